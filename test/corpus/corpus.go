@@ -14,14 +14,20 @@ type TB interface {
 	Fatalf(format string, args ...any)
 }
 
-// Dir returns the corpus folder: $CORPUS, or ../shared/corpus. A relative path starts at the repository's root.
-// Without the folder the test ends as Lacking says.
+// Path returns where the corpus should be: $CORPUS, or ../shared/corpus. A relative path starts at the repository's
+// root.
+func Path() string {
+	dir := cmp.Or(os.Getenv("CORPUS"), filepath.Join("..", "shared", "corpus"))
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(RepoRoot(), dir)
+}
+
+// Dir returns Path. Without that folder the test ends as Lacking says.
 func Dir(t TB) string {
 	t.Helper()
-	dir := cmp.Or(os.Getenv("CORPUS"), filepath.Join("..", "shared", "corpus"))
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(RepoRoot(), dir)
-	}
+	dir := Path()
 	if info, err := os.Stat(dir); err == nil && info.IsDir() {
 		return dir
 	}

@@ -31,6 +31,7 @@ var ctx = context.Background()
 // testCluster is a control plane with simulated workloads and an operator. Only the operator goes through the proxy.
 type testCluster struct {
 	client.Client
+	plane      *controlplane.ControlPlane
 	discovery  *discovery.DiscoveryClient
 	config     *rest.Config
 	kubeconfig string
@@ -59,6 +60,7 @@ func useNewCluster() {
 	previous := cluster
 	cluster = &testCluster{
 		Client:     client.WithFieldOwner(must(client.New(config, client.Options{Scheme: types})), someoneElse),
+		plane:      plane,
 		discovery:  must(discovery.NewDiscoveryClientForConfig(config)),
 		config:     config,
 		kubeconfig: filepath.Join(dir, "kubeconfig"),
