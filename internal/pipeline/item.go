@@ -78,6 +78,7 @@ func (it *item) take(stored *release.Component) {
 	c := it.component
 	c.Content, c.Version, c.Install, c.Warnings, c.Objects = stored.Content, stored.Version, stored.Install, stored.Warnings, stored.Objects
 	c.Certificates, c.LookedUp, c.Hooks, c.Takeover, c.Given = stored.Certificates, stored.LookedUp, stored.Hooks, stored.Takeover, stored.Given
+	c.SkippedHooks = stored.SkippedHooks
 	if it.reused = true; stored != it.current && stored != it.succeeded && stored != it.pending {
 		c.Takeover = "" // Another bundle did that.
 	}

@@ -153,6 +153,7 @@ func (r *run) renderFiles(ctx context.Context, it *item, before *earlier) (*rend
 func (r *run) accept(it *item, output *render.Output) {
 	c := it.component
 	it.documents, c.Version, c.Warnings = output.Documents, output.ChartVersion, output.Warnings
+	c.SkippedHooks = formerObjects(output.SkippedHooks, it.spec.GetNamespace(), it.current, it.succeeded)
 	r.patch(it)
 	if it.spec.IssueCertificates {
 		it.takeCertificates()

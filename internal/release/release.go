@@ -60,6 +60,8 @@ type Provenance struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Certificates stand in for the component's cert-manager objects.
 	Certificates []Certificate `json:"certificates,omitempty"`
+	// SkippedHooks lists the component's former objects that are now hooks which never run, such as tests.
+	SkippedHooks []manifest.ID `json:"skippedHooks,omitempty"`
 	// LookedUp lists the Secrets that the chart read, whose values must stay out of messages.
 	LookedUp []manifest.ID `json:"lookedUp,omitempty"`
 	// ReadsSecrets means that values or variables came from a Secret, which a later spec may no longer name.

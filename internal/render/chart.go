@@ -56,7 +56,7 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 		return j.Limits.tooMuchOutput()
 	}
 	decoding.Wait()
-	hooks := &hookFilter{release: j.Release, unnamed: map[string]int{}}
+	hooks := &hookFilter{release: j.Release, out: out, unnamed: map[string]int{}}
 	faults = append(faults, out.decodeFiles(manifest.Decoder{Usage: &out.Usage, TemplateOutput: true, Skip: hooks.skip}, templateFiles(rendered))...)
 	if len(faults) > 0 {
 		return fault.Join(faults)

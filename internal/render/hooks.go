@@ -74,6 +74,7 @@ func (h *Hook) skippedOutsideCharts() bool {
 // hookFilter sees the objects of one release's templates in order, and readies the hooks among them.
 type hookFilter struct {
 	release Release
+	out     *product
 	// unknown describes the hooks that were dropped for an unknown event.
 	unknown []string
 	// unnamed counts the hooks that were given a name, by their description.
@@ -88,8 +89,10 @@ func (f *hookFilter) skip(document manifest.Document) bool {
 		return false
 	case hook.unknown():
 		f.unknown = append(f.unknown, describe(document))
+		f.out.skipHook(document)
 		return true
 	case !hook.runsAt(installEvents) && !hook.runsAt(removalEvents):
+		f.out.skipHook(document)
 		return true
 	}
 	f.name(document)

@@ -54,6 +54,7 @@ func (r *manifestReader) read(start manifest.Origin, data []byte) bool {
 		skip := HookOf(document.Fields).skippedOutsideCharts()
 		if skip {
 			r.skippedHooks = append(r.skippedHooks, describe(document))
+			r.out.skipHook(document)
 		}
 		return skip
 	}}

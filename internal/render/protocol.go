@@ -55,6 +55,7 @@ type job struct {
 type result struct {
 	ChartName, ChartVersion string
 	Warnings                []string
+	SkippedHooks            []manifest.ID
 	Usage                   manifest.Usage
 	// Fault quotes no value.
 	Fault *fault.Fault

@@ -62,6 +62,8 @@ type Output struct {
 	// UsedLookup is true if the chart called lookup, so that the result, or the failure, depends on the cluster.
 	UsedLookup bool
 	Warnings   []string
+	// SkippedHooks names the hooks that never run, as the source writes them.
+	SkippedHooks []manifest.ID
 }
 
 // Renderer renders sources. It is safe for concurrent use.
@@ -103,7 +105,7 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 	if done.Fault != nil {
 		return out, done.Fault
 	}
-	out.Documents, out.Warnings = done.documents, done.Warnings
+	out.Documents, out.Warnings, out.SkippedHooks = done.documents, done.Warnings, done.SkippedHooks
 	return out, nil
 }
 

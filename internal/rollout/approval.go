@@ -95,7 +95,7 @@ func (p *pass) planStatus() *v1alpha1.PlanStatus {
 		}
 	}
 	for id, entry := range p.record.Inventory {
-		if p.pending.Steps[id] == nil && !entry.Guest {
+		if p.pending.Steps[id] == nil && !entry.Guest && !p.record.Pending.HasHook(id) {
 			remove = append(remove, id)
 		}
 	}

@@ -113,7 +113,7 @@ func (p *pass) advanceRun(ctx context.Context, c *release.Component, run *hooks.
 		return resting.hold, nil
 	}
 	runner := hooks.Runner{
-		Cluster: p.cluster, Bundle: p.bundle.Name, Component: c.Name, Holder: p.claims.holder, Redact: p.redact,
+		Cluster: p.cluster, Bundle: p.bundle.Name, Component: c.Name, Holder: p.hookHolder, Redact: p.redact,
 		Changed: func() { p.unsaved = true }, Save: p.save,
 	}
 	hold, err := runner.Advance(ctx, c, run)
@@ -127,6 +127,16 @@ func (p *pass) advanceRun(ctx context.Context, c *release.Component, run *hooks.
 		p.wakeIn(hold.Pause)
 	}
 	return hold, err
+}
+
+// hookHolder returns the bundle whose object a hook is. A Job or Pod that this bundle has made a hook is none of its
+// objects any more: it runs only if it is created again.
+func (p *pass) hookHolder(id manifest.ID) string {
+	holder := p.claims.holder(id)
+	if holder == p.bundle.Name && hooks.Runs(id) && p.plan != nil && p.plan.Steps[id] == nil {
+		return ""
+	}
+	return holder
 }
 
 // behindHooks holds a change back until its component's pre hooks are done. As in Helm, crds/ comes before them.

@@ -8,6 +8,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/apply"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/hooks"
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/plan"
 )
@@ -23,6 +24,7 @@ func (p *pass) recreate(ctx context.Context, w *write, fields []string) (apply.R
 		return refuse("undo that, since an object that may hold data is never recreated")
 	case w.Live.Keep:
 		return refuse("undo that, since an object that is marked keep is never recreated")
+	case hooks.Runs(id) && w.Live.Hook && w.Live.Ended != "" && w.entry.UID != w.Live.UID: // A hook's run has left it.
 	case !binding && !w.step.Policy.Recreate:
 		return refuse("undo that, or set recreate: true on the component to have the object deleted and created again")
 	}

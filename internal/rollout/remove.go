@@ -93,6 +93,8 @@ func (p *pass) address(ctx context.Context, r *removal) (bool, error) {
 		kind = p.cluster.Kind(r.entry.GroupKind())
 	}
 	switch {
+	case p.bundle.DeletionTimestamp.IsZero() && p.record.Current.HasHook(r.entry.ID):
+		r.left = "it is a hook now"
 	case r.entry.Orphan:
 		r.left = "it was there before the revision that was rolled back"
 	case p.record.Orphaned(r.entry):
