@@ -27,6 +27,12 @@ const (
 type Verdict struct {
 	State  State
 	Detail string
+	// Warning completes a sentence about a ready object whose Pods are not as its spec has them.
+	Warning string
+	// Unreported marks a custom resource that is ready only in that it says nothing else.
+	Unreported bool
+	// StorageClass is set for a pending claim that, if its class says so, only waits for a Pod to use it.
+	StorageClass string
 }
 
 var ready = Verdict{State: Ready}
@@ -37,6 +43,12 @@ var corrections = map[schema.GroupKind]func(manifest.Fields) Verdict{
 	manifest.Job:        job,
 	manifest.APIService: apiService,
 	manifest.CRD:        crd,
+
+	manifest.BarePod:                     pod,
+	manifest.VolumeClaim:                 claim,
+	{Group: "apps", Kind: "DaemonSet"}:   daemonSet,
+	{Group: "apps", Kind: "Deployment"}:  deployment,
+	{Group: "apps", Kind: "StatefulSet"}: statefulSet,
 }
 
 // Of judges an object.
@@ -44,9 +56,17 @@ func Of(object manifest.Fields) Verdict {
 	if manifest.Text(object, "metadata", "deletionTimestamp") != "" {
 		return terminating(object)
 	}
-	if judge := corrections[manifest.KindOf(object).GroupKind()]; judge != nil {
+	kind := manifest.KindOf(object).GroupKind()
+	if judge := corrections[kind]; judge != nil {
 		return judge(object)
 	}
+	if !manifest.BuiltIn(kind.Group) {
+		return custom(object)
+	}
+	return byKstatus(object)
+}
+
+func byKstatus(object manifest.Fields) Verdict {
 	result, err := status.Compute(&unstructured.Unstructured{Object: object})
 	switch {
 	case err != nil:
@@ -106,6 +126,8 @@ func job(object manifest.Fields) Verdict {
 	case ending == JobFailed:
 		return Verdict{State: Failed, Detail: withCause("has failed", cause) + "; mend the cause and delete the Job to run it again"}
 	case ending == JobComplete, manifest.Get[bool](object, "spec", "suspend"):
+		return ready
+	case manifest.Map(object, "spec")["parallelism"] == int64(0): // It is paused, as if suspended.
 		return ready
 	}
 	return waiting("has not completed")

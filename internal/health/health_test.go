@@ -66,7 +66,6 @@ func TestOf(t *testing.T) {
 			"a Deployment past its deadline", deployment + conditions(`{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}`),
 			health.Failed, "has failed: Progress deadline exceeded",
 		},
-		{"a resource with no status", widget, health.Ready, ""},
 		{"a resource that is not Ready", widget + conditions(`{type: Ready, status: "False", message: soon}`), health.Waiting, "is not ready (soon)"},
 		{"a stalled resource", widget + conditions(`{type: Stalled, status: "True", message: stuck}`), health.Failed, "has failed: stuck"},
 	} {

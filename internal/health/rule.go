@@ -43,7 +43,7 @@ func (r *Rule) Judge(object manifest.Fields) Verdict {
 	case r.skip:
 		return ready
 	case statusIsStale(object):
-		return waiting("waits for its controller to see its latest generation")
+		return staleStatus
 	}
 	if r.failed != nil {
 		if holds, undecided := r.failed.ask(object); undecided != nil {
@@ -61,9 +61,4 @@ func (r *Rule) Judge(object manifest.Fields) Verdict {
 		return waiting("is not ready: " + r.ready.title + " is false")
 	}
 	return ready
-}
-
-func statusIsStale(object manifest.Fields) bool {
-	observed, reported := manifest.Map(object, "status")["observedGeneration"].(int64)
-	return reported && observed < manifest.Get[int64](object, "metadata", "generation")
 }

@@ -55,6 +55,8 @@ type Object struct {
 	Labels map[string]string
 	// Definition is set for CRDs.
 	Definition *manifest.Definition
+	// BindsOnUse marks a StorageClass whose claims wait for their first consumer.
+	BindsOnUse bool
 }
 
 // TrustValue is the state of a trust field.
@@ -91,6 +93,7 @@ func Summarize(fields manifest.Fields) *Object {
 	if replicas, ok := manifest.Map(fields, "spec")["replicas"].(int64); ok {
 		o.Replicas = &replicas
 	}
+	o.BindsOnUse = manifest.Text(fields, "volumeBindingMode") == "WaitForFirstConsumer"
 	o.readOwnership(fields)
 	if !o.Ours() {
 		o.Installer = installerOf(metadata)

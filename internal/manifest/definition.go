@@ -16,6 +16,8 @@ type Definition struct {
 	Served []string
 	// Versions lists them all, and Stored those in which a live CRD may have objects.
 	Versions, Stored []string
+	// ReportReady lists the versions whose objects, by a printer column, are promised a Ready condition.
+	ReportReady []string
 }
 
 // DefinitionOf reads a CRD.
@@ -30,6 +32,9 @@ func DefinitionOf(crd Fields) *Definition {
 	}
 	for _, version := range Maps(crd, "spec", "versions") {
 		definition.Versions = append(definition.Versions, Text(version, "name"))
+		if printsReady(version) {
+			definition.ReportReady = append(definition.ReportReady, Text(version, "name"))
+		}
 		switch name := Text(version, "name"); {
 		case !Get[bool](version, "served"):
 		case Get[bool](version, "storage"):

@@ -4,6 +4,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -26,6 +27,9 @@ type Plan struct {
 	Warnings []string
 	// Digest identifies the set of objects, whatever their phases and, unless those have hooks, their components.
 	Digest string
+
+	// grants is worked out on first use, as few rollouts need it.
+	grants func() []grant
 }
 
 // Phase is the order inside one phase.
@@ -88,7 +92,7 @@ func Build(r *release.Release, surroundings Surroundings) (*Plan, []*fault.Fault
 	p.addCertificates(r)
 	p.addNamespaces(r)
 	p.addRules(r)
-	p.Definitions = p.definitions()
+	p.Definitions, p.grants = p.definitions(), sync.OnceValue(p.findGrants)
 	faults = append(faults, p.checkDefinitions()...)
 
 	var all []*Step

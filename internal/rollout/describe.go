@@ -27,13 +27,11 @@ func (p *pass) describe(phase *plan.Phase) phaseProgress {
 		}
 		components[c.Name] = &found.status.Components[i]
 	}
-	var unready []*plan.Step
+	unready := p.unreadyIn(phase)
 	for _, step := range phase.Steps {
 		components[step.Component].Total++
-		if p.outcomes[step].ready {
+		if o := p.outcomes[step]; o.ready && !o.deferred {
 			components[step.Component].Ready++
-		} else {
-			unready = append(unready, step)
 		}
 	}
 	slices.SortStableFunc(unready, func(a, b *plan.Step) int { return int(p.outcomes[b].weight - p.outcomes[a].weight) })

@@ -92,6 +92,9 @@ func (p *pass) follow() {
 			targets[kind.Ref(gvk.Version, manifest.ID{Namespace: gvk.namespace}).Target()] = true
 		}
 	}
+	if interest.Kinds[manifest.VolumeClaim] {
+		targets[watch.StorageClasses] = true
+	}
 	if last := p.reader.last; last != nil {
 		for id := range last.References {
 			targets[cluster.DataRef(id).Alone()] = true

@@ -15,6 +15,10 @@ type outcome struct {
 	weight weight
 	// reason is set for a failure.
 	reason v1alpha1.Reason
+	// health is the verdict on an object that is applied.
+	health health.Verdict
+	// deferred means that the object counts as ready only until a later phase has brought its controller.
+	deferred bool
 }
 
 // weight ranks outcomes for messages, which have room for a few: causes come before their consequences.
@@ -38,6 +42,7 @@ func fails(reason v1alpha1.Reason, detail string) outcome {
 // inPlace is the outcome of an object that needs no write.
 func inPlace(verdict health.Verdict) outcome {
 	o := outcome{applied: true, ready: verdict.State == health.Ready, detail: verdict.Detail, weight: cause}
+	o.health = verdict
 	if verdict.State == health.Failed {
 		o.weight, o.reason = failure, v1alpha1.ReasonObjectFailed
 	}

@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -32,7 +31,7 @@ func (p *pass) runPhase(ctx context.Context, index int, open bool) (phaseProgres
 	if err := p.runTiers(ctx, phase, open); err != nil {
 		return phaseProgress{}, err
 	}
-	ready := !phase.Provisional() && p.hooksDone(phase) && !slices.ContainsFunc(phase.Steps, func(s *plan.Step) bool { return !p.outcomes[s].ready })
+	ready := !phase.Provisional() && p.hooksDone(phase) && len(p.unreadyIn(phase)) == 0
 	if open && ready && !p.settled(phase) {
 		if p.record.Settled == nil {
 			p.record.Settled = map[string]string{}

@@ -34,6 +34,8 @@ type memo struct {
 	// replicas is the size of a workload that is being recreated.
 	replicas *int64
 	ruling   *ruling
+	// warning is that of the last verdict. leftTo is the later phase that waits for the object to be ready.
+	warning, leftTo string
 	// migration is the last outcome of a CRD's migration, which stands until migrateAt.
 	migration migrate.Outcome
 	migrateAt time.Time

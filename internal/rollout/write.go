@@ -111,6 +111,7 @@ func (p *pass) runTier(ctx context.Context, steps []*plan.Step, changing bool) (
 		if err := p.applyRule(ctx, step); err != nil {
 			return false, err
 		}
+		p.completeVerdict(step)
 	}
 	return finished, ctx.Err()
 }

@@ -26,6 +26,14 @@ type Target struct {
 
 	// account is set by the hub.
 	account string
+	// whole has the operator itself watch all objects of the resource, for whichever bundles follow it.
+	whole bool
+}
+
+// StorageClasses tell how claims are bound. A bundle's account seldom has a right to them.
+var StorageClasses = Target{
+	Resource: schema.GroupVersionResource{Group: "storage.k8s.io", Version: "v1", Resource: "storageclasses"},
+	whole:    true,
 }
 
 // Namespaces and CRDs are watched whole and always, since objects also wait for those that others make.
@@ -36,7 +44,8 @@ var (
 
 func (t Target) shared() bool { return t == Namespaces || t == CRDs }
 
-func (t Target) narrow() bool { return t.Name != "" || t.Selector != "" }
+// narrow reports whether the watch is for its followers, whatever label its objects carry.
+func (t Target) narrow() bool { return t.Name != "" || t.Selector != "" || t.whole }
 
 // Interest is what wakes a bundle, besides changes to the objects that carry its label.
 type Interest struct {
@@ -99,7 +108,7 @@ func (h *Hub) As(account string, client rest.Interface) *Hub {
 func (h *Hub) resolve(target Target) Target {
 	if h.account == "" {
 		target.Within = ""
-	} else if !target.shared() {
+	} else if !target.shared() && !target.whole {
 		target.account = h.account
 	}
 	return target
@@ -155,7 +164,7 @@ func (h *Hub) feedFor(target Target) *feed {
 			func() { h.wakeFollowers(target) })
 		h.followers[target] = map[string]bool{}
 		client := h.client
-		if target.shared() {
+		if target.shared() || target.whole {
 			client = h.own
 		}
 		h.start(client, target, h.feeds[target])

@@ -45,6 +45,16 @@ func capsuleAddOn(version, values string) addOn {
 	}
 }
 
+// reportingCapsule is a version whose controller gives its configuration a Ready condition.
+func reportingCapsule() addOn {
+	a := capsuleAddOn("0.14.0",
+		"{certManager: {generateCertificates: false}, tls: {enableController: true, create: true}}")
+	a.standIn = func() {
+		objectNamed("capsule.clastix.io/v1beta2", "CapsuleConfiguration", "default").reportReadyAs("True")
+	}
+	return a
+}
+
 var _ = Describe("From the corpus,", Ordered, ContinueOnFailure, func() {
 	rig := newCorpusRig(helm3, helm4)
 	for _, a := range []addOn{istioAddOn, certManagerAddOn, prometheusAddOn} {
@@ -57,7 +67,7 @@ var _ = Describe("From the corpus,", Ordered, ContinueOnFailure, func() {
 	}
 	rig.describeEach(
 		ingressAddOn,
-		capsuleAddOn("0.14.0", "{certManager: {generateCertificates: false}, tls: {enableController: true, create: true}}"),
+		reportingCapsule(),
 		metricsAddOn,
 	)
 })

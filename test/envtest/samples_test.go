@@ -48,10 +48,19 @@ var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 	var repository string
 	// The first is installed by the demo, and the second by the specs of the mesh's root.
 	covered := []string{"demo.yaml", "istio-mesh-ca.yaml", "kustomization.yaml"}
+	// No cert-manager runs, so the spec reports on the objects that wait for it.
+	awaitingReport := map[string]map[string]string{
+		"cert-manager.yaml": {"ClusterIssuer": "self-signed"},
+		"platform.yaml":     {"Issuer": "edge/edge", "Certificate": "edge/edge"},
+	}
 	itInstalls := func(file string, check func(b bundle)) {
 		covered = append(covered, file)
 		It(file+" installs", func() {
-			b := installSpec(sampleOnLoopback(file, repository))
+			b := submitSpec(sampleOnLoopback(file, repository))
+			for kind, name := range awaitingReport[file] {
+				objectNamed("cert-manager.io/v1", kind, name).reportReadyAs("True")
+			}
+			b.awaitReady()
 			Expect(b.warnings()).To(BeEmpty())
 			check(b)
 		})

@@ -90,6 +90,9 @@ func (s *Simulator) syncDaemonSet(ctx context.Context, set *appsv1.DaemonSet) er
 		NumberAvailable:        ready,
 		NumberUnavailable:      nodes - ready,
 	}
+	if set.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType && set.Generation > 1 {
+		status.UpdatedNumberScheduled = 0 // Nobody deletes the Pods of its first form.
+	}
 	if equality.Semantic.DeepEqual(set.Status, status) {
 		return nil
 	}
