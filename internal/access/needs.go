@@ -103,6 +103,9 @@ func (c *collector) certificates() {
 		secret(manifest.NewID(manifest.Secret, c.Authority.Namespace, c.Authority.Name))
 	}
 	for _, certificate := range c.Plan.Certificates {
+		if certificate.Mesh { // Only a rotation needs to see what istiod hands out.
+			c.add(c.Plan.RootConfigMap(certificate.Secret), true, "get", "list", "watch")
+		}
 		if certificate.Issuer.Name != "" {
 			secret(certificate.Issuer)
 		}

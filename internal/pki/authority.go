@@ -27,6 +27,12 @@ type Authority struct {
 	// Token is the last request for a rotation that was served. Declined means that there was nothing to rotate.
 	Token    string `json:"token,omitempty"`
 	Declined bool   `json:"declined,omitempty"`
+	// Dropped holds roots that are no longer published, and that istiod still hands out.
+	Dropped Certificates `json:"dropped,omitempty"`
+	// HeldUntil is when istiod has had time to take up its last intermediate.
+	HeldUntil time.Time `json:"heldUntil,omitzero"`
+	// Inherited holds what was taken over from cert-manager, by the namespace/name of a Secret.
+	Inherited map[string]Inheritance `json:"inherited,omitempty"`
 }
 
 // Recovered returns an authority of which only the published roots are left.
@@ -80,6 +86,7 @@ func (a *Authority) Switch(lastExpiry time.Time) {
 // Settle ends Switching.
 func (a *Authority) Settle() {
 	a.Stage, a.Retired, a.RetiredUntil, a.Since = stable, nil, time.Time{}, time.Time{}
+	a.Inherited = nil
 }
 
 // Whole reports whether a stored authority has all that its stage needs.

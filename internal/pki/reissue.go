@@ -35,7 +35,7 @@ var reissueChecks = []struct {
 	{"is from the old signer", false, func(e examined) bool { return e.authority.Stage != trusting && !e.authority.Signed(e.Pair) }},
 	{"has another duration", false, func(e examined) bool {
 		shorter := life(e.leaf) < life(e.want)
-		return life(e.leaf) > life(e.want) || shorter && e.authority.outlasts(e.leaf, e.now) && e.authority.Stage != trusting
+		return life(e.leaf) > life(e.want) || shorter && e.authority.outlasts(e.Pair, e.now) && e.authority.Stage != trusting
 	}},
 	{"is due for renewal", false, func(e examined) bool {
 		at := e.authority.RenewalOf(e.Pair, e.profile, e.now)
@@ -87,7 +87,7 @@ func (a *Authority) Signed(pair *Pair) bool {
 func (a *Authority) RenewalOf(pair *Pair, profile Profile, now time.Time) time.Time {
 	leaf := pair.Chain[0]
 	switch {
-	case !a.outlasts(leaf, now):
+	case !a.outlasts(pair, now):
 		return time.Time{}
 	case profile.RenewBefore > 0 && profile.RenewBefore < life(leaf)-profile.backdate()-time.Second:
 		return leaf.NotAfter.Add(-profile.RenewBefore)
@@ -95,7 +95,7 @@ func (a *Authority) RenewalOf(pair *Pair, profile Profile, now time.Time) time.T
 	return twoThirds(leaf)
 }
 
-func (a *Authority) outlasts(leaf *x509.Certificate, now time.Time) bool {
+func (a *Authority) outlasts(pair *Pair, now time.Time) bool {
 	signer, _ := a.signer(now)
-	return signer != nil && signer.NotAfter().After(leaf.NotAfter)
+	return signer.Outlasts(pair, now)
 }

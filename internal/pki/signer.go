@@ -76,6 +76,11 @@ func (s *Signer) canSign(now time.Time) bool {
 	return s != nil && s.private != nil && now.Before(s.NotAfter())
 }
 
+// Outlasts reports whether the CA could sign a certificate that ends later than a pair's.
+func (s *Signer) Outlasts(pair *Pair, now time.Time) bool {
+	return s.canSign(now) && s.NotAfter().After(pair.Chain[0].NotAfter)
+}
+
 func (s *Signer) sameRoots(other *Signer) bool {
 	return slices.EqualFunc(Union(s.Roots), Union(other.Roots), (*x509.Certificate).Equal)
 }

@@ -15,7 +15,7 @@ import (
 func (r *Round) catchUp(ctx context.Context, c caller) caller {
 	lacks := func(site matchedSite) bool {
 		return site.issuer.Authority != nil && site.issuer.Stage == v1alpha1.StageTrusting &&
-			c.live.Trust[site.Key].Value != manifest.CABundleValue(site.issuer.Published().PEM())
+			c.live.Trust[site.Key].Value != manifest.CABundleValue(site.roots())
 	}
 	if r.record.Inventory[c.id].Overlay == "" || c.live.Paused || !slices.ContainsFunc(r.match(c), lacks) {
 		return c

@@ -37,7 +37,7 @@ func issuersOf(bundle *v1alpha1.PlatformBundle, certificates []release.Certifica
 		certificate := &certificates[n]
 		key, source, token := "", certificate.Issuer, ""
 		if source.Name != "" {
-			key = source.Namespace + "/" + source.Name
+			key = keyOf(source)
 		} else if token = bundle.Annotations[v1alpha1.RotateCAAnnotation]; spec.SecretRef != nil {
 			source = manifest.NewID(manifest.Secret, spec.SecretRef.Namespace, spec.SecretRef.Name)
 		}
@@ -58,6 +58,14 @@ func issuersOf(bundle *v1alpha1.PlatformBundle, certificates []release.Certifica
 
 func (i *issuer) external() bool { return i.policy.External }
 
+// rootsOf returns the roots that a certificate's clients must trust now.
+func (i *issuer) rootsOf(certificate *release.Certificate) pki.Certificates {
+	return i.RootsOf(keyOf(certificate.Secret))
+}
+
+// keyOf is how the vault names a Secret.
+func keyOf(secret manifest.ID) string { return secret.Namespace + "/" + secret.Name }
+
 // profile fills in the kind of key where a certificate leaves it to the authority.
 func (i *issuer) profile(certificate *release.Certificate) pki.Profile {
 	profile := certificate.Profile
@@ -76,6 +84,9 @@ func (r *Round) follow(ctx context.Context, i *issuer) error {
 	stored := i.Authority != nil
 	if !stored {
 		i.Authority = r.recoverRoots(i)
+	}
+	if r.yieldsToMesh(i) {
+		i.Authority = nil
 	}
 	if conflict, err := r.guardMesh(ctx, i); conflict || err != nil {
 		i.Authority = nil

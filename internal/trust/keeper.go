@@ -67,6 +67,8 @@ type Round struct {
 	now    time.Time
 
 	issuers []*issuer
+	// handouts holds, by the Secret of a mesh's CA, what the istiod beside it hands out.
+	handouts map[manifest.ID]*handout
 	// unsure means that some object that may hold the CA cannot be seen.
 	unsure bool
 }
@@ -109,6 +111,9 @@ func (k *Keeper) Begin(ctx context.Context, bundle *v1alpha1.PlatformBundle, rec
 	for _, i := range r.issuers {
 		if err := r.follow(ctx, i); err != nil {
 			return nil, err
+		}
+		if i.Authority != nil {
+			r.holdRoots(i)
 		}
 	}
 	return r, r.Store.SaveVault(ctx, r.vault)

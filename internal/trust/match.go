@@ -35,6 +35,9 @@ type matchedSite struct {
 	certificate *release.Certificate
 }
 
+// roots returns the site's caBundle.
+func (s matchedSite) roots() []byte { return s.issuer.rootsOf(s.certificate).PEM() }
+
 // match returns the sites of an object that get a CA, and warns of those that would if they were not another's.
 func (r *Round) match(c caller) []matchedSite {
 	var matched []matchedSite

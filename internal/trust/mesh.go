@@ -3,12 +3,14 @@ package trust
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/pki"
+	"github.com/platformbundle/operator/internal/release"
 	"github.com/platformbundle/operator/internal/state"
 )
 
@@ -26,8 +28,7 @@ func (r *Round) guardMesh(ctx context.Context, i *issuer) (conflict bool, err er
 		if !certificate.Mesh {
 			continue
 		}
-		entry := r.record.Inventory[certificate.Secret]
-		issued := entry != nil && entry.Overlay != ""
+		issued := r.applied(certificate)
 		id, data := certificate.Secret, r.secrets[certificate.Secret].data
 		if caIn(data) == nil && !issued {
 			id = manifest.NewID(manifest.Secret, id.Namespace, istiodOwnCA)
@@ -37,16 +38,65 @@ func (r *Round) guardMesh(ctx context.Context, i *issuer) (conflict bool, err er
 			}
 			data = manifest.DataOf(fields)
 		}
+		managed := issued || r.secrets[certificate.Secret].ours && id == certificate.Secret
+		keep, taken := i.rootsToKeep(managed), r.taken(i, certificate)
 		switch theirs := caIn(data); {
-		case theirs != nil && !theirs.Under(i.rootsToKeep(issued || r.secrets[certificate.Secret].ours && id == certificate.Secret)):
+		case theirs != nil && !theirs.Under(keep) && !r.unused(certificate, taken):
 			r.stall(fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "certificate %s: %s", certificate.Name, MeshHasCA(id)), true)
 			return true, nil
+		case (!managed || i.Authority == nil && i.external()) && taken != nil && !taken.Overlaps(keep):
+			r.stall(r.otherRoot(certificate, "If no istiod runs, delete the ConfigMap"), true)
+			return true, nil
+		case r.hasOtherRoot(i, certificate):
+			r.stall(r.otherRoot(certificate, "Until then, delete "+certificate.Secret.String()+
+				". Or, to leave that root at the cost of failed calls, restart istiod and then every workload"), true)
 		case issued && i.Authority == nil && !i.external() && !requested:
 			r.stall(r.rootWouldChange(i), true) // Both the root and its last published copy are gone.
 			return true, nil
 		}
 	}
 	return false, nil
+}
+
+// applied reports whether the bundle has written a certificate's Secret.
+func (r *Round) applied(certificate *release.Certificate) bool {
+	entry := r.record.Inventory[certificate.Secret]
+	return entry != nil && entry.Overlay != ""
+}
+
+// unused reports whether a Secret holds a CA of the bundle's making that is under none of the roots which istiod has.
+func (r *Round) unused(certificate *release.Certificate, taken pki.Certificates) bool {
+	s := r.secrets[certificate.Secret]
+	return taken != nil && s.pair != nil && r.applied(certificate) && !s.pair.Chain.Under(taken) &&
+		s.summary.Fingerprints[v1alpha1.FieldManager] == r.record.Inventory[certificate.Secret].Fingerprint
+}
+
+// taken returns the roots that a certificate's istiod hands out, if they are known.
+func (r *Round) taken(i *issuer, certificate *release.Certificate) pki.Certificates {
+	if h := r.handoutOf(i, certificate); h != nil {
+		return h.roots
+	}
+	return nil
+}
+
+// hasOtherRoot reports whether a certificate came too late for its istiod, which would swap roots when it restarts.
+func (r *Round) hasOtherRoot(i *issuer, certificate *release.Certificate) bool {
+	return i.Authority != nil && i.LagOf(r.taken(i, certificate)) == pki.OtherRoot
+}
+
+// yieldsToMesh reports whether the user's CA can replace an authority with no rotation: nothing trusts the authority,
+// and the mesh trusts that CA.
+func (r *Round) yieldsToMesh(i *issuer) bool {
+	return i.policy.CA != nil && !slices.ContainsFunc(i.certificates, func(c *release.Certificate) bool {
+		return !r.hasOtherRoot(i, c) || !r.taken(i, c).Overlaps(i.policy.CA.Roots)
+	})
+}
+
+func (r *Round) otherRoot(certificate *release.Certificate, more string) *fault.Fault {
+	return fault.Blockedf(v1alpha1.ReasonMeshRootConflict,
+		"certificate %s: istiod hands out another root in %s, and a restart with the bundle's would split the mesh: "+
+			"point spec.authority.secretRef at a copy of that root's CA, which istiod keeps in Secret %s if it made it, "+
+			"and restart istiod once the bundle is Ready. %s", certificate.Name, r.handouts[certificate.Secret].id, istiodOwnCA, more)
 }
 
 // caIn returns the CA that istiod would read from a Secret, in either of its layouts.
@@ -75,6 +125,7 @@ func (i *issuer) rootsToKeep(managed bool) pki.Certificates {
 func MeshHasCA(secret manifest.ID) string {
 	return fmt.Sprintf("the mesh already has a CA of its own in %s, and another root would split it: "+
 		"copy that Secret under another name, point spec.authority.secretRef at the copy, and delete the original. "+
+		"Then restart istiod once the bundle is Ready, since it ignores a cacerts that came after its start. "+
 		"In a bundle that has other certificates, let that rotation finish before adding the mesh's", secret)
 }
 

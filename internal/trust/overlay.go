@@ -43,6 +43,9 @@ func (r *Round) secretData(ctx context.Context, i *issuer, certificate *release.
 	}
 	s, profile := r.secrets[certificate.Secret], i.profile(certificate)
 	pair := s.pair
+	if s.data == nil && r.hasOtherRoot(i, certificate) {
+		return apply.Overlay{}, &Hold{Detail: "is not put back while istiod has another root"}
+	}
 	if pair != nil && !r.record.Complete && pair.Chain.Under(i.Published()) {
 		profile = profile.Keeping(pair) // Until the rollout is over, something may still call the server by its old name.
 	}
@@ -61,8 +64,9 @@ func (r *Round) secretData(ctx context.Context, i *issuer, certificate *release.
 	if pair == nil {
 		return apply.Overlay{}, &Hold{Detail: i.lacks}
 	}
-	standard := pki.TLSLayout.Write(pair, i.Published())
-	data := certificate.Layout().Write(pair, i.Published())
+	layout, roots := certificate.Layout(), r.rootsBeside(i, certificate, pair)
+	standard, data := pki.TLSLayout.Write(pair, i.Published()), layout.Write(pair, i.Published())
+	standard[pki.TLSLayout.Roots], data[layout.Roots] = roots, roots
 	if certificate.Mesh && manifest.Text(object.Fields(), "type") == string(corev1.SecretTypeTLS) {
 		maps.Copy(data, standard) // That type demands these keys.
 	}
@@ -78,7 +82,7 @@ func (r *Round) caBundles(c caller) (apply.Overlay, *Hold) {
 		if site.issuer.Authority == nil {
 			return apply.Overlay{}, &Hold{Detail: site.issuer.lacks}
 		}
-		overlay.CABundles[site.Key] = site.issuer.Published().PEM()
+		overlay.CABundles[site.Key] = site.roots()
 	}
 	return overlay, nil
 }

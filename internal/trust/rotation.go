@@ -12,6 +12,7 @@ import (
 
 // rotate moves an authority to its next stage, once the work of this one is done everywhere and has had its overlap.
 func (r *Round) rotate(ctx context.Context, i *issuer, callers []caller) {
+	istiod := r.awaitIstiod(i)
 	if i.Stage == v1alpha1.StageStable {
 		delete(r.sightings, i.key)
 		return
@@ -19,10 +20,17 @@ func (r *Round) rotate(ctx context.Context, i *issuer, callers []caller) {
 	trusting := i.Stage == v1alpha1.StageTrusting
 	// Under a root that has expired every call fails already, and waiting protects nothing.
 	expired := trusting && !r.now.Before(i.Active.NotAfter())
-	if behind := r.behind(i, callers); len(behind) > 0 && !expired {
+	behind := istiod
+	if !expired {
+		behind = append(behind, r.behind(i, callers)...)
+	} else if i.Since.IsZero() {
+		i.Since = r.now // The new root renews the other certificates while istiod is waited for.
+		r.wakeAt(r.now)
+	}
+	if len(behind) > 0 {
 		// The clock is not set back, or each repaired drift would start the overlap anew.
 		i.waitingFor = fault.Few(behind, 3, ", ")
-		if trusting {
+		if trusting && !expired {
 			r.wakeAt(i.Active.NotAfter())
 		}
 		return
@@ -40,7 +48,7 @@ func (r *Round) rotate(ctx context.Context, i *issuer, callers []caller) {
 		i.Switch(r.lastExpiry(i))
 		delete(r.sightings, i.key)
 	} else if i.waitingFor = r.stillNeeded(ctx, i, callers); i.waitingFor == "" {
-		i.Settle()
+		r.retire(i)
 	}
 	if i.waitingFor == "" {
 		r.wakeAt(r.now)
@@ -53,11 +61,10 @@ func (r *Round) behind(i *issuer, callers []caller) []string {
 	if r.unsure {
 		behind = append(behind, "the watches of the CA's targets")
 	}
-	roots := i.Published().PEM()
 	for _, certificate := range i.certificates {
 		switch s := r.secrets[certificate.Secret]; {
 		case s.pair == nil || !s.ours: // No server can be using it.
-		case !bytes.Equal(s.data[certificate.Layout().Roots], roots):
+		case !bytes.Equal(s.data[certificate.Layout().Roots], r.rootsBeside(i, certificate, s.pair)):
 			behind = append(behind, certificate.Secret.String()+" to get the roots")
 		case i.Stage == v1alpha1.StageSwitching && !i.Signed(s.pair):
 			behind = append(behind, certificate.Secret.String()+" to be reissued")
@@ -65,7 +72,7 @@ func (r *Round) behind(i *issuer, callers []caller) []string {
 	}
 	for _, c := range callers {
 		for _, site := range r.match(c) {
-			if site.issuer == i && c.live.Trust[site.Key].Value != manifest.CABundleValue(roots) {
+			if site.issuer == i && c.live.Trust[site.Key].Value != manifest.CABundleValue(site.roots()) {
 				behind = append(behind, c.id.String()+" to get the roots")
 				break
 			}
@@ -91,6 +98,9 @@ func (r *Round) lastExpiry(i *issuer) time.Time {
 
 // stillNeeded says why the retired roots cannot be dropped, or returns "".
 func (r *Round) stillNeeded(ctx context.Context, i *issuer, callers []caller) string {
+	if r.now.Before(i.HeldUntil) {
+		return "istiod to take up its new intermediate"
+	}
 	if len(i.Retired) == 0 || r.now.After(i.RetiredUntil) {
 		return ""
 	}

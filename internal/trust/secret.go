@@ -12,13 +12,15 @@ import (
 	"github.com/platformbundle/operator/internal/watch"
 )
 
-// secret is the content of a Secret, which the watches do not keep. The live Secret is a certificate's only store.
+// secret is the content of a Secret or a ConfigMap, which the watches do not keep. The live Secret is a certificate's only store.
 type secret struct {
 	// version is what the watch showed when the content was read.
 	version string
 	// data is nil if there is no such Secret.
 	data map[string][]byte
 	ours bool
+	// summary is nil with data.
+	summary *live.Object
 
 	// pair is the certificate in data, and pending one that has been issued to replace it.
 	pair, pending *pki.Pair
@@ -27,6 +29,7 @@ type secret struct {
 // readSecrets reads those of the round's Secrets that have changed.
 func (r *Round) readSecrets(ctx context.Context) error {
 	used := map[manifest.ID]bool{}
+	r.handouts = map[manifest.ID]*handout{}
 	for _, i := range r.issuers {
 		for _, certificate := range i.certificates {
 			used[certificate.Secret] = true
@@ -35,6 +38,13 @@ func (r *Round) readSecrets(ctx context.Context) error {
 				return err
 			} else if changed {
 				s.pair = certificate.Layout().Read(s.data)
+			}
+			if certificate.Mesh {
+				id := r.plan.RootConfigMap(certificate.Secret)
+				used[id] = true
+				if r.handouts[certificate.Secret], err = r.readHandout(ctx, id); err != nil {
+					return err
+				}
 			}
 		}
 		if i.external() && !r.Store.Reserved(i.source) {
@@ -64,7 +74,8 @@ func (r *Round) read(ctx context.Context, id manifest.ID, target watch.Target) (
 	}
 	s = &secret{version: version}
 	if fields != nil {
-		s.data, s.ours = manifest.DataOf(fields), live.Summarize(fields).Ours()
+		s.data, s.summary = manifest.DataOf(fields), live.Summarize(fields)
+		s.ours = s.summary.Ours()
 	}
 	r.secrets[id] = s
 	return s, true, nil

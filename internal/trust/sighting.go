@@ -37,7 +37,7 @@ func (r *Round) sight(ctx context.Context, i *issuer, callers []caller) *sightin
 	} else if s.running == nil {
 		s.running = make(chan string, 1)
 		sites, doubt := r.servers(i, callers)
-		go r.look(context.WithoutCancel(ctx), r.bundle.Name, sites, doubt, i.Retired, s.running)
+		go r.look(context.WithoutCancel(ctx), r.bundle.Name, sites, doubt, i.Outgoing(), s.running)
 	}
 	return s
 }

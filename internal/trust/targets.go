@@ -24,6 +24,9 @@ func Targets(bundle *v1alpha1.PlatformBundle, p *plan.Plan) []watch.Target {
 			targets = append(targets, cluster.DataRef(i.source).Alone())
 		}
 		for _, certificate := range i.certificates {
+			if certificate.Mesh {
+				targets = append(targets, cluster.DataRef(p.RootConfigMap(certificate.Secret)).Alone())
+			}
 			for _, target := range certificate.InjectInto {
 				if !declared(p, target) {
 					targets = append(targets, watchOf(target))

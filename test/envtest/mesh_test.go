@@ -131,7 +131,7 @@ var _ = Describe("A mesh's CA", func() {
 		It("stalls until it is told to sign with istiod's root", func() {
 			theirs.asIstioSecret().create()
 			b := submitSpec(spec)
-			b.awaitStalled(v1alpha1.ReasonMeshRootConflict, "istio-ca-secret", "authority.secretRef")
+			b.awaitStalled(v1alpha1.ReasonMeshRootConflict, "istio-ca-secret", "authority.secretRef", "restart istiod")
 			Expect(objectWrites()).To(BeEmpty())
 
 			b.upgradeSpec(signedWith(theirs.asIstioSecret(), spec))

@@ -1,0 +1,33 @@
+package plan
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/platformbundle/operator/internal/manifest"
+)
+
+// The ConfigMap in which istiod hands out its roots, and the variable that gives it another name.
+const (
+	defaultRootConfigMap  = "istio-ca-root-cert"
+	rootConfigMapVariable = "PILOT_CA_CERT_CONFIGMAP"
+)
+
+// RootConfigMap returns the ConfigMap that shows the roots of the istiod which mounts a Secret.
+func (p *Plan) RootConfigMap(secret manifest.ID) manifest.ID {
+	for _, phase := range p.Phases {
+		for _, step := range phase.Steps {
+			if step.Pod == nil || !slices.Contains(step.Uses, secret) || !bytes.Contains(step.JSON, []byte(rootConfigMapVariable)) {
+				continue
+			}
+			for _, container := range manifest.Maps(manifest.PodTemplate(step.Fields()), "spec", "containers") {
+				for _, variable := range manifest.Maps(container, "env") {
+					if manifest.Text(variable, "name") == rootConfigMapVariable && manifest.Text(variable, "value") != "" {
+						return manifest.NewID(manifest.ConfigMap, secret.Namespace, manifest.Text(variable, "value"))
+					}
+				}
+			}
+		}
+	}
+	return manifest.NewID(manifest.ConfigMap, secret.Namespace, defaultRootConfigMap)
+}
