@@ -117,6 +117,15 @@ type PlatformBundleSpec struct {
 	// +kubebuilder:validation:items:Pattern=`^[a-z0-9][-a-z0-9]*\.[-.a-z0-9]+$`
 	AcceptDataLoss []string `json:"acceptDataLoss,omitempty"`
 
+	// ImportedReleases lists, as namespace/name, the Helm releases that kubectl bundle import has put in this bundle. A
+	// spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be removed.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:items:MaxLength=128
+	// +kubebuilder:validation:XValidation:rule="size(self) == 0 || sets.contains(self, oldSelf)",message="the file was imported without releases that the bundle has, which applying it would uninstall: run kubectl bundle import again, which adds to the bundle, or, if that is meant, remove this field"
+	ImportedReleases []string `json:"importedReleases,omitempty"`
+
 	// Interval is how often version ranges, tags, branches and URLs without a sha256 are looked up again. The default
 	// is 10m.
 	// +optional

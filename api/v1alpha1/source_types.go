@@ -65,6 +65,11 @@ type HelmSource struct {
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:Pattern=`^[v=<>!~^* ]*[0-9xX*][-+.,|=<>!~^* 0-9a-zA-Z]*$`
 	Version string `json:"version"`
+
+	// PassCredentials sends the credentials of secretRef also to another host or port that index.yaml names for the
+	// chart, as Helm's --pass-credentials does. A registry has no index, and needs none.
+	// +optional
+	PassCredentials bool `json:"passCredentials,omitempty"`
 }
 
 // HTTPSource is a YAML file or an archive at a URL.
@@ -113,9 +118,9 @@ type OCISource struct {
 //
 // +kubebuilder:validation:XValidation:rule="(has(self.branch) ? 1 : 0) + (has(self.tag) ? 1 : 0) + (has(self.semver) ? 1 : 0) + (has(self.commit) ? 1 : 0) <= 1",message="set at most one of branch, tag, semver and commit"
 type GitSource struct {
-	// URL is an http, https or ssh URL, or user@host:path. It may hold no password.
+	// URL is an http, https or ssh URL, or user@host:path. It may hold a user's name, and no password.
 	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:Pattern=`^(https?://[^\s/@?#]+(/\S*)?|ssh://([^\s/@:]+@)?[^\s/@?#]+/\S*|[^\s/@:]+@[^\s/@:]+:\S+)$`
+	// +kubebuilder:validation:Pattern=`^(https?://([^\s/@:?#]+@)?[^\s/@?#]+(/\S*)?|ssh://([^\s/@:]+@)?[^\s/@?#]+/\S*|[^\s/@:]+@[^\s/@:]+:\S+)$`
 	URL string `json:"url"`
 
 	// Branch is a branch, which is looked up at each interval.

@@ -555,6 +555,11 @@ func (in *PlatformBundleSpec) DeepCopyInto(out *PlatformBundleSpec) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.ImportedReleases != nil {
+		in, out := &in.ImportedReleases, &out.ImportedReleases
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Interval != nil {
 		in, out := &in.Interval, &out.Interval
 		*out = new(v1.Duration)

@@ -312,6 +312,22 @@ spec:
                 maximum: 50
                 minimum: 1
                 type: integer
+              importedReleases:
+                description: |-
+                  ImportedReleases lists, as namespace/name, the Helm releases that kubectl bundle import has put in this bundle. A
+                  spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be removed.
+                items:
+                  maxLength: 128
+                  type: string
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: set
+                x-kubernetes-validations:
+                - message: 'the file was imported without releases that the bundle
+                    has, which applying it would uninstall: run kubectl bundle import
+                    again, which adds to the bundle, or, if that is meant, remove
+                    this field'
+                  rule: size(self) == 0 || sets.contains(self, oldSelf)
               interval:
                 description: |-
                   Interval is how often version ranges, tags, branches and URLs without a sha256 are looked up again. The default
@@ -635,9 +651,10 @@ spec:
                                     type: string
                                   url:
                                     description: URL is an http, https or ssh URL,
-                                      or user@host:path. It may hold no password.
+                                      or user@host:path. It may hold a user's name,
+                                      and no password.
                                     maxLength: 2048
-                                    pattern: ^(https?://[^\s/@?#]+(/\S*)?|ssh://([^\s/@:]+@)?[^\s/@?#]+/\S*|[^\s/@:]+@[^\s/@:]+:\S+)$
+                                    pattern: ^(https?://([^\s/@:?#]+@)?[^\s/@?#]+(/\S*)?|ssh://([^\s/@:]+@)?[^\s/@?#]+/\S*|[^\s/@:]+@[^\s/@:]+:\S+)$
                                     type: string
                                 required:
                                 - url
@@ -658,6 +675,11 @@ spec:
                                     maxLength: 253
                                     pattern: ^[a-zA-Z0-9][-._a-zA-Z0-9]*$
                                     type: string
+                                  passCredentials:
+                                    description: |-
+                                      PassCredentials sends the credentials of secretRef also to another host or port that index.yaml names for the
+                                      chart, as Helm's --pass-credentials does. A registry has no index, and needs none.
+                                    type: boolean
                                   repo:
                                     description: |-
                                       Repo is the http or https URL of the folder that holds index.yaml, or the oci URL under which the chart is

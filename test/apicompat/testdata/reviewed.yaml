@@ -1,1 +1,1 @@
-{}
+"v1alpha1.spec.phases[*].components[*].source.git.url: has the new pattern ^(https?://([^\\s/@:?#]+@)?[^\\s/@?#]+(/\\S*)?|ssh://([^\\s/@:]+@)?[^\\s/@?#]+/\\S*|[^\\s/@:]+@[^\\s/@:]+:\\S+)$": the old pattern with an optional user's name
