@@ -46,15 +46,22 @@ func (e *exchange) fetchCommit(ctx context.Context, commit plumbing.Hash, limits
 		return nil, err
 	}
 	defer s.transport.close()
-	want := commit
+	want, doubtful := commit, false
 	if !s.version2 {
-		if tip, ok := s.advertised.tipOf(commit); ok {
+		switch tip, listed := s.advertised.tipOf(commit); {
+		case listed:
 			want = tip
-		} else if !s.can("allow-reachable-sha1-in-want") {
+		case s.can("allow-reachable-sha1-in-want"):
+		case s.can("allow-tip-sha1-in-want"): // a hidden ref may name it, and some such servers serve any commit
+			doubtful = true
+		default:
 			return nil, errNotServed
 		}
 	}
 	found, err := s.fetch(ctx, []plumbing.Hash{want}, 1, limits)
+	if doubtful && err != nil && classify(ctx, err).Class != fault.Invalid {
+		return nil, errNotServed // not every server says why it hangs up
+	}
 	if said, ok := errors.AsType[refusal](err); ok {
 		switch {
 		case s.version2 && strings.Contains(string(said), "not our ref"): // git, which would have served it

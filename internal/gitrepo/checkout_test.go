@@ -77,6 +77,24 @@ func TestCheckoutOfACommitThatNoRefNames(t *testing.T) {
 	})
 }
 
+func TestCheckoutOfACommitThatOnlyAHiddenRefNames(t *testing.T) {
+	server := gitserver.Start(t)
+	repository := server.Create("addons")
+	earlier := repository.Commit("main", map[string]string{"a": "earlier"})
+	repository.Commit("main", map[string]string{"a": "new"})
+	proposed := repository.Commit("proposal", map[string]string{"a": "proposed"})
+	repository.Git("", "update-ref", "refs/pull/1/head", proposed)
+	repository.Git("", "update-ref", "-d", "refs/heads/proposal")
+	repository.Git("", "config", "uploadpack.hideRefs", "refs/pull")
+	repository.Git("", "config", "uploadpack.allowTipSHA1InWant", "true")
+	eachWay(t, server, repository, func(t *testing.T, remote Remote) {
+		wantFiles(t, mustCheckout(t, remote, proposed, roomy), map[string]string{"a": "proposed"})
+		wantFiles(t, mustCheckout(t, remote, earlier, roomy), map[string]string{"a": "earlier"})
+		_, err := Checkout(t.Context(), remote, Revision{Commit: strings.Repeat("a", 40)}, roomy)
+		wantFault(t, err, fault.Blocked, "there is no commit aaaa")
+	})
+}
+
 func TestCheckoutLimits(t *testing.T) {
 	server := gitserver.Start(t)
 	repository := server.Create("addons")
@@ -108,12 +126,13 @@ func TestLinksAndSubmodulesHarmOnlyTheirOwnPaths(t *testing.T) {
 	tree := mustCheckout(t, remoteOf(server, repository.HTTPS), repository.Submodule("main", "vendor/lib"), roomy)
 
 	wantFiles(t, tree, map[string]string{"app/a.yaml": "a", "app/b.yaml": "b", "app/c.yaml": "b", "shared/b.yaml": "b"})
-	want := []Omission{{"apps/absolute", Link}, {"apps/folder", Link}, {"apps/loop", Link}, {"apps/outside", Link},
-		{"apps/through", Link}, {`units/x\y`, OddName}, {"vendor/lib", Submodule}}
+	want := []Omission{{"apps/absolute", Link, "/app/a.yaml"}, {"apps/folder", Link, "../shared"}, {"apps/loop", Link, "loop"},
+		{"apps/outside", Link, "../../app/a.yaml"}, {"apps/through", Link, "folder/../../app/a.yaml"},
+		{`units/x\y`, OddName, ""}, {"vendor/lib", Submodule, ""}}
 	if !slices.Equal(tree.Omitted, want) {
 		t.Errorf("got %v, want %v", tree.Omitted, want)
 	}
-	for i, words := range map[int]string{1: `"apps/folder" is a symbolic link`, 5: "backslash", 6: "submodule"} {
+	for i, words := range map[int]string{2: `"apps/loop" is a symbolic link`, 5: "backslash", 6: "submodule"} {
 		wantFault(t, want[i].Fault(), fault.Invalid, words)
 	}
 }

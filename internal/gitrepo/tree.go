@@ -18,13 +18,15 @@ type File struct {
 type Omission struct {
 	Name string
 	Kind OmissionKind
+	// Target is where a Link leads, from its folder. It may be a folder, or lie outside the tree.
+	Target string
 }
 
 // OmissionKind says why an entry was not read.
 type OmissionKind int
 
 const (
-	// Link is a symbolic link that does not lead to a file of the tree.
+	// Link is a symbolic link that does not lead straight to a file of the tree.
 	Link OmissionKind = iota
 	// Submodule is a commit of another repository.
 	Submodule
@@ -41,7 +43,7 @@ func (o Omission) Fault() error {
 	case OddName:
 		return invalidf("the name %s has a backslash or a control character, or is not UTF-8; rename it", quote(o.Name))
 	default:
-		return invalidf("%s is a symbolic link that does not lead to a file of the repository; "+
+		return invalidf("%s is a symbolic link that does not lead to a file or folder of the repository; "+
 			"replace it with a copy of what it stands for", quote(o.Name))
 	}
 }

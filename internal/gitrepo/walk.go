@@ -57,7 +57,7 @@ func readTree(ctx context.Context, found objects, commit plumbing.Hash, limits L
 		if data, ok := w.follow(name); ok && w.room.spend(int64(len(data))) == nil {
 			tree.Files = append(tree.Files, File{Name: name, Data: data})
 		} else {
-			tree.Omitted = append(tree.Omitted, Omission{Name: name, Kind: Link})
+			tree.Omitted = append(tree.Omitted, Omission{Name: name, Kind: Link, Target: w.targetOf(name)})
 		}
 	}
 	slices.SortFunc(tree.Files, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
@@ -153,6 +153,15 @@ func (w *walker) visit(ctx context.Context, name string, mode uint64, id plumbin
 func isOdd(name string) bool {
 	return !utf8.ValidString(name) ||
 		strings.ContainsFunc(name, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
+}
+
+// targetOf returns "" for a link that is too long to be one, or to keep.
+func (w *walker) targetOf(link string) string {
+	target := w.links[link]
+	if len(target) > maxPathBytes || w.room.spend(int64(len(target))) != nil {
+		return ""
+	}
+	return string(target)
 }
 
 // follow returns the content of the file that a link leads to.

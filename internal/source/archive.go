@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +27,7 @@ const (
 
 var (
 	errDamagedArchive = errors.New("the archive is damaged, or is not a tar.gz, tar or zip file; make it again")
+	errCutArchive     = errors.New("the archive is damaged: it is cut short, and files may be missing; make or upload it again")
 	errUnpackedSize   = fmt.Errorf("the archive unpacks to more than the limit of %d MiB; use a smaller one",
 		MaxUnpackedBytes>>20)
 	errFileCount = fmt.Errorf("the archive has more than the limit of %d files; use a smaller one", maxArchiveFiles)
@@ -68,6 +70,8 @@ type entry struct {
 	size                  int64
 	folder, link, regular bool
 	read                  func(into []byte) error
+	// target is where a link leads, from its folder.
+	target func() string
 }
 
 // largeUnpacking lets one large archive be unpacked at a time, so that a Session can refuse one before it has more.
@@ -84,6 +88,9 @@ func unpack(archive []byte, spent *budget) (tree, []omission, error) {
 	err := walk(archive, func(e entry) error {
 		if err := e.check(); err != nil {
 			return err
+		}
+		if e.link {
+			return spent.spend(e.size + maxNameBytes)
 		}
 		return spent.spend(e.size)
 	})
@@ -103,8 +110,9 @@ func unpack(archive []byte, spent *budget) (tree, []omission, error) {
 			return nil
 		}
 		if e.link {
-			links = append(links, omission{name: name, refusal: func() error {
-				return invalidf("%q in the archive is a link; make the archive of plain files, or set path to a folder without it", fault.Clip(name, 200))
+			links = append(links, omission{name: name, target: e.target(), refusal: func() error {
+				return invalidf("%q is a link that does not lead to a file or folder of the archive; "+
+					"replace it with a copy of what it stands for", fault.Clip(name, 200))
 			}})
 			return nil
 		}
@@ -143,19 +151,23 @@ func leadsOut(name string) bool {
 		slices.Contains(strings.Split(name, "/"), "..")
 }
 
-func walkTar(archive []byte, visit func(entry) error) (err error) {
-	var plain io.Reader = bytes.NewReader(archive)
+func walkTar(archive []byte, visit func(entry) error) error {
+	return walkTarWithin(archive, &io.LimitedReader{N: MaxUnpackedBytes + 1}, visit)
+}
+
+// walkTarWithin unpacks through stream, and so spends its room. Headers and padding count too, since a bomb can be made
+// of them alone.
+func walkTarWithin(archive []byte, stream *io.LimitedReader, visit func(entry) error) (err error) {
+	stream.R = bytes.NewReader(archive)
 	if isGzip(archive) {
-		if plain, err = gzip.NewReader(plain); err != nil {
-			return errDamagedArchive
+		if stream.R, err = gzip.NewReader(stream.R); err != nil {
+			return damage(err)
 		}
 	}
-	// Headers and padding count too, since a bomb can be made of them alone.
-	stream := &io.LimitedReader{R: plain, N: MaxUnpackedBytes + 1}
-	if err = visitTar(tar.NewReader(stream), visit); err == nil {
+	if err = visitTar(stream, visit); err == nil {
 		// The checksum comes after the tar's end. A bad header there is padding after a sound gzip stream.
 		if _, rest := io.Copy(io.Discard, stream); rest != nil && !errors.Is(rest, gzip.ErrHeader) {
-			err = errDamagedArchive
+			err = damage(rest)
 		}
 	}
 	if stream.N == 0 {
@@ -164,27 +176,45 @@ func walkTar(archive []byte, visit func(entry) error) (err error) {
 	return err
 }
 
-func visitTar(reader *tar.Reader, visit func(entry) error) error {
+func visitTar(stream io.Reader, visit func(entry) error) error {
+	input := &endWatcher{Reader: stream}
+	reader := tar.NewReader(input)
 	read := func(into []byte) error {
 		_, err := io.ReadFull(reader, into)
 		return err
 	}
 	for {
 		header, err := reader.Next()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF) && input.ranOut: // The library does not insist on the two empty blocks that end a tar.
+			return errCutArchive
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil {
-			return errDamagedArchive
+		case err != nil:
+			return damage(err)
 		}
 		err = visit(entry{
 			name: header.Name, size: header.Size, read: read, regular: header.Typeflag == tar.TypeReg,
 			folder: header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader,
 			link:   header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink,
+			target: func() string { return tarTarget(header) },
 		})
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// tarTarget returns "" for a link that cannot be followed. A hard link names its file from the archive's root.
+func tarTarget(header *tar.Header) string {
+	if len(header.Linkname) > maxNameBytes {
+		return ""
+	}
+	if header.Typeflag == tar.TypeSymlink {
+		return header.Linkname
+	}
+	target, _ := filepath.Rel(path.Dir(cleanName(header.Name)), cleanName(header.Linkname))
+	return filepath.ToSlash(target)
 }
 
 func walkZip(archive []byte, visit func(entry) error) error {
@@ -193,7 +223,7 @@ func walkZip(archive []byte, visit func(entry) error) error {
 		return errFileCount
 	}
 	reader, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
-	if err != nil {
+	if err != nil || !listsFirstMember(reader, archive) {
 		return errDamagedArchive
 	}
 	for _, file := range reader.File {
@@ -201,12 +231,22 @@ func walkZip(archive []byte, visit func(entry) error) error {
 			name: file.Name, size: int64(min(file.UncompressedSize64, MaxUnpackedBytes+1)),
 			folder: file.Mode().IsDir() || strings.HasSuffix(file.Name, `\`), regular: file.Mode().IsRegular(),
 			link: file.Mode().Type() == fs.ModeSymlink, read: func(into []byte) error { return readZipped(file, into) },
+			target: func() string { return zipTarget(file) },
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// zipTarget returns "" for a link that cannot be followed.
+func zipTarget(link *zip.File) string {
+	target := make([]byte, min(link.UncompressedSize64, maxNameBytes))
+	if link.UncompressedSize64 > maxNameBytes || readZipped(link, target) != nil {
+		return ""
+	}
+	return string(target)
 }
 
 func readZipped(file *zip.File, into []byte) error {

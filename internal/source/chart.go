@@ -19,7 +19,8 @@ type assembly struct {
 	session *Session
 	request Request
 	selection
-	spent budget
+	spent     budget
+	subcharts subchartCheck
 	// sifted counts the work of .helmignore: the bytes of rules times the files that they were tried on.
 	sifted int64
 }
@@ -41,15 +42,9 @@ func (a *assembly) chartAt(ctx context.Context, folder string, parents []string)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := a.omitted.checkFolder(folder); err != nil {
+	files, err := a.ownFiles(folder)
+	if err != nil {
 		return nil, err
-	}
-	files := a.root.below(folder)
-	if !a.whole || folder != "" { // What Helm packaged has been through .helmignore already.
-		var err error
-		if files, err = a.withoutIgnored(files); err != nil {
-			return nil, err
-		}
 	}
 	if err := a.admit(files); err != nil {
 		return nil, err
@@ -77,6 +72,26 @@ func (a *assembly) chartAt(ctx context.Context, folder string, parents []string)
 	return newTree(files), nil
 }
 
+// ownFiles returns the files of the chart in a folder that helm package would take.
+func (a *assembly) ownFiles(folder string) (tree, error) {
+	listed, err := a.list(folder, isNoLitter)
+	if err != nil {
+		return nil, err
+	}
+	if a.whole && folder == "" { // What Helm packaged has been through .helmignore already.
+		return listed.files, listed.refused.refusal()
+	}
+	ignored, err := a.ignoreRules(listed)
+	if err != nil {
+		return nil, err
+	}
+	refused := slices.DeleteFunc(listed.refused, func(o omission) bool { return ignored(o.name, false) || ignored(o.name, true) })
+	files := slices.DeleteFunc(slices.Clone(listed.files), func(file File) bool {
+		return file.Name != ChartFile && ignored(file.Name, false)
+	})
+	return files, refused.refusal()
+}
+
 // admit counts files against the limits, and refuses those that stand in for what the chart needs.
 func (a *assembly) admit(files tree) error {
 	for _, file := range files {
@@ -89,18 +104,21 @@ func (a *assembly) admit(files tree) error {
 		if rendered && manifest.ImpostorIn(file.Data) == manifest.LFSPointer {
 			return invalidf("%s is a Git LFS pointer; commit the file that it points to", file.Name)
 		}
+		if a.subcharts.isCut(file, 0) {
+			return invalidf("%s: %v", file.Name, errCutArchive)
+		}
 	}
 	return nil
 }
 
-// withoutIgnored leaves out what helm package would.
-func (a *assembly) withoutIgnored(files tree) (tree, error) {
+// ignoreRules returns a test for what a chart's .helmignore leaves out.
+func (a *assembly) ignoreRules(chart listing) (func(name string, folder bool) bool, error) {
 	const limit, maxSifted = 16 << 10, 100_000_000
-	text, _ := files.file(ignore.HelmIgnore)
+	text, _ := chart.files.file(ignore.HelmIgnore)
 	if len(text) > limit {
 		return nil, invalidf("%s is larger than the limit of %d KiB; shorten it", ignore.HelmIgnore, limit>>10)
 	}
-	if a.sifted += int64(len(text)) * int64(len(files)); a.sifted > maxSifted {
+	if a.sifted += int64(len(text)) * int64(len(chart.files)+len(chart.refused)); a.sifted > maxSifted {
 		return nil, invalidf("%s has too many rules for so many files; shorten it, or move the files out of the chart", ignore.HelmIgnore)
 	}
 	rules, err := ignore.Parse(bytes.NewReader(text))
@@ -118,9 +136,9 @@ func (a *assembly) withoutIgnored(files tree) (tree, error) {
 		}
 		return ignored
 	}
-	return slices.DeleteFunc(slices.Clone(files), func(file File) bool {
-		return file.Name != ChartFile && (ignoresFolder(folderOf(file.Name)) || rules.Ignore(file.Name, fileKind{}))
-	}), nil
+	return func(name string, folder bool) bool {
+		return ignoresFolder(folderOf(name)) || rules.Ignore(name, fileKind{folder: folder})
+	}, nil
 }
 
 // fileKind is as much of a file's description as Helm's rules ask for.

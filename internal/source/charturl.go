@@ -50,6 +50,9 @@ func (r *repository) reach(address *url.URL, hasDigest bool) (endpoint, error) {
 		return e, err
 	case r.index.mirror == nil && isUpgrade(r.indexURL, &served):
 		e.login = r.index.login
+		return e, nil
+	case r.credentials != nil && r.request.Source.Helm.PassCredentials:
+		return r.passCredentials(address, &served)
 	case hostOf(address) == hostOf(r.indexURL) || slices.ContainsFunc(r.request.Bundle, func(s v1alpha1.Source) bool { return namesHost(s, address) }):
 		e.login = login{ca: r.index.login.ca}
 	case served.Scheme == "https" && hasDigest:
@@ -58,7 +61,22 @@ func (r *repository) reach(address *url.URL, hasDigest bool) (endpoint, error) {
 		return endpoint{}, invalidf("%s leads to %s, a host that the bundle does not name, without both https and a digest; %s",
 			r.index.place, fault.Clip(e.place, 300), remedy)
 	}
+	e.foreign = r.credentials != nil && r.index.login.authorization() != ""
 	return e, nil
+}
+
+// passCredentials returns the way to another host, which the bundle trusts as it does the repository. An entry of a
+// Docker configuration for that host comes before the repository's login.
+func (r *repository) passCredentials(address, served *url.URL) (endpoint, error) {
+	if r.indexURL.Scheme == "https" && served.Scheme != "https" {
+		return endpoint{}, invalidf("%s leads from https to %s, where passCredentials would send the credentials in the clear; "+
+			"use that URL as an http source", r.index.place, fault.Clip(display(address), 300))
+	}
+	e, err := r.session.endpoint(address.String(), r.credentials)
+	if err == nil && e.login.authorization() == "" && r.index.mirror == nil {
+		e.login = r.index.login
+	}
+	return e, err
 }
 
 func namesHost(s v1alpha1.Source, address *url.URL) bool {

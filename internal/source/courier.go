@@ -96,7 +96,7 @@ func (b *limitedBody) Read(p []byte) (int, error) {
 		return 0, errDownloadSize
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = b.explain(err)
+		err = nameCut(b.explain(err))
 	}
 	return n, err
 }

@@ -132,9 +132,10 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 			continue
 		}
 		request := a.request
-		request.Source = v1alpha1.Source{
-			Helm: &v1alpha1.HelmSource{Repo: repo, Chart: d.Name, Version: cmp.Or(d.Version, "*")}, SecretRef: other.SecretRef,
-		}
+		request.Source = v1alpha1.Source{SecretRef: other.SecretRef, Helm: &v1alpha1.HelmSource{
+			Repo: repo, Chart: d.Name, Version: cmp.Or(d.Version, "*"),
+			PassCredentials: other.Helm != nil && other.Helm.PassCredentials,
+		}}
 		resolved, err := a.session.Resolve(ctx, request)
 		if err != nil {
 			return nil, err
@@ -143,8 +144,11 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 		if err != nil {
 			return nil, err
 		}
-		files := chart.files.below(chart.files.wrapper())
-		return files, a.admit(files)
+		listed, err := newFollower(chart).list(chart.files.wrapper(), isNoLitter)
+		if err = cmp.Or(err, listed.refused.refusal()); err != nil {
+			return nil, at(chart.place, err)
+		}
+		return listed.files, a.admit(listed.files)
 	}
 	return nil, invalidf("it is not in the chart's charts folder, and no component of the bundle names its repository, %s; "+
 		"run helm dependency build and keep the result, or add a component from that repository", displayRaw(d.Repository))
@@ -155,9 +159,12 @@ func (a *assembly) localDependency(ctx context.Context, relative string, parents
 	if folder == "." {
 		folder = ""
 	}
-	shown := fault.Clip(relative, 200)
+	shown, outside := fault.Clip(relative, 200), path.IsAbs(relative) || strings.HasPrefix(folder+"/", "../")
+	folder, err := a.realPath(folder)
 	switch {
-	case path.IsAbs(relative) || !a.root.hasFile(path.Join(folder, ChartFile)):
+	case err != nil && !outside:
+		return nil, err
+	case outside || !a.hasFile(path.Join(folder, ChartFile)):
 		return nil, invalidf("the source has no chart at file://%s; correct the dependency, or add the chart to the source", shown)
 	case slices.Contains(parents, folder):
 		return nil, invalidf("file://%s depends on itself; break the circle", shown)

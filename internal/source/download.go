@@ -81,13 +81,13 @@ func readBody(response *http.Response, accept encoding) (data []byte, err error)
 	var body io.Reader = response.Body
 	if accept == compressed && response.Header.Get("Content-Encoding") == string(compressed) {
 		if body, err = gzip.NewReader(body); err != nil {
-			return nil, err
+			return nil, nameCut(err)
 		}
 	}
 	if data, err = io.ReadAll(io.LimitReader(body, maxDownloadBytes+1)); len(data) > maxDownloadBytes {
 		return nil, errDownloadSize
 	}
-	return data, err
+	return data, nameCut(err)
 }
 
 func checkRedirect(next *http.Request, via []*http.Request) error {

@@ -10,6 +10,8 @@ import (
 // endpoint is where something is really fetched from, and with what.
 type endpoint struct {
 	url *url.URL
+	// named is the URL that the bundle or an index gives, which a mirror may serve at url.
+	named *url.URL
 	// text is url as it was written.
 	text string
 	// place names it in messages, as the bundle knows it.
@@ -19,6 +21,8 @@ type endpoint struct {
 	mirror *mirror
 	// publicOnly refuses the addresses of private networks.
 	publicOnly bool
+	// foreign means that an index led here, and that the credentials of its repository were not passed on.
+	foreign bool
 }
 
 // key identifies what e delivers, in a way that only those with the same access share.
@@ -41,7 +45,7 @@ func (s *Session) endpoint(raw string, secret *secret) (endpoint, error) {
 	if m, rest := mirrorFor(mirrors, address); m != nil {
 		return m.endpoint(address, rest)
 	}
-	e := endpoint{url: address, text: raw, place: display(address)}
+	e := endpoint{url: address, named: address, text: raw, place: display(address)}
 	if secret != nil {
 		if e.login, err = readLogin(secret.keys, address); err != nil {
 			return endpoint{}, invalidf("%s: %v", secret.name, err)
@@ -52,7 +56,7 @@ func (s *Session) endpoint(raw string, secret *secret) (endpoint, error) {
 
 // endpoint returns the way to address, which the mirror has at the path rest.
 func (m *mirror) endpoint(address *url.URL, rest string) (e endpoint, err error) {
-	e = endpoint{place: display(address) + " (through the operator's mirror)", login: m.login, mirror: m}
+	e = endpoint{named: address, place: display(address) + " (through the operator's mirror)", login: m.login, mirror: m}
 	if e.text, err = m.locate(rest); err != nil {
 		return endpoint{}, at(display(address), err)
 	}

@@ -47,6 +47,9 @@ func (e endpoint) statusFault(status statusError) *fault.Fault {
 		return fault.Transientf(v1alpha1.ReasonSourceUnavailable, "%v; check it if this lasts", status)
 	case denied && e.mirror != nil:
 		return unavailablef("%v; check the URL, and the mirror's credentials", status)
+	case denied && e.foreign:
+		return unavailablef("%v; the repository's credentials are not sent to another host: "+
+			"if this one is to have them, set passCredentials", status)
 	case denied && e.login.authorization() == "":
 		return unavailablef("%v; check the URL, and give credentials for this host in secretRef", status)
 	case denied:

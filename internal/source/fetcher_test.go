@@ -78,7 +78,7 @@ func TestStatusClasses(t *testing.T) {
 
 func TestNetworkFailuresAreSteady(t *testing.T) {
 	closed := serveFiles(t, nil)
-	cut := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "10") })
+	cut := serve(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	untrusted := httptest.NewUnstartedServer(http.NotFoundHandler())
 	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
 	untrusted.StartTLS()

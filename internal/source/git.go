@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"net/url"
 
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/gitrepo"
@@ -11,7 +13,7 @@ import (
 
 func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) error {
 	source, s := *r.request.Source.Git, r.session
-	e, err := s.endpoint(source.URL, credentials)
+	e, err := s.endpoint(takeUser(source.URL, credentials))
 	if err != nil {
 		return err
 	}
@@ -46,12 +48,35 @@ func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) err
 			}
 			var omitted omissions
 			for _, entry := range checkout.Omitted {
-				omitted = append(omitted, omission{name: entry.Name, refusal: entry.Fault})
+				omitted = append(omitted, omission{name: entry.Name, target: entry.Target, refusal: entry.Fault})
 			}
 			return &content{place: e.place, layout: checkedOut, files: files, omitted: omitted}, nil
 		})
 	}
 	return nil
+}
+
+// takeUser takes the user's name out of an http or https URL, as Azure DevOps and Bitbucket write it. It completes a
+// Secret that has only a password or a token. With neither, the repository is asked with no login, as git first does.
+func takeUser(raw string, credentials *secret) (string, *secret) {
+	address, err := url.Parse(raw)
+	if err != nil || !isHTTP(address) || address.User == nil {
+		return raw, credentials
+	}
+	if _, hasPassword := address.User.Password(); hasPassword {
+		return raw, credentials // It is refused.
+	}
+	user := address.User.Username()
+	address.User = nil
+	if credentials == nil {
+		return address.String(), nil
+	}
+	has := func(key string) bool { return len(credentials.keys[key]) > 0 }
+	keys := maps.Clone(credentials.keys)
+	if !has("username") && (has("password") || has("token")) && !has("identity") && !has("ssh-privatekey") {
+		keys["username"] = []byte(user)
+	}
+	return address.String(), &secret{name: credentials.name, keys: keys}
 }
 
 // gitFailure blanks the login out of a fault, which may quote the server.

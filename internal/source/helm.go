@@ -74,7 +74,7 @@ func (r *Resolution) loadChart(ctx context.Context, repo *repository, entry char
 	if e.url.Scheme == "oci" {
 		return r.pullListedChart(ctx, e, reference, entry)
 	}
-	chart, err := r.session.file(ctx, e, entry.checksum(), r.request.Refresh)
+	chart, err := r.session.file(ctx, e, entry.checksum(e.named), r.request.Refresh)
 	if err != nil {
 		return nil, err
 	}
@@ -167,5 +167,5 @@ func (c *content) requireChart() error {
 	} else if !c.isChart() {
 		return invalidf("%s is not a chart archive; check the repository", c.place)
 	}
-	return at(c.place, c.omitted.checkFolder(""))
+	return nil
 }

@@ -14,13 +14,19 @@ func (r *Resolution) resolveURL(credentials *secret) error {
 	source := r.request.Source.HTTP
 	e, err := r.session.endpoint(source.URL, credentials)
 	r.load = func(ctx context.Context) (*content, error) {
-		return r.session.file(ctx, e, checksum{hex: source.SHA256, remedy: "check the file, then correct sha256"}, r.request.Refresh)
+		return r.session.file(ctx, e, checksum{hex: source.SHA256, remedy: correctSHA256}, r.request.Refresh)
 	}
 	return err
 }
 
 // checksum is the digest that a download must have, if hex is set.
-type checksum struct{ hex, remedy string }
+type checksum struct {
+	hex string
+	// remedy is given the hexadecimal digest of what was downloaded.
+	remedy func(actual string) string
+}
+
+func correctSHA256(string) string { return "check the file, then correct sha256" }
 
 func (c checksum) digest() string {
 	if c.hex == "" {
@@ -39,7 +45,9 @@ func (c checksum) check(place string, data []byte) error {
 		return fault.Invalidf(v1alpha1.ReasonChecksumMismatch, "%s is %s, not the file with the digest %s; check the URL, and whether it needs a login",
 			place, what, expected)
 	}
-	return fault.Invalidf(v1alpha1.ReasonChecksumMismatch, "%s has the digest %s, not the expected %s; %s", place, digestOf(data), expected, c.remedy)
+	actual := digestOf(data)
+	return fault.Invalidf(v1alpha1.ReasonChecksumMismatch, "%s has the digest %s, not the expected %s; %s",
+		place, actual, expected, c.remedy(strings.TrimPrefix(actual, "sha256:")))
 }
 
 // file returns what e holds. A checksum is verified before anything parses the download.

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"sync"
@@ -19,8 +21,16 @@ type chartVersion struct {
 	URLs    []string `json:"urls"    yaml:"urls"`
 }
 
-func (v chartVersion) checksum() checksum {
-	return checksum{hex: v.Digest, remedy: "have the repository's owner correct the chart or index.yaml"}
+// checksum is the entry's digest of the chart at address, as the bundle would write that. Its remedy leaves out the
+// index, which only the repository's owner can correct.
+func (v chartVersion) checksum(address *url.URL) checksum {
+	return checksum{hex: v.Digest, remedy: func(actual string) string {
+		instead := fmt.Sprintf("replace source.helm with http: {url: %q, sha256: %q}", display(address), actual)
+		if address.Scheme == "oci" {
+			instead = "set repo to " + folderOf(display(address))
+		}
+		return "index.yaml may be stale: if you trust this chart, " + instead + ", or else choose another version"
+	}}
 }
 
 const (

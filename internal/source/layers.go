@@ -27,7 +27,7 @@ type layer struct {
 
 // pull returns the files of the artifact whose manifest has a digest.
 func (r *registry) pull(ctx context.Context, revision string) (*content, error) {
-	found, err := r.manifest(ctx, revision)
+	found, err := r.artifactManifest(ctx, revision)
 	if err != nil {
 		return nil, r.failure(err)
 	}
@@ -50,13 +50,15 @@ func (r *registry) pull(ctx context.Context, revision string) (*content, error) 
 	return artifact, nil
 }
 
+func isChartLayer(l ocispec.Descriptor) bool { return l.MediaType == helmChartLayer }
+
 func contentLayers(layers []ocispec.Descriptor) ([]ocispec.Descriptor, error) {
-	if i := slices.IndexFunc(layers, func(l ocispec.Descriptor) bool { return l.MediaType == helmChartLayer }); i >= 0 {
+	if i := slices.IndexFunc(layers, isChartLayer); i >= 0 {
 		layers = layers[i : i+1]
 	}
 	switch {
 	case len(layers) == 0:
-		return nil, invalidf("the manifest has no layers, and may be an index of several; name one artifact by its digest")
+		return nil, invalidf("the manifest has no layers; push the artifact again")
 	case len(layers) > maxLayers:
 		return nil, invalidf("the artifact has more than the limit of %d layers; push a folder instead of its files", maxLayers)
 	}

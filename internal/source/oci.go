@@ -45,8 +45,8 @@ func (r *Resolution) pullListedChart(ctx context.Context, e endpoint, reference 
 		err = chart.requireChart()
 	}
 	// No rule says whether such an entry has the digest of the manifest or that of the archive.
-	if err == nil && entry.checksum().digest() != chart.digest {
-		err = entry.checksum().check(e.place, chart.archive)
+	if sum := entry.checksum(e.named); err == nil && sum.digest() != chart.digest {
+		err = sum.check(e.place, chart.archive)
 	}
 	return chart, err
 }

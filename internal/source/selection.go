@@ -20,11 +20,10 @@ var (
 // selection is the file or folder of a delivery that is to be rendered.
 type selection struct {
 	*content
-	// root is the delivery without a wrapping folder, and at is a name in it.
-	root tree
-	at   string
-	// omitted are named as in root.
-	omitted omissions
+	// root is the delivery without its wrapping folder, and at is a name in it that passes through no link.
+	root        tree
+	wrapper, at string
+	links       *follower
 	// whole means that the delivery's own digest stands for the selection.
 	whole bool
 }
@@ -34,15 +33,14 @@ func (c *content) choose(wanted string, open opener) (selection, error) {
 	if slices.Contains(strings.Split(wanted, "/"), "..") {
 		return selection{}, invalidf("path %q has \"..\", which may lead out of the source; give it from the source's root", wanted)
 	}
-	s := selection{content: c, root: c.files, at: path.Clean("/" + wanted)[1:], omitted: c.omitted}
-	s.whole = s.at == "" && c.layout != checkedOut
-	if c.layout == packed && (s.at == "" || !s.exists()) {
-		wrapper := c.files.wrapper()
-		s.root, s.omitted = c.files.below(wrapper), c.omitted.within(wrapper)
-	}
-	refusal := s.omitted.checkPath(s.at)
-	if refusal == nil && c.layout == packed { // Git's links to files are followed, and an archive's are not.
-		refusal = s.omitted.checkFolder(s.at)
+	wanted = path.Clean("/" + wanted)[1:]
+	s := selection{content: c, root: c.files, links: newFollower(c), whole: wanted == "" && c.layout != checkedOut}
+	var refusal error
+	s.at, refusal = s.realPath(wanted)
+	if c.layout == packed && refusal == nil && (wanted == "" && !c.hasLinkBesideWrapper() || !s.exists()) {
+		s.wrapper = c.files.wrapper()
+		s.root = c.files.below(s.wrapper)
+		s.at, refusal = s.realPath(wanted)
 	}
 	if refusal != nil {
 		return selection{}, at(c.place, refusal)
@@ -69,14 +67,39 @@ func (c *content) choose(wanted string, open opener) (selection, error) {
 	return s, nil
 }
 
-func (s selection) exists() bool { return s.root.hasFile(s.at) || s.root.hasFolder(s.at) }
+func (s selection) exists() bool { return s.links.exists(path.Join(s.wrapper, s.at)) }
+
+// hasLinkBesideWrapper reports whether the one folder that holds all files is not all that there is to render.
+func (c *content) hasLinkBesideWrapper() bool {
+	prefix := c.files.wrapper() + "/"
+	return slices.ContainsFunc(c.omitted, func(o omission) bool { return !strings.HasPrefix(o.name, prefix) && !isLitter(o.name) })
+}
+
+// realPath returns the name in root that a name leads to.
+func (s selection) realPath(name string) (string, error) {
+	found, err := s.links.resolve(path.Join(s.wrapper, name))
+	if rest, inside := cutFolder(found, s.wrapper); inside && s.wrapper != "" {
+		found = strings.TrimPrefix(rest, "/")
+	}
+	return found, err
+}
+
+// list returns what a folder of root holds, with its links followed where they are wanted.
+func (s selection) list(folder string, wanted func(name string) bool) (listing, error) {
+	return s.links.list(path.Join(s.wrapper, folder), wanted)
+}
 
 func folderOf(name string) string { return name[:max(strings.LastIndex(name, "/"), 0)] }
 
 // isEntryPoint reports whether a file makes its folder a chart or a kustomization.
 func isEntryPoint(file File) bool { return path.Base(file.Name) == ChartFile || isKustomization(file) }
 
-func (s selection) holds(name string) bool { return s.root.hasFile(path.Join(s.at, name)) }
+func (s selection) holds(name string) bool { return s.hasFile(path.Join(s.at, name)) }
+
+func (s selection) hasFile(name string) bool {
+	found, err := s.realPath(name)
+	return err == nil && s.root.hasFile(found)
+}
 
 // where names the selection in messages.
 func (s selection) where() string {
@@ -99,7 +122,11 @@ func (s selection) plain() (*Artifact, error) {
 		return s.artifact(tree{{Name: s.at, Data: data}}, ""), nil
 	}
 	if HasKustomization(s.root, s.at) {
-		return s.artifact(s.root, s.at), nil
+		files, err := s.kustomizationTree()
+		if err != nil {
+			return nil, at(s.place, err)
+		}
+		return s.artifact(files, s.at), nil
 	}
 	if s.layout == loose {
 		if i := slices.IndexFunc(s.root, func(f File) bool { return isArchive(f.Data) }); i >= 0 {
@@ -116,12 +143,13 @@ func (s selection) plain() (*Artifact, error) {
 
 // manifests returns the YAML and JSON files below a folder. Templates and patches look like manifests, and are not.
 func (s selection) manifests() (tree, error) {
-	if err := s.omitted.checkFolder(s.at); err != nil {
+	listed, err := s.list(s.at, isNoLitter)
+	if err = cmp.Or(err, listed.refused.refusal()); err != nil {
 		return nil, at(s.place, err)
 	}
 	var files tree
 	var programs []string
-	all := s.root.below(s.at)
+	all := listed.files
 	for _, file := range all {
 		name := path.Join(s.at, file.Name)
 		switch {
@@ -142,6 +170,8 @@ func (s selection) manifests() (tree, error) {
 	}
 	return files, nil
 }
+
+func isNoLitter(name string) bool { return !isLitter(name) }
 
 // isLitter reports whether a file is hidden, or is the kind that editors and merge tools leave behind with the
 // extension intact.

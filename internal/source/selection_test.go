@@ -1,7 +1,6 @@
 package source
 
 import (
-	"archive/tar"
 	"archive/zip"
 	"bytes"
 	"io/fs"
@@ -119,21 +118,5 @@ func TestBadZips(t *testing.T) {
 			_, err := fromArchive(c.archive, "")
 			expectInvalid(t, err, c.want)
 		})
-	}
-}
-
-func TestALinkHarmsOnlyItsOwnPath(t *testing.T) {
-	link := func(name string) tar.Header {
-		return tar.Header{Name: name, Typeflag: tar.TypeSymlink, Linkname: "../deploy"}
-	}
-	archive := archiveOf(t, tar.Header{Name: "app-main/deploy/a.yaml"}, tar.Header{Name: "app-main/base/kustomization.yaml"},
-		link("app-main/base/b.yaml"), link("app-main/docs/examples"))
-	for path, want := range map[string]string{"deploy": "deploy/a.yaml", "app-main/deploy": "app-main/deploy/a.yaml"} {
-		artifact, err := fromArchive(archive, path)
-		expectFiles(t, artifact, err, want)
-	}
-	for _, path := range []string{"", "base", "app-main/base", "docs/examples/a.yaml"} {
-		_, err := fromArchive(archive, path)
-		expectInvalid(t, err, "is a link")
 	}
 }

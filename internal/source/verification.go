@@ -157,7 +157,7 @@ func (r *Resolution) verifyProvenance(ctx context.Context, e endpoint, chart *co
 
 // provenance returns the provenance layer of a chart, or nil.
 func (r *registry) provenance(ctx context.Context, revision string) ([]byte, error) {
-	chart, err := r.manifest(ctx, revision)
+	chart, err := r.artifactManifest(ctx, revision)
 	i := slices.IndexFunc(chart.Layers, func(l ocispec.Descriptor) bool { return l.MediaType == verify.ProvenanceMediaType })
 	if err != nil || i < 0 {
 		return nil, r.failure(err)

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
@@ -47,6 +48,24 @@ func (r *Registry) Push(repository, tag string, layers ...Layer) string {
 	manifest := r.pack(repo, "application/vnd.example.test", nil, layers)
 	r.check(repo.Tag(context.Background(), manifest, tag))
 	return manifest.Digest.String()
+}
+
+// PushIndex stores an image index of the manifests with the given digests under a tag, and returns its digest.
+func (r *Registry) PushIndex(repository, tag string, digests ...string) string {
+	r.t.Helper()
+	ctx, repo := context.Background(), r.repository(repository)
+	index := ocispec.Index{MediaType: ocispec.MediaTypeImageIndex}
+	index.SchemaVersion = 2
+	for _, digest := range digests {
+		member, err := repo.Resolve(ctx, digest)
+		r.check(err)
+		index.Manifests = append(index.Manifests, member)
+	}
+	text, err := json.Marshal(index)
+	r.check(err)
+	pushed, err := oras.TagBytes(ctx, repo, index.MediaType, text, tag)
+	r.check(err)
+	return pushed.Digest.String()
 }
 
 // Sign stores a signature of the manifest with a digest under the tag that cosign 2 uses.
