@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 
@@ -22,8 +21,8 @@ import (
 // applyManager is that of `kubectl apply --server-side`, so that the two can take turns with one file.
 const applyManager = "kubectl"
 
-// clientSideManagers are those of kubectl's other commands that send a whole file.
-var clientSideManagers = sets.New("kubectl-client-side-apply", "kubectl-create")
+// clientSideManagers are those that send a whole file by other means than server-side apply.
+var clientSideManagers = sets.New("kubectl-client-side-apply", "kubectl-create", emptyingManager)
 
 // fileApplier sends the objects of -f.
 type fileApplier struct {
@@ -37,7 +36,8 @@ func applyCommand(env *Env) *cobra.Command {
 		Use:   "apply -f FILE",
 		Short: "Apply bundles, and follow their rollout",
 		Long: `Apply bundles with server-side apply, and follow their rollout. Other objects in
-the files, such as ConfigMaps of values, are applied first.
+the files, such as ConfigMaps of values, are applied first. The objects that an
+existing bundle will delete are listed before anything is applied.
 
 Exit status: 0 ready, 1 stalled, 2 error, 3 timed out, 4 awaiting approval or
 suspended.`,
@@ -71,20 +71,26 @@ suspended.`,
 
 // applyAll has the server try every object before it changes anything.
 func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, error) {
-	existing := map[string]*v1alpha1.PlatformBundle{}
-	for _, document := range in.Bundles {
+	trials := make([]trial, len(in.Bundles))
+	for i, document := range in.Bundles {
 		live, err := a.inheritFields(ctx, document.name)
-		if err == nil {
-			_, err = a.applyBundle(ctx, document, metav1.DryRunAll)
-		}
 		if err != nil {
 			return nil, err
 		}
-		existing[document.name] = live
+		if live != nil && live.DeletionTimestamp != nil {
+			fmt.Fprintf(a.env.ErrOut, "Warning: bundle %s is being uninstalled. Apply it again once it is gone.\n", live.Name)
+		}
+		result, err := a.applyBundle(ctx, document, live, metav1.DryRunAll)
+		if err != nil {
+			return nil, err
+		}
+		trials[i] = trial{live: live, result: result}
 	}
-	if _, err := a.applyOthers(ctx, in.Others, metav1.DryRunAll); err != nil {
+	othersChange, err := a.applyOthers(ctx, in.Others, metav1.DryRunAll)
+	if err != nil {
 		return nil, err
 	}
+	a.announceDeletions(ctx, in, trials, othersChange)
 	othersChanged, err := a.applyOthers(ctx, in.Others)
 	if err != nil {
 		return nil, err
@@ -94,11 +100,10 @@ func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, error) {
 		if document.bundle.Annotations[v1alpha1.ReconcileAnnotation] != "" {
 			goals[i].answered = reconcileAnswered
 		}
-		if goals[i].written, err = a.applyBundle(ctx, document); err != nil {
+		name, before := document.name, trials[i].live
+		if goals[i].written, err = a.applyBundle(ctx, document, before); err != nil {
 			return nil, err
 		}
-		name := document.name
-		before := existing[name]
 		a.report(bundleKind+" "+name, before == nil, before != nil && !sameDeclaration(before, goals[i].written))
 		// New values in a ConfigMap make no new generation, so only an answered request tells the old Ready from the new.
 		if before != nil && othersChanged && !goals[i].written.Spec.Suspend {
@@ -142,25 +147,8 @@ func (a *fileApplier) inheritFields(ctx context.Context, name string) (live *v1a
 		return nil, nil
 	case err != nil:
 		return nil, explainRequest(err)
-	case live.DeletionTimestamp != nil:
-		fmt.Fprintf(a.env.ErrOut, "Warning: bundle %s is being uninstalled. Apply it again once it is gone.\n", name)
 	}
 	return live, nil
-}
-
-func (a *fileApplier) applyBundle(ctx context.Context, document candidate, dryRun ...string) (*v1alpha1.PlatformBundle, error) {
-	data, err := json.Marshal(declaredFields(document.Fields))
-	if err != nil {
-		return nil, err
-	}
-	options := metav1.PatchOptions{FieldManager: applyManager, Force: &a.force, DryRun: dryRun}
-	bundle, err := a.client.Patch(ctx, document.name, types.ApplyPatchType, data, options)
-	if apierrors.IsNotFound(err) {
-		return nil, errNoBundleAPI
-	} else if err != nil {
-		return nil, explainRefusal(document.Document, err)
-	}
-	return bundle, nil
 }
 
 // declaredFields leaves out what the server adds, so that the output of `kubectl get` can be applied.

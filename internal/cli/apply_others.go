@@ -81,10 +81,12 @@ func (a *fileApplier) applyOther(ctx context.Context, client dynamic.Interface, 
 		return false, err
 	}
 	after, err := resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: applyManager, Force: a.force, DryRun: dryRun})
-	if err != nil || dryRun != nil {
+	if err != nil {
 		return false, err
 	}
 	changed = created || !reflect.DeepEqual(declaredFields(before.Object), declaredFields(after.Object))
-	a.report(manifest.IDOf(object.Object).String(), created, changed)
+	if dryRun == nil {
+		a.report(manifest.IDOf(object.Object).String(), created, changed)
+	}
 	return changed, nil
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/helmimport"
@@ -17,8 +19,9 @@ func importCommand(env *Env) *cobra.Command {
 		Use:   "import [NAME]",
 		Short: "Write a bundle that adopts the cluster's Helm releases",
 		Long: `Write a bundle that adopts the cluster's Helm releases, with their versions and
-values. It is named "platform" unless you name it. Every namespace is read unless
--n names one. Nothing in the cluster is changed.
+values. It is named "platform" unless you name it. If that bundle exists, the
+releases are added to it. Every namespace is read unless -n names one. Nothing in
+the cluster is changed.
 
 Helm does not record where a chart came from. It is looked for in your Helm
 repositories, unless --repo says where it is.
@@ -52,9 +55,9 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 		if err != nil {
 			return err
 		}
-		result, err := helmimport.Import(command.Context(), c, options)
+		result, err := importReleases(command.Context(), c, options)
 		if err != nil {
-			return explainRequest(err)
+			return err
 		}
 		if *format == outputJSON {
 			err = format.print(env.Out, result.Bundle)
@@ -67,6 +70,24 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 		return reportImport(env, result)
 	}
 	return command
+}
+
+func importReleases(ctx context.Context, c *cluster.Cluster, options helmimport.Options) (*helmimport.Result, error) {
+	existing, err := bundleToExtend(ctx, c, options.Name)
+	hidden := apierrors.IsForbidden(err)
+	if err != nil && !hidden {
+		return nil, err
+	}
+	options.Existing = existing
+	result, err := helmimport.Import(ctx, c, options)
+	if err != nil {
+		return nil, explainRequest(err)
+	}
+	if hidden {
+		result.Gaps = append(result.Gaps, "you may not read bundle "+options.Name+". If it exists, this one lacks its "+
+			"components and would delete them: import as someone who may get platformbundles")
+	}
+	return result, nil
 }
 
 func reportImport(env *Env, result *helmimport.Result) error {

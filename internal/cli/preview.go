@@ -29,6 +29,8 @@ type preview struct {
 	// imagined is the cluster of the commands that need none.
 	imagined       offline.Cluster
 	stateNamespace string
+	// given stands in for the files, where they have been read already.
+	given *input
 }
 
 func newPreview(env *Env, command *cobra.Command) *preview {
@@ -71,10 +73,11 @@ func holdsData(document manifest.Document) bool {
 }
 
 // readCandidates is readInput, and gives namespace to each ConfigMap and Secret that names none.
-func (p *preview) readCandidates(ctx context.Context, namespace string) (*input, error) {
-	in, err := p.readInput(ctx, *p.files)
-	if err != nil {
-		return nil, err
+func (p *preview) readCandidates(ctx context.Context, namespace string) (in *input, err error) {
+	if in = p.given; in == nil {
+		if in, err = p.readInput(ctx, *p.files); err != nil {
+			return nil, err
+		}
 	}
 	for _, document := range in.Others {
 		if manifest.IDOf(document.Fields).Namespace == "" && holdsData(document) {

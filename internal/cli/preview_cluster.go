@@ -14,6 +14,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/helmimport"
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/offline"
 	"github.com/platformbundle/operator/internal/rollout"
@@ -103,6 +104,9 @@ func (p *preview) foreseeOne(ctx context.Context, c *cluster.Cluster, config *re
 	}
 	query.Live, query.Bundle = live, cmp.Or(wanted.bundle, live)
 	if live != nil && wanted.bundle != nil {
+		if err := helmimport.CheckReplacement(&live.Spec, &wanted.bundle.Spec); err != nil {
+			return &rollout.Forecast{Faults: []*fault.Fault{fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%v", err)}}, nil
+		}
 		query.Bundle = asApplied(wanted.bundle, live)
 	}
 	lack, err := p.findState(ctx, config, &query)

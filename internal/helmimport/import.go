@@ -2,11 +2,13 @@
 package helmimport
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -18,6 +20,8 @@ import (
 type Options struct {
 	// Name is the bundle's.
 	Name string
+	// Existing is the bundle that has that name, if any. The releases are added to it.
+	Existing *v1alpha1.PlatformBundle
 	// Namespace and Releases narrow the choice. A release is NAME or NAMESPACE/NAME.
 	Namespace string
 	Releases  []string
@@ -56,27 +60,33 @@ func Import(ctx context.Context, c *cluster.Cluster, options Options) (*Result, 
 		return nil, err
 	}
 	repositories.resolve(releases, result)
-	nameComponents(releases)
 	warnOfValues(releases, result)
-	result.Bundle = &v1alpha1.PlatformBundle{
-		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "PlatformBundle"},
-		ObjectMeta: metav1.ObjectMeta{Name: options.Name},
+	result.Bundle = startFrom(options.Name, options.Existing)
+	spec := &result.Bundle.Spec
+	if options.Existing != nil {
+		result.warn("bundle %s exists. The output is that bundle with these releases added; "+
+			"for a bundle of their own, import under another name", options.Name)
 	}
-	for i, members := range arrange(releases, readNamespaceLabels(ctx, c), result) {
-		phase := v1alpha1.Phase{Name: fmt.Sprintf("phase-%d", i+1)}
-		for _, r := range members {
-			phase.Components = append(phase.Components, r.asComponent())
-			result.Order = append(result.Order, fmt.Sprintf("%s: %s (%s %s)%s", phase.Name, r, r.Chart, r.Version, r.because))
-		}
-		result.Bundle.Spec.Phases = append(result.Bundle.Spec.Phases, phase)
+	adopted, err := readAdopted(ctx, c, spec)
+	if err != nil {
+		return nil, err
 	}
+	releases = refresh(spec, releases, result)
+	nameComponents(releases, spec.Phases...)
+	labels := readNamespaceLabels(ctx, c)
+	levels := arrange(releases, labels, result)
+	known := slices.SortedFunc(maps.Keys(adopted), func(a, b *release) int { return cmp.Compare(a.String(), b.String()) })
+	needs := findNeeds(slices.Concat(known, releases), labels, &Result{})
+	addComponents(levels, place(levels, len(spec.Phases), adopted, needs), result)
 	return result, nil
 }
 
 func (r *release) asComponent() v1alpha1.Component {
 	c := v1alpha1.Component{
 		Name: r.component, Namespace: r.namespace, Adopt: true,
-		Source: v1alpha1.Source{Helm: &v1alpha1.HelmSource{Repo: r.repo, Chart: r.Chart, Version: r.Version}},
+		Source: v1alpha1.Source{Helm: &v1alpha1.HelmSource{
+			Repo: r.repo, Chart: r.Chart, Version: r.Version, PassCredentials: r.passCredentials,
+		}},
 	}
 	if r.name != r.component {
 		c.ReleaseName = r.name
@@ -89,10 +99,15 @@ func (r *release) asComponent() v1alpha1.Component {
 
 const maxName = 63
 
-// nameComponents gives each release a name that the API takes: its own where possible.
-func nameComponents(releases []*release) {
+// nameComponents gives each release a name that the API takes and the phases lack: its own where possible.
+func nameComponents(releases []*release, phases ...v1alpha1.Phase) {
 	plain := func(r *release) string { return strings.ReplaceAll(r.name, ".", "-") }
 	uses, taken := map[string]int{}, map[string]bool{}
+	for _, phase := range phases {
+		for _, c := range phase.Components {
+			uses[c.Name], taken[c.Name] = 1, true
+		}
+	}
 	for _, r := range releases {
 		uses[plain(r)]++
 	}

@@ -24,6 +24,7 @@ type release struct {
 	objects         []*manifest.Object
 
 	repo, component string
+	passCredentials bool
 	// because completes a sentence about its phase.
 	because string
 }
@@ -102,6 +103,10 @@ func (r *release) readObjects(result *Result) {
 	}
 	byFlux := false
 	for _, document := range documents {
+		for _, field := range manifest.FieldsAt(document.Fields, manifest.UnknownFields(document.Fields)) {
+			result.warn("%s: %s has the unknown field %s. If the API server has dropped it, so will the bundle",
+				r, manifest.IDOf(document.Fields), field.Path)
+		}
 		metadata := manifest.Map(document.Fields, "metadata")
 		metadata["namespace"] = cmp.Or(manifest.Text(metadata, "namespace"), r.namespace)
 		if object, err := manifest.NewObject(document.Origin, document.Fields); err == nil {

@@ -32,6 +32,8 @@ type repository struct {
 	Username string `json:"username"`
 	CertFile string `json:"certFile"`
 	CAFile   string `json:"caFile"`
+	// PassCredentials is what helm repo add --pass-credentials sets.
+	PassCredentials bool `json:"pass_credentials_all"`
 }
 
 type indexEntry struct {
@@ -104,7 +106,7 @@ func (r *repositories) resolve(releases []*release, result *Result) {
 				result.warn("Helm has credentials or a CA for repository %s. They are not copied: give %s a source.secretRef", found.Name, release)
 			}
 			address.User = nil
-			release.repo = address.String()
+			release.repo, release.passCredentials = address.String(), found.PassCredentials
 		} else if release.repo = r.given[""]; release.repo == "" {
 			result.Gaps = append(result.Gaps, fmt.Sprintf("%s has no repo: %s; pass --repo %s=URL", release, problem, release.Chart))
 		}

@@ -88,7 +88,7 @@ func TestUnknownFieldsAreFoundOnlyInKindsThatAreBuiltIn(t *testing.T) {
 		"apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {name: a}": {"spec.name"},
 		"apiVersion: example.com/v1, kind: Deployment, spec: {replica: 1}":                     nil,
 	} {
-		NewWithT(t).Expect(unknownFields(decode(t, "{metadata: {name: a}, "+given+"}")[0].Fields)).To(Equal(want), given)
+		NewWithT(t).Expect(manifest.UnknownFields(decode(t, "{metadata: {name: a}, "+given+"}")[0].Fields)).To(Equal(want), given)
 	}
 }
 
