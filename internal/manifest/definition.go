@@ -16,6 +16,8 @@ type Definition struct {
 	Served []string
 	// Versions lists them all, and Stored those in which a live CRD may have objects.
 	Versions, Stored []string
+	// Shapes outlines the schema of each version.
+	Shapes map[string]Shape
 	// ReportReady lists the versions whose objects, by a printer column, are promised a Ready condition.
 	ReportReady []string
 }
@@ -26,6 +28,7 @@ func DefinitionOf(crd Fields) *Definition {
 		Kind:       schema.GroupKind{Group: Text(crd, "spec", "group"), Kind: Text(crd, "spec", "names", "kind")},
 		Plural:     Text(crd, "spec", "names", "plural"),
 		Namespaced: Text(crd, "spec", "scope") != "Cluster",
+		Shapes:     map[string]Shape{},
 	}
 	for _, stored := range Get[[]any](crd, "status", "storedVersions") {
 		definition.Stored = append(definition.Stored, fmt.Sprint(stored))
@@ -35,6 +38,7 @@ func DefinitionOf(crd Fields) *Definition {
 		if printsReady(version) {
 			definition.ReportReady = append(definition.ReportReady, Text(version, "name"))
 		}
+		definition.Shapes[Text(version, "name")] = shapeOf(Map(version, "schema", "openAPIV3Schema"))
 		switch name := Text(version, "name"); {
 		case !Get[bool](version, "served"):
 		case Get[bool](version, "storage"):

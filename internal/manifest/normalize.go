@@ -27,8 +27,8 @@ type Context struct {
 
 // normalRules are applied in order.
 var normalRules = []func(Fields, Context) error{
-	dropServerFields, dropNulls, checkMetadata, setNamespace, foldStringData, dropPlaceholderCAs, dropAggregatedRules,
-	settleConversion,
+	dropServerFields, keepEmptyKeys, dropNulls, checkMetadata, setNamespace, foldStringData, dropPlaceholderCAs,
+	dropAggregatedRules, settleConversion,
 }
 
 // Normalize brings a document into its normal form, in place. Doing so twice changes nothing. An error names the

@@ -23,7 +23,7 @@ func TestNormalizeRules(t *testing.T) {
 		},
 		{
 			"maps that end up empty go", aWidget,
-			"metadata: {name: x, labels: {a: null}, annotations: {kubectl.kubernetes.io/last-applied-configuration: old}}", named,
+			"metadata: {name: x, labels: {}, annotations: {kubectl.kubernetes.io/last-applied-configuration: old}}", named,
 		},
 		{
 			"stringData wins over data", aSecret,

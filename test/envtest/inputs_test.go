@@ -39,7 +39,7 @@ var _ = Describe("Awkward input", func() {
 		install(fromTestdata("app", "null-values/v1.yaml"))
 		Expect(objectNamed("c28.example.com/v1", "Widget", "demo-28/first")).
 			To(haveFieldThat(".spec", MatchJSON(`{"size": 1, "note": null}`)))
-		Expect(configMapNamed("settings").in("demo-28")).To(haveField(".data", ""))
+		Expect(configMapNamed("settings").in("demo-28")).To(haveField(".data", `{"mode":""}`))
 		Expect(deployment("web").in("demo-28")).To(haveField(".spec.template.spec.containers[0].resources.limits.cpu", ""))
 	})
 
