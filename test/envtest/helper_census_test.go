@@ -156,6 +156,7 @@ func allowAllocatedAddresses(o *unstructured.Unstructured) {
 	if address, _, _ := unstructured.NestedString(o.Object, "spec", "clusterIP"); address != "None" {
 		dropKeys(o.Object, []string{"spec"}, "clusterIP", "clusterIPs")
 	}
+	dropKeys(o.Object, []string{"spec"}, "healthCheckNodePort")
 	for _, port := range mapsAt(o.Object, "spec", "ports") {
 		delete(port, "nodePort")
 	}
