@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"helm.sh/helm/v3/pkg/engine"
-
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/source"
@@ -34,7 +32,7 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 	decoding.Go(func() { faults = out.decodeFiles(manifest.Decoder{Usage: &out.Usage}, crds) })
 
 	secrets := map[Query][]byte{}
-	rendered, err := engine.RenderWithClientProvider(loaded, scope, lookupProvider(func(q Query) []byte {
+	rendered, err := j.runTemplates(loaded, scope, out, lookupProvider(func(q Query) []byte {
 		const longestQuery = 4 << 10 // No object has such a name.
 		if len(q.APIVersion)+len(q.Kind)+len(q.Namespace)+len(q.Name) > longestQuery {
 			return nil
@@ -46,7 +44,8 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 		return found
 	}))
 	if err != nil {
-		return explainTemplateError(err.Error(), secretsOfChart(j.Values, slices.Collect(maps.Values(secrets))))
+		hidden := secretsOfChart(j.Values, slices.Collect(maps.Values(secrets)))
+		return explainTemplateError(err.Error(), append(hidden, j.replayed()...))
 	}
 	size := totalSize(crds)
 	for _, text := range rendered {

@@ -11,7 +11,7 @@ import (
 func newJob(in Input, l limits) *job {
 	j := &job{
 		Files: in.Files, Dir: path.Clean(in.Dir), Release: in.Release, Values: in.Values, Capabilities: in.Capabilities,
-		Limits: l,
+		Replay: in.Replay, Limits: l,
 	}
 	if !j.isKustomization() {
 		j.narrow()

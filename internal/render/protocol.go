@@ -9,6 +9,7 @@ import (
 
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/render/random"
 	"github.com/platformbundle/operator/internal/source"
 )
 
@@ -24,7 +25,7 @@ const exitOutOfMemory = 3
 
 // The longest frames: of a message from a worker, and of anything from its parent.
 const (
-	maxReplyBytes   = 1 << 20
+	maxReplyBytes   = 16 << 20
 	maxRequestBytes = 1 << 30
 )
 
@@ -49,6 +50,7 @@ type job struct {
 	Release      Release
 	Values       []byte
 	Capabilities Capabilities
+	Replay       random.Replay
 	Limits       limits
 }
 
@@ -56,6 +58,7 @@ type result struct {
 	ChartName, ChartVersion string
 	Warnings                []string
 	SkippedHooks            []manifest.ID
+	Random                  random.Log
 	Usage                   manifest.Usage
 	// Fault quotes no value.
 	Fault *fault.Fault

@@ -12,6 +12,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/render/random"
 	"github.com/platformbundle/operator/internal/source"
 )
 
@@ -48,6 +49,8 @@ type Input struct {
 	Capabilities Capabilities
 	// Lookup is called on the goroutine of Render. If it is nil, a chart finds nothing.
 	Lookup Lookup
+	// Replay gives a chart's random functions their results.
+	Replay random.Replay
 	// Quota is shared by the renders of one bundle. If it is nil, this render has the limits of a bundle to itself.
 	Quota *Quota
 }
@@ -62,6 +65,8 @@ type Output struct {
 	// UsedLookup is true if the chart called lookup, so that the result, or the failure, depends on the cluster.
 	UsedLookup bool
 	Warnings   []string
+	// Random is what a chart has left to chance.
+	Random random.Log
 	// SkippedHooks names the hooks that never run, as the source writes them.
 	SkippedHooks []manifest.ID
 }
@@ -106,6 +111,7 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 		return out, done.Fault
 	}
 	out.Documents, out.Warnings, out.SkippedHooks = done.documents, done.Warnings, done.SkippedHooks
+	out.Random = done.Random
 	return out, nil
 }
 
