@@ -3,9 +3,6 @@ package rollout
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -14,7 +11,6 @@ import (
 	"github.com/platformbundle/operator/internal/apply"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/state"
 )
 
 // conclude records what came of a write.
@@ -34,7 +30,7 @@ func (p *pass) conclude(ctx context.Context, w *write) outcome {
 			return p.rest(w, f.Class, fails(f.Reason, f.Message))
 		}
 		refusal := p.classify(w)
-		m.inDoubt = m.inDoubt || refusal.Class == fault.Transient && !w.repairs()
+		m.inDoubt = m.inDoubt || refusal.Class == fault.Transient && refusal.Webhook == "" && !w.repairs()
 		return p.rest(w, refusal.Class, p.refused(w, refusal))
 	case w.result.Live == nil:
 		return p.rest(w, fault.Transient, waits("is being deleted, to be created again"))
@@ -77,39 +73,4 @@ func (p *pass) classify(w *write) apply.Refusal {
 		}
 	}
 	return refusal
-}
-
-func (p *pass) refused(w *write, refusal apply.Refusal) outcome {
-	if refusal.Class != fault.Transient {
-		return fails(v1alpha1.ReasonObjectRejected, refusal.Detail)
-	}
-	for _, service := range w.step.Serves {
-		if refusal.Webhook != "" && (strings.Contains(refusal.Detail, "//"+service.Name+"."+service.Namespace+".svc") ||
-			strings.Contains(refusal.Detail, fmt.Sprintf("service %q not found", service.Name))) {
-			return outcome{weight: deadlock, detail: fmt.Sprintf("is in a deadlock: it backs webhook %s, which guards it and does not answer. "+
-				"Exempt it from the webhook, or set the webhook's failurePolicy to Ignore until it is up", refusal.Webhook)}
-		}
-	}
-	if dropped := p.droppedWebhook(refusal.Webhook); dropped != nil {
-		// To prune it now would open a guard that is meant to fail closed, perhaps over one slow answer.
-		return outcome{weight: deadlock, detail: fmt.Sprintf("is in a deadlock: webhook %s does not answer, and its %s has left the bundle "+
-			"but stays until the rollout is over. Delete it by hand, or mend its backend", refusal.Webhook, dropped.ID)}
-	}
-	return waits(refusal.Detail)
-}
-
-// droppedWebhook returns the entry of a webhook's configuration if the plan no longer has it, and otherwise nil.
-func (p *pass) droppedWebhook(name string) *state.Entry {
-	if name == "" {
-		return nil
-	}
-	for id, entry := range p.record.Inventory {
-		if id.Group != manifest.AdmissionGroup || p.plan.Steps[id] != nil {
-			continue
-		}
-		if actual := p.watched(entry); actual != nil && slices.ContainsFunc(actual.Sites, func(s manifest.Site) bool { return s.Webhook() == name }) {
-			return entry
-		}
-	}
-	return nil
 }

@@ -91,7 +91,7 @@ func (p *pass) withhold(w *write, found inspection) *outcome {
 		p.drifted(w, v1alpha1.ReasonContested, fight.message)
 		p.wakeAt(fight.restUntil)
 	default:
-		return nil
+		return p.leftOpen(w, found)
 	}
 	if w.Live == nil {
 		return new(waits(found.describe() + ", and is not put back"))

@@ -123,6 +123,7 @@ func (p *pass) advanceRun(ctx context.Context, c *release.Component, run *hooks.
 		hold.Pause = recheckEvery
 	}
 	if hold != nil && hold.Pause > 0 {
+		p.noteUnanswered(hold.Detail)
 		p.restingHooks[c.Name] = restingHook{hold: hold, until: time.Now().Add(hold.Pause)}
 		p.wakeIn(hold.Pause)
 	}

@@ -28,6 +28,8 @@ var notItsTurn = follows("is not applied yet")
 // Where changes are not allowed, it only keeps the object as it was last applied.
 func (p *pass) judge(ctx context.Context, step *plan.Step, changing bool) (*write, outcome, error) {
 	entry := p.record.Inventory[step.ID]
+	urgent := p.outOfTurn(step)
+	changing = changing || urgent
 	desired := p.desired(step, entry, changing)
 	if desired == nil {
 		return nil, notItsTurn, nil
@@ -54,7 +56,7 @@ func (p *pass) judge(ctx context.Context, step *plan.Step, changing bool) (*writ
 	for _, rule := range []func(*write) *outcome{
 		func(w *write) *outcome { return p.expired(ctx, w) },
 		p.beingDeleted, p.sharedNamespace, p.paused, p.unchanged, p.notOurs, p.forbidden, p.inspectedBefore,
-		p.behindHooks, p.unmetNeed, p.resting,
+		unless(urgent, p.behindHooks), unless(urgent, p.unmetNeed), p.resting,
 	} {
 		if verdict == nil {
 			verdict = rule(w)
@@ -69,6 +71,13 @@ func (p *pass) judge(ctx context.Context, step *plan.Step, changing bool) (*writ
 		w.Form = withReplicas(desired, replicas)
 	}
 	return w, outcome{}, nil
+}
+
+func unless(skip bool, rule func(*write) *outcome) func(*write) *outcome {
+	if skip {
+		return func(*write) *outcome { return nil }
+	}
+	return rule
 }
 
 // overlay gives the write its certificate or CA. An object gains or loses these only when its turn comes.

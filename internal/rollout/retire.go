@@ -83,8 +83,10 @@ func (p *pass) retire(ctx context.Context, r retirement) (remains, error) {
 		stages = append(stages, func() (remains, error) { return p.deleteHooks(ctx, r.components[phase], hooks.Post) })
 	}
 	for _, stage := range stages {
-		if left, err := stage(); left.any() || err != nil {
+		if left, err := stage(); err != nil {
 			return left, err
+		} else if left.any() {
+			return p.passDeadWebhooks(ctx, r, left)
 		}
 	}
 	return part(func(manifest.ID, plan.Position) bool { return true })

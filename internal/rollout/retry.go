@@ -34,6 +34,9 @@ type memo struct {
 	// replicas is the size of a workload that is being recreated.
 	replicas *int64
 	ruling   *ruling
+	// outage is that of a configuration's webhook, and opened means that someone has opened it during one.
+	outage outage
+	opened bool
 	// warning is that of the last verdict. leftTo is the later phase that waits for the object to be ready.
 	warning, leftTo string
 	// migration is the last outcome of a CRD's migration, which stands until migrateAt.
@@ -54,7 +57,7 @@ func (s *session) memo(id manifest.ID) *memo {
 	return s.memos[id]
 }
 
-func (m *memo) settle() { m.verified, m.failures = true, 0 }
+func (m *memo) settle() { m.verified, m.failures, m.opened = true, 0, false }
 
 func (m *memo) wrote(changed, repaired bool) {
 	m.settle()
