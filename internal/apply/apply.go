@@ -35,6 +35,8 @@ type Request struct {
 	CreateOnly bool
 	// Form, if set, is applied in place of Object: the same, with the fields that are rightly another's left alone.
 	Form manifest.Fields
+	// Pinned has the server answer Conflict unless the object is still Live, from which Form was worked out.
+	Pinned bool
 }
 
 // Result is the outcome of an apply that the server did not refuse.
@@ -82,6 +84,8 @@ func sendGuarded(ctx context.Context, c *cluster.Cluster, r Request) (Result, er
 	switch {
 	case r.CreateOnly:
 		precondition = noSuchVersion
+	case r.Live != nil && r.Pinned:
+		return send(ctx, c, r, r.Live.ResourceVersion)
 	case r.Live != nil && len(r.Object.Trust) > 0:
 		// What is ceded was judged from r.Live, and a webhook's server may have written since.
 		precondition = r.Live.ResourceVersion
@@ -142,13 +146,26 @@ func (r Request) body(resourceVersion string) ([]byte, error) {
 	if resourceVersion != "" {
 		metadata["resourceVersion"] = resourceVersion
 	}
-	if r.Guest {
+	if label := r.label(); label == "" {
 		delete(manifest.Map(metadata, "labels"), v1alpha1.BundleLabel)
 	} else {
-		manifest.EnsureMap(metadata, "labels")[v1alpha1.BundleLabel] = r.Bundle
+		manifest.EnsureMap(metadata, "labels")[v1alpha1.BundleLabel] = label
 	}
 	encoded, err := json.Marshal(metadata)
 	return slices.Concat(data[:start], encoded, data[end:]), err
+}
+
+// label returns the value of the bundle label, or "" for none. Where a change of it would restart Pods, it stays as it
+// is.
+func (r Request) label() string {
+	copied := manifest.KindCopiedToPods(r.Object.ID.GroupKind()) && manifest.CopiedToPods(r.Object.Fields(), "labels")
+	switch {
+	case r.Guest, copied && r.Live == nil:
+		return ""
+	case copied:
+		return r.Live.Bundle
+	}
+	return r.Bundle
 }
 
 // findMetadata returns where an object's metadata is, and reads no further: the spec of a CRD can be a megabyte.

@@ -80,6 +80,9 @@ func droppedWebhooks(r Request) (types.PatchType, []byte) {
 // defaultedRollingUpdate removes the parameters that the server gave to a strategy that is no longer the workload's.
 func defaultedRollingUpdate(r Request) (types.PatchType, []byte) {
 	desired := r.Object.Strategy
+	if r.Form != nil {
+		desired = manifest.StrategyOf(r.Form) // An ignore rule may leave it to another.
+	}
 	if !r.Live.Strategy.Rolling || desired.Rolling || desired.Type != "Recreate" && desired.Type != "OnDelete" {
 		return "", nil
 	}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/platformbundle/operator/internal/live"
 	"github.com/platformbundle/operator/internal/manifest"
 )
@@ -20,6 +22,13 @@ type Change struct {
 	// Manager is who has set it. Nobody owns a field that was removed.
 	Manager string
 	Removed bool
+	// Replacement is what the change has put in place of ours, if an apply would leave that behind.
+	Replacement Trail
+}
+
+// Within reports whether a change is at another's field, or below it.
+func (c Change) Within(other Change) bool {
+	return strings.HasPrefix(c.Pointer+"/", other.Pointer+"/")
 }
 
 func (c Change) String() string {
@@ -39,6 +48,8 @@ type Comparison struct {
 	// Applied means that the desired values have been applied before. Otherwise a field that we own differs because we
 	// are about to change it, and one that is missing is new.
 	Applied bool
+	// Last is the form that was last applied, or nil if that is not known.
+	Last manifest.Fields
 	// Ignored holds JSON pointers, and Managers the writers, whose changes stay.
 	Ignored, Managers []string
 	// Autoscaled is asked only if the replicas differ.
@@ -47,17 +58,21 @@ type Comparison struct {
 
 // Compare returns the changes to put back. It adjusts desired so that applying it leaves the others in place.
 func (c Comparison) Compare(desired, actual manifest.Fields) []Change {
-	w := &walk{Comparison: c, ignored: parsePointers(c.Ignored)}
+	w := &walk{Comparison: c, ignored: parsePointers(c.Ignored), appliers: appliersOf(actual)}
+	w.kind = manifest.KindOf(actual).GroupKind()
 	at := owners(c.Manager, actual)
 	keepKappLabels(desired, actual)
 	w.keepDroppedReplicas(desired, actual, at.ours)
 	w.object(at, desired, actual)
+	w.replacedIn(at, sides[manifest.Fields]{c.Last, desired, actual})
 	return slices.Concat(w.certain, w.suspected)
 }
 
 type walk struct {
 	Comparison
-	ignored []pointer
+	ignored  []pointer
+	kind     schema.GroupKind
+	appliers map[string]bool
 	// certain holds fields that we have lost. suspected holds those that differ although we own them, which is the work
 	// of a writer that uses our name, of a mutating webhook, or of the server's own spelling.
 	certain, suspected []Change
@@ -145,7 +160,8 @@ func elementOf(item manifest.Fields, elements []string) (element string, keys ma
 		parsed := keysOf(candidate)
 		matches := 0
 		for name, value := range parsed {
-			if item[name] != nil && !covers(item[name], value) {
+			otherProtocol := name == "protocol" && item[name] == nil && (value == "UDP" || value == "SCTP")
+			if otherProtocol || item[name] != nil && !covers(item[name], value) {
 				matches = -len(parsed)
 			} else if item[name] != nil {
 				matches++
@@ -180,12 +196,12 @@ func (w *walk) leaf(at place, desired, actual any) (any, bool) {
 	if at.matches(desired, actual) || !w.Applied && (owned || actual == nil) {
 		return desired, true
 	}
-	change := Change{Field: at.field, Pointer: pointer(at.path).String(), Removed: actual == nil}
-	managers := slices.Sorted(maps.Keys(at.others))
-	if len(managers) > 0 && !owned {
-		change.Manager = managers[0]
+	if !owned && actual != nil && manifest.IsPlaceholder(w.kind, at.path, desired) {
+		return nil, false // Whoever has filled it keeps it. A value that we own is ours to empty.
 	}
-	switch ceded := w.cedes(at.path, managers); {
+	change := at.change()
+	change.Removed = actual == nil
+	switch ceded := w.cedes(at.path, at.managers()); {
 	case ceded && owned: // Leaving out what only we own would delete it.
 		return actual, actual != nil
 	case ceded:

@@ -225,7 +225,7 @@ func TestQuantities(t *testing.T) {
 }
 
 func TestChangeNamesItsManager(t *testing.T) {
-	for change, want := range map[Change]string{
+	for change, want := range map[*Change]string{
 		{Field: ".a", Manager: "editor"}: ".a was changed by editor",
 		{Field: ".a"}:                    ".a was changed",
 		{Field: ".a", Removed: true}:     ".a was removed",

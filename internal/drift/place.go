@@ -12,12 +12,14 @@ import (
 type place struct {
 	path   []string
 	field  string
+	trail  Trail
 	ours   manifest.Fields
 	others map[string][]manifest.Fields
 }
 
 func (p place) into(token, label, element string) place {
 	below := place{path: append(slices.Clip(p.path), token), field: p.field + label, ours: manifest.Map(p.ours, element)}
+	below.trail = append(slices.Clip(p.trail), element)
 	for manager, sets := range p.others {
 		for _, set := range sets {
 			if part := manifest.Map(set, element); part != nil {
@@ -29,6 +31,20 @@ func (p place) into(token, label, element string) place {
 		}
 	}
 	return below
+}
+
+// managers returns the others who own something at the place, in order.
+func (p place) managers() []string { return slices.Sorted(maps.Keys(p.others)) }
+
+// foreign reports whether only others own something at the place.
+func (p place) foreign() bool { return p.ours == nil && len(p.others) > 0 }
+
+func (p place) change() Change {
+	change := Change{Field: p.field, Pointer: pointer(p.path).String()}
+	if p.foreign() {
+		change.Manager = p.managers()[0]
+	}
+	return change
 }
 
 // elements returns what any manager lists below the place with the given prefix.

@@ -23,6 +23,8 @@ type Object struct {
 	// Bundle is the value of the bundle label.
 	Bundle   string
 	Deleting bool
+	// LabelOptional marks a kind that is ours with no bundle label, or with that of a bundle that it has left.
+	LabelOptional bool
 	// Keep is set by our keep annotation or Helm's.
 	Keep   bool
 	Health health.Verdict
@@ -94,6 +96,7 @@ func Summarize(fields manifest.Fields) *Object {
 		o.Replicas = &replicas
 	}
 	o.BindsOnUse = manifest.Text(fields, "volumeBindingMode") == "WaitForFirstConsumer"
+	o.LabelOptional = manifest.KindCopiedToPods(manifest.KindOf(fields).GroupKind())
 	o.readOwnership(fields)
 	if !o.Ours() {
 		o.Installer = installerOf(metadata)
@@ -112,7 +115,14 @@ func Summarize(fields manifest.Fields) *Object {
 }
 
 // Ours reports whether the object carries the operator's label and field manager, for whichever bundle.
-func (o *Object) Ours() bool { return o.Bundle != "" && o.Fingerprints[v1alpha1.FieldManager] != "" }
+func (o *Object) Ours() bool {
+	return (o.Bundle != "" || o.LabelOptional) && o.Fingerprints[v1alpha1.FieldManager] != ""
+}
+
+// MayBeOf reports whether the object is ours, and its label does not rule out a bundle.
+func (o *Object) MayBeOf(bundle string) bool {
+	return o.Ours() && (o.Bundle == bundle || o.LabelOptional)
+}
 
 // Ready reports whether the object exists and is ready.
 func (o *Object) Ready() bool { return o != nil && o.Health.State == health.Ready }

@@ -136,18 +136,17 @@ func (s *seer) try(ctx context.Context, p *prospect) error {
 	default:
 		return w.err
 	}
-	if p.Action == Adopt && w.Form == nil {
-		// The hand-over of its fields was held back, and with it the look at what is rightly another's.
-		w.entry = &state.Entry{Receipt: apply.Receipt{UID: w.Live.UID}}
-		if err := s.inspect(ctx, w); err != nil || w.Live == nil {
-			return err
-		}
-	}
 	actual, err := s.cluster.Get(ctx, w.Ref)
 	if err != nil {
 		return err
 	}
-	if err := s.compare(p, w, actual); err != nil || p.Action == "" || p.Action == Recreate {
+	claimed, accepted, err := s.foreseeClash(ctx, w, actual)
+	if err != nil {
+		return err
+	} else if claimed != nil {
+		actual = claimed
+	}
+	if err := s.compare(p, w, actual); err != nil || accepted || p.Action == "" || p.Action == Recreate {
 		return err
 	}
 	return s.foreseeRecreation(ctx, p, actual)
@@ -186,6 +185,8 @@ func conflictOver(object *live.Object) *fault.Fault {
 // actionOn names a write to an object that exists.
 func actionOn(w *write) (action Action, why string) {
 	switch {
+	case w.entry.UID == "" && !w.Guest && w.Live.Ours() && w.Live.LabelOptional:
+		return Adopt, "left by a PlatformBundle"
 	case w.entry.UID == "" && !w.Guest && w.Live.Ours():
 		return Adopt, "left by PlatformBundle " + w.Live.Bundle
 	case w.entry.UID == "" && !w.Guest:
@@ -207,7 +208,7 @@ func (s *seer) compare(p *prospect, w *write, actual manifest.Fields) (err error
 	}
 	var previous manifest.Fields
 	if p.Action == Adopt {
-		previous = s.installedAs(p.step, actual)
+		previous = drift.Inherited(w.Manager(), s.installedAs(p.step, actual), w.inherited)
 	} else if object := s.applied[w.entry.Hash]; object != nil {
 		previous = object.Fields()
 	}
@@ -216,7 +217,7 @@ func (s *seer) compare(p *prospect, w *write, actual manifest.Fields) (err error
 	if s.query.Stateless && len(s.plan.Certificates) > 0 {
 		withoutCertificates(p)
 	}
-	if s.query.Stateless && (w.Guest || w.Live.Ours() && w.Live.Bundle == w.Bundle) && reflect.DeepEqual(p.Before, p.After) {
+	if s.query.Stateless && (w.Guest || w.Live.MayBeOf(w.Bundle)) && reflect.DeepEqual(p.Before, p.After) {
 		p.Action = ""
 	}
 	p.Restarts = rolls(p.step) && !samePods(p.Before, p.After)

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/platformbundle/operator/internal/drift"
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/readonly"
 	"github.com/platformbundle/operator/internal/takeover"
 )
 
@@ -22,7 +24,7 @@ func (w *write) needsInspection() bool {
 	}
 	pureDrift := w.repairs() && w.entry.Overlay == w.Overlay.Digest() && w.entry.Interim == w.Interim
 	return pureDrift || !w.entry.Intact(w.Request) || w.Object.Pod != nil || w.step.Autoscaled || w.Live.Replicas != nil ||
-		len(w.step.IgnoredPaths)+len(w.step.IgnoredManagers) > 0
+		len(w.step.IgnoredPaths)+len(w.step.IgnoredManagers) > 0 || manifest.HasPlaceholder(w.Object.Fields())
 }
 
 // inspect finds what others have changed, and takes out of the write what is rightly theirs. It runs beside others.
@@ -54,22 +56,40 @@ func (p *pass) inspect(ctx context.Context, w *write) error {
 			return autoscaled
 		},
 	}
+	if last := p.lastApplied(w); last != nil {
+		comparison.Last = last.Fields()
+	}
 	w.changes = comparison.Compare(w.Form, actual)
+	w.claim = takeover.Claim(actual, w.Manager(), drift.Replacements(w.changes))
+	w.Pinned = manifest.HasPlaceholder(w.Form) // It may be filled at any moment.
 	w.differing = drift.Differing(manifest.Map(w.Form, "spec"), manifest.Map(actual, "spec"))
 	return err
 }
 
+// lastApplied returns the form in which the bundle last applied the live object, or nil if that is not in store.
+func (p *pass) lastApplied(w *write) *manifest.Object {
+	for _, form := range []*manifest.Object{w.Object, p.previous[w.step.ID]} {
+		if form != nil && form.Hash == w.entry.Hash && !w.step.ID.Is(manifest.CRD) {
+			return form
+		}
+	}
+	return nil
+}
+
 // inherit makes the old installer's fields ours, so that those which the bundle does not declare are removed.
 func (p *pass) inherit(ctx context.Context, w *write, actual manifest.Fields) (manifest.Fields, error) {
-	patch := takeover.Inherit(actual, w.Object.Kind().GroupVersion().String())
+	patch := takeover.Inherit(actual, w.Object.Fields())
 	if patch == nil {
 		return actual, nil
 	}
-	actual, err := p.cluster.Patch(ctx, w.Ref, types.JSONPatchType, patch)
-	if err == nil {
-		w.Live = p.cluster.Seen(w.Ref, actual)
+	inherited, err := p.cluster.Patch(ctx, w.Ref, types.JSONPatchType, patch)
+	if errors.Is(err, readonly.ErrWrite) { // A plan goes on as if it had been sent.
+		w.inherited, err = takeover.Preview(actual, patch)
+		return w.inherited, err
+	} else if err == nil {
+		w.Live = p.cluster.Seen(w.Ref, inherited)
 	}
-	return actual, err
+	return inherited, err
 }
 
 var autoscalerKind = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}

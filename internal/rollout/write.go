@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"github.com/platformbundle/operator/internal/apply"
 	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/drift"
@@ -30,6 +32,9 @@ type write struct {
 	watched string
 	changes []drift.Change
 	found   *inspection
+	// claim gives us what has to go with the write. inherited is, in a plan, the object as adoption would leave it.
+	claim     []byte
+	inherited manifest.Fields
 	// differing names the fields of the spec that are not as the write has them.
 	differing []string
 	// withheld is set if the inspection has settled the matter without a write.
@@ -124,6 +129,10 @@ func (w *write) send(ctx context.Context, p *pass) {
 		w.Live, w.CreateOnly, w.result = w.result.Live, false, apply.Result{}
 		w.err = p.attempt(ctx, w)
 	}
+	for tries := 0; tries < 3 && w.Pinned && apierrors.IsConflict(w.err); tries++ {
+		w.Form, w.Pinned = nil, false
+		w.err = p.attempt(ctx, w)
+	}
 }
 
 func (p *pass) attempt(ctx context.Context, w *write) (err error) {
@@ -143,7 +152,13 @@ func (p *pass) attempt(ctx context.Context, w *write) (err error) {
 	if proceed, err := p.redefine(ctx, w); !proceed {
 		return err
 	}
+	if err := p.claim(ctx, w, w.claim); err != nil {
+		return err
+	}
 	w.result, err = apply.Send(ctx, p.cluster, w.Request)
+	if apply.MayClash(err) && w.mergeable() {
+		w.result, err = p.sendPastClash(ctx, w, err)
+	}
 	if migrate.StaleManagedFields(err) && w.kind.CRD != nil {
 		if err = migrate.RepairManagedFields(ctx, p.cluster, w.Ref, w.kind.Versions); err == nil {
 			w.result, err = apply.Send(ctx, p.cluster, w.Request)

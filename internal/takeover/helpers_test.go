@@ -106,12 +106,11 @@ func (r *rig) patch(manager string, object manifest.Fields, patch string, subres
 // adopt inherits and applies, and returns the live object.
 func (r *rig) adopt(object manifest.Fields) manifest.Fields {
 	r.t.Helper()
-	apiVersion := manifest.Text(object, "apiVersion")
 	r.Eventually(func() error { // The server's own controllers write to a new CRD.
-		_, err := r.cluster.Patch(r.t.Context(), refOf(object), types.JSONPatchType, Inherit(r.get(object), apiVersion))
+		_, err := r.cluster.Patch(r.t.Context(), refOf(object), types.JSONPatchType, Inherit(r.get(object), object))
 		return err
 	}, "1m").Should(Succeed())
-	r.Expect(Inherit(r.get(object), apiVersion)).To(BeNil())
+	r.Expect(Inherit(r.get(object), object)).To(BeNil())
 	r.apply(v1alpha1.FieldManager, object)
 	return r.get(object)
 }

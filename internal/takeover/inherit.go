@@ -27,11 +27,12 @@ var installerMarks = []string{"meta.helm.sh/release-name", corev1.LastAppliedCon
 const kappPrefix = "kapp.k14s.io/"
 
 // Inherit returns a JSON patch that gives the old installers' fields of a live object to the operator, so that its next
-// apply, at apiVersion, removes those that the bundle does not declare. It returns nil if there is nothing to inherit.
+// apply of desired removes those that the bundle does not declare. It returns nil if there is nothing to inherit.
 // The server answers Conflict if the object has changed since it was read.
-func Inherit(object manifest.Fields, apiVersion string) []byte {
+func Inherit(object, desired manifest.Fields) []byte {
 	var entries []manifest.Fields
-	owned, found := fieldpath.NewSet(), false
+	owned, theirs, found := fieldpath.NewSet(), fieldpath.NewSet(), false
+	adopted := adoption{actual: object, desired: desired}
 	for _, entry := range manifest.Maps(object, "metadata", "managedFields") {
 		manager := manifest.Text(entry, "manager")
 		applied := manifest.Text(entry, "operation") == string(metav1.ManagedFieldsOperationApply)
@@ -39,7 +40,14 @@ func Inherit(object manifest.Fields, apiVersion string) []byte {
 		case fields != nil && manager == v1alpha1.FieldManager && applied:
 			owned = owned.Union(fields)
 		case fields != nil && (slices.Contains(installers, manager) || hasInstallerMark(fields)):
-			owned, found = owned.Union(heritable(object, fields, applied)), true
+			fields = heritable(object, fields, applied)
+			retained := adopted.retained(manager, fields)
+			owned, theirs, found = owned.Union(fields), theirs.Union(retained), true
+			if !retained.Empty() {
+				entries = append(entries, withFields(entry, retained))
+			}
+		case fields != nil:
+			entries, theirs = append(entries, entry), theirs.Union(adopted.filled(fields))
 		default:
 			entries = append(entries, entry)
 		}
@@ -47,7 +55,7 @@ func Inherit(object manifest.Fields, apiVersion string) []byte {
 	if !found {
 		return nil
 	}
-	return replaceEntries(object, append(entries, ourEntry(owned, apiVersion)))
+	return replaceEntries(object, append(entries, ourEntry(owned.Difference(theirs), manifest.Text(desired, "apiVersion"))))
 }
 
 // mainFields returns the fields of an entry, or nil if it is a subresource's or in an unknown format.

@@ -141,14 +141,14 @@ func TestAdoptionAcrossVersionsLeavesSubresources(t *testing.T) {
 func TestStatusIsNotInherited(t *testing.T) {
 	r := newRig(t)
 	object := r.object(`metadata: {managedFields: [{manager: helm, operation: Apply, fieldsV1: {"f:spec": {}, "f:status": {".": {}, "f:a": {}}}}]}`)
-	r.Expect(string(Inherit(object, "example.com/v1"))).To(ContainSubstring(`"fieldsV1":{"f:spec":{}}`))
+	r.Expect(string(Inherit(object, manifest.Fields{"apiVersion": "example.com/v1"}))).To(ContainSubstring(`"fieldsV1":{"f:spec":{}}`))
 }
 
 func TestInheritLosesARace(t *testing.T) {
 	r := newRig(t)
 	object := r.object(configMap + "data: {a: a}")
 	r.create("helm", object)
-	patch := Inherit(r.get(object), "v1")
+	patch := Inherit(r.get(object), object)
 	r.patch("controller", object, "data: {b: b}")
 	_, err := r.cluster.Patch(t.Context(), refOf(object), types.JSONPatchType, patch)
 	r.Expect(err).To(MatchError(apierrors.IsConflict, "Conflict"))

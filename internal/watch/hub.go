@@ -12,6 +12,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/platformbundle/operator/internal/live"
+	"github.com/platformbundle/operator/internal/manifest"
 )
 
 // Target is what one watch covers: the objects of a resource that carry the bundle label or, given a name or a
@@ -46,6 +47,9 @@ func (t Target) shared() bool { return t == Namespaces || t == CRDs }
 
 // narrow reports whether the watch is for its followers, whatever label its objects carry.
 func (t Target) narrow() bool { return t.Name != "" || t.Selector != "" || t.whole }
+
+// unfiltered marks a resource whose objects may lack the bundle label, or have another bundle's.
+func (t Target) unfiltered() bool { return manifest.ResourceCopiedToPods(t.Resource.GroupResource()) }
 
 // Interest is what wakes a bundle, besides changes to the objects that carry its label.
 type Interest struct {
@@ -218,7 +222,7 @@ func (h *Hub) List(target Target) ([]*live.Object, State) {
 // Record takes an object from the response to a request, so that it is known before the watch reports it.
 func (h *Hub) Record(target Target, object *live.Object) {
 	// A filtered watch would never report the end of an object without the label.
-	if f := h.running(target); f != nil && (object.Bundle != "" || target.shared() || target.narrow()) {
+	if f := h.running(target); f != nil && (object.Bundle != "" || target.shared() || target.narrow() || target.unfiltered()) {
 		f.record(object)
 	}
 }

@@ -24,7 +24,7 @@ import (
 func run(ctx context.Context, client rest.Interface, target Target, f *feed) {
 	namespace := cmp.Or(target.Namespace, target.Within)
 	narrow := func(options metav1.ListOptions) metav1.ListOptions {
-		if options.LabelSelector = target.Selector; !target.narrow() && !target.shared() {
+		if options.LabelSelector = target.Selector; !target.narrow() && !target.shared() && !target.unfiltered() {
 			options.LabelSelector = v1alpha1.BundleLabel
 		}
 		if target.Name != "" {

@@ -48,6 +48,10 @@ func (h *Hub) tell(bundle string, change *Change) {
 }
 
 func (h *Hub) route(target Target, before, after *live.Object) {
+	if target.unfiltered() {
+		h.wakeFollowers(target)
+		return
+	}
 	// A summary has no data, so that of a ConfigMap or a Secret that is read stays the same when it changes.
 	if live.Same(before, after) && target.Namespace == "" && !h.detailed(after) {
 		return
