@@ -21,6 +21,8 @@ import (
 // cache alone would, and a write would then be repeated.
 type bundles struct {
 	client client.Client
+	// live has no cache.
+	live client.Reader
 
 	mu      sync.Mutex
 	written map[string]*v1alpha1.PlatformBundle
@@ -66,6 +68,25 @@ func (b *bundles) exists(ctx context.Context, holder state.Holder) bool {
 		return !apierrors.IsNotFound(err)
 	}
 	return bundle.UID == holder.UID
+}
+
+func (b *bundles) stillExists(ctx context.Context, holder state.Holder) (bool, error) {
+	bundle := &v1alpha1.PlatformBundle{}
+	err := b.live.Get(ctx, types.NamespacedName{Name: holder.Name}, bundle)
+	return bundle.UID == holder.UID, client.IgnoreNotFound(err)
+}
+
+// generations leaves out the bundles that are being deleted.
+func (b *bundles) generations(ctx context.Context) map[string]int64 {
+	var list v1alpha1.PlatformBundleList
+	_ = b.client.List(ctx, &list, client.UnsafeDisableDeepCopy) // The cache has synced before any pass.
+	generations := make(map[string]int64, len(list.Items))
+	for i := range list.Items {
+		if bundle := &list.Items[i]; bundle.DeletionTimestamp.IsZero() {
+			generations[bundle.Name] = bundle.Generation
+		}
+	}
+	return generations
 }
 
 // setFinalizer patches the finalizers alone. An update would also rewrite "5m" as "5m0s", and take the field from its

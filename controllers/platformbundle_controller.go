@@ -51,6 +51,8 @@ func (r *PlatformBundleReconciler) Reconcile(ctx context.Context, request reconc
 	switch {
 	case isClosed(ctx.Done()): // The operator is stopping, which is no error and says nothing about the bundle.
 		return reconcile.Result{}, nil
+	case rollout.Outdated(err):
+		return reconcile.Result{}, err
 	case err != nil:
 		return reconcile.Result{}, errors.Join(err, r.publishFault(ctx, bundle, fault.From(err)))
 	case report.Uninstalled:

@@ -42,6 +42,8 @@ type Options struct {
 	SourceMirrors string
 	// RequireServiceAccount refuses the bundles that name no account.
 	RequireServiceAccount bool
+	// Restored is called when the cluster has gone back in time, so that every cache of the process is wrong.
+	Restored func()
 	// UserAgent is sent to sources.
 	UserAgent string
 }
@@ -66,7 +68,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 
 	writer := client.WithFieldOwner(mgr.GetClient(), v1alpha1.FieldManager)
 	r := &PlatformBundleReconciler{
-		bundles:      &bundles{client: writer, written: map[string]*v1alpha1.PlatformBundle{}, reported: map[string]time.Time{}},
+		bundles:      &bundles{client: writer, live: mgr.GetAPIReader(), written: map[string]*v1alpha1.PlatformBundle{}, reported: map[string]time.Time{}},
 		dependencies: &dependencies{nodes: map[string]node{}, dependents: map[string]map[string]bool{}},
 		events:       writer, cluster: c,
 	}
@@ -77,7 +79,8 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 			// A cluster may hand out loopback addresses. A URL is the bundle's choice, and is judged as a source is.
 			DialCluster: source.Dialer(true).DialContext, DialURL: source.Dialer(options.AllowLoopbackSources).DialContext,
 		},
-		Exists: r.bundles.exists, RequireAccount: options.RequireServiceAccount,
+		Exists: r.bundles.exists, StillExists: r.bundles.stillExists, RequireAccount: options.RequireServiceAccount,
+		Generations: func() map[string]int64 { return r.bundles.generations(ctx) }, Restored: options.Restored,
 	})
 	watch := &bundleWatch{cache: mgr.GetCache(), elected: mgr.Elected(), synced: make(chan struct{})}
 	if err := errors.Join(mgr.Add(r.engine), mgr.Add(namespaceMaker{store}), mgr.Add(watch), mgr.AddReadyzCheck("bundles", watch.ready)); err != nil {

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"github.com/platformbundle/operator/internal/render"
+	"github.com/platformbundle/operator/internal/state"
 	build "github.com/platformbundle/operator/internal/version"
 )
 
@@ -32,9 +33,12 @@ func main() {
 
 	logger := setUpLogging(&s.logging)
 	err := run(signals.SetupSignalHandler(), s)
-	if errors.Is(err, errDeposed) {
-		// An outage of the API server costs the lease. To exit for that would end in the kubelet's back-off.
+	switch { // To exit would end in the kubelet's back-off.
+	case errors.Is(err, errDeposed): // An outage of the API server costs the lease.
 		logger.Info("The lease is lost. Starting again as a standby")
+		err = restart()
+	case errors.Is(err, state.ErrRestored):
+		logger.Info("The cluster has been restored to an earlier time. Starting again")
 		err = restart()
 	}
 	if err != nil {
@@ -48,8 +52,9 @@ func run(ctx context.Context, s settings) error {
 	if err := s.check(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	s.Restored = func() { cancel(state.ErrRestored) }
 	mgr, err := newManager(ctx, s)
 	if err != nil {
 		return err
@@ -57,6 +62,9 @@ func run(ctx context.Context, s settings) error {
 	log.Log.Info("Starting", "version", version, "namespace", s.Namespace, "leaderElect", s.leaderElect,
 		"requireServiceAccount", s.RequireServiceAccount)
 	err = mgr.Start(ctx)
+	if cause := context.Cause(ctx); errors.Is(cause, state.ErrRestored) {
+		return cause
+	}
 	// controller-runtime gives this error no type.
 	if err != nil && err.Error() == "leader election lost" {
 		if ctx.Err() != nil {

@@ -31,6 +31,12 @@ func newManager(ctx context.Context, s settings) (manager.Manager, error) {
 	restConfig.Wrap(requests.Wrap)
 	ctrlmetrics.Registry.MustRegister(requests, metrics.BuildInfo(version))
 
+	leadership := &lease{duration: s.leaseDuration}
+	electorConfig := leadership.elector(restConfig)
+	if s.leaderElect {
+		restConfig = leadership.fence(restConfig)
+	}
+
 	scheme := runtime.NewScheme()
 	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, fmt.Errorf("registering types: %w", err)
@@ -41,7 +47,8 @@ func newManager(ctx context.Context, s settings) (manager.Manager, error) {
 		HealthProbeBindAddress:        s.probeAddress,
 		PprofBindAddress:              s.profilerAddress,
 		LeaderElection:                s.leaderElect,
-		LeaderElectionID:              "platformbundle-operator",
+		LeaderElectionID:              leaseName,
+		LeaderElectionConfig:          electorConfig,
 		LeaderElectionNamespace:       s.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 		// The proportions of Kubernetes' own controllers: 15, 10 and 2 seconds.

@@ -9,15 +9,15 @@ import (
 	"time"
 )
 
-// restart replaces this process with a new one, so that nothing of a deposed leader goes on writing. It returns only
-// if that fails.
+// restart replaces this process with a new one, so that nothing of the old one goes on writing. It returns only if
+// that fails.
 func restart() error {
 	program, err := os.Executable()
 	if err == nil {
 		reapWorkers()
 		err = syscall.Exec(program, os.Args, os.Environ())
 	}
-	return fmt.Errorf("starting again after losing the lease: %w", err)
+	return fmt.Errorf("starting again: %w", err)
 }
 
 // reapWorkers waits a moment for the render workers to end. The new process would leave them as zombies.

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/transport"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/readonly"
 	"github.com/platformbundle/operator/internal/watch"
 )
 
@@ -30,7 +31,7 @@ type Cluster struct {
 
 // New makes no request. Watches end with ctx, and call wake with the name of each bundle that a change concerns.
 func New(ctx context.Context, config *rest.Config, wake func(bundle string)) (*Cluster, error) {
-	config = rest.CopyConfig(config)
+	config = readonly.Fenced(config, readonly.CheckContext)
 	config.QPS = -1 // Writes are bounded by their concurrency, and the server has priority and fairness.
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	httpClient, err := rest.HTTPClientFor(config)

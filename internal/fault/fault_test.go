@@ -39,26 +39,6 @@ func TestClipCutsTheMiddleBetweenCharacters(t *testing.T) {
 	}
 }
 
-func TestRedact(t *testing.T) {
-	for _, c := range []struct {
-		text    string
-		secrets []string
-		want    string
-	}{
-		{"hunter2 or hunter2", []string{"hunter2\n"}, "[redacted] or [redacted]"},
-		{"got aHVudGVyMg==", []string{"hunter2"}, "got [redacted]"},
-		{`got "two\nlines"`, []string{"two\nlines"}, `got "[redacted]"`},
-		{`got "a\u0026b\u003cc"`, []string{"a&b<c"}, `got "[redacted]"`},
-		{"got pass-word", []string{"pass", "pass-word"}, "got [redacted]"},
-		{"at a-long-line-of-a-key", []string{"on\n  a-long-line-of-a-key\n"}, "at [redacted]"},
-		{"postgres://app:p%40ss%2Fword@db", []string{"p@ss/word"}, "postgres://app:[redacted]@db"},
-		{"got abcdefgh", []string{"abcde", "defgh"}, "got [redacted]"},
-		{"the phase", []string{"the", ""}, "the phase"},
-	} {
-		NewWithT(t).Expect(fault.Redact(c.text, c.secrets)).To(Equal(c.want))
-	}
-}
-
 func TestRecoverReportsOnlyAPanic(t *testing.T) {
 	var reported []error
 	for _, job := range []func(){func() {}, func() { panic("boom") }} {

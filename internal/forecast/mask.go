@@ -2,7 +2,6 @@ package forecast
 
 import (
 	"cmp"
-	"encoding/pem"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,16 +12,9 @@ import (
 
 // What stands for a value that is hidden. The two sides of a change differ, so that the diff shows the line.
 const (
-	hidden    = "[redacted]"
+	hidden    = redact.Marker
 	hiddenOld = "[redacted: old]"
 	hiddenNew = "[redacted: new]"
-)
-
-// The shortest texts that are looked for in other objects. Shorter ones would blank out common words: a value that was
-// given in a Secret is more likely a secret than a line of one, or than what a chart has put into one.
-const (
-	shortestGiven   = redact.Shortest
-	shortestDerived = 8
 )
 
 // Mask hides the data of Secrets, and values from Secrets wherever they land.
@@ -32,39 +24,17 @@ type Mask struct {
 
 // NewMask takes the values that a bundle reads from Secrets, and objects, of which it heeds the Secrets.
 func NewMask(given []string, objects []manifest.Fields) Mask {
-	m := Mask{secrets: &redact.Set{}}
-	add := func(secret string, shortest int) {
-		if len(strings.TrimSpace(secret)) >= shortest {
-			m.secrets.Add(secret)
-		}
-	}
-	for _, secret := range given {
-		add(secret, shortestGiven)
-		for line := range strings.Lines(secret) { // A template may indent them.
-			add(line, shortestGiven)
-		}
-	}
+	m := Mask{secrets: redact.Of(given...)}
 	for _, object := range objects {
-		if !manifest.IDOf(object).Is(manifest.Secret) {
-			continue
-		}
-		for key, value := range manifest.DataOf(object) {
-			// A chart's namespace or release name is no secret for being in one.
-			if id := manifest.IDOf(object); key != "namespace" && !strings.Contains(id.Name+" "+id.Namespace, string(value)) {
-				add(string(value), shortestDerived)
-			}
-			if block, _ := pem.Decode(value); block != nil && strings.HasSuffix(block.Type, "PRIVATE KEY") {
-				for line := range strings.Lines(string(value)) {
-					add(line, shortestDerived)
-				}
-			}
+		if id := manifest.IDOf(object); id.Is(manifest.Secret) {
+			m.secrets.AddRendered(redact.Rendered(id.Namespace, id.Name, manifest.DataOf(object))...)
 		}
 	}
 	return m
 }
 
 // Text masks a message.
-func (m Mask) Text(text string) string { return m.secrets.Replace(text, hidden) }
+func (m Mask) Text(text string) string { return m.secrets.Text(text) }
 
 // Object returns a masked copy of an object.
 func (m Mask) Object(object manifest.Fields) manifest.Fields {
@@ -190,7 +160,7 @@ func (s side) lines(text, other string) string {
 		suspect = suspect || s.old && s.Text(line) != line && !slices.Contains(own, line)
 	}
 	for i, line := range own {
-		if content := strings.TrimSpace(line); suspect && !shared[line] && len(content) >= shortestGiven {
+		if content := strings.TrimSpace(line); suspect && !shared[line] && len(content) >= redact.Shortest {
 			indent, _, _ := strings.Cut(line, content)
 			own[i] = indent + s.marker
 		} else {

@@ -26,6 +26,24 @@ func (r Ring) Open() *v1alpha1.Revision {
 	return &r[0]
 }
 
+// Succeeded reports whether the newest revision has the given digest, and has succeeded.
+func (r Ring) Succeeded(digest string) bool {
+	return len(r) > 0 && r.Open() == nil && r[0].Digest == digest
+}
+
+// Behind reports whether another copy of a ring is from a later time.
+func (r Ring) Behind(other Ring) bool {
+	switch {
+	case len(other) == 0:
+		return false
+	case len(r) == 0:
+		return true
+	case r[0].Revision != other[0].Revision:
+		return r[0].Revision < other[0].Revision
+	}
+	return r.Open() != nil && other.Open() == nil
+}
+
 // Begin adds a revision, and supersedes one that is still in progress.
 func (r *Ring) Begin(revision v1alpha1.Revision, now time.Time) {
 	revision.Revision = 1

@@ -46,6 +46,8 @@ type Request struct {
 	Settled map[string]bool
 	// Handovers are renders that other bundles have let go of, or are about to.
 	Handovers []*release.Component
+	// Secrets holds values of earlier builds that are to be kept out of messages too.
+	Secrets []string
 	// Refetch downloads even the sources that are pinned and have a render.
 	Refetch bool
 }
@@ -94,6 +96,7 @@ func (p *Pipeline) newRun(ctx context.Context, c *cluster.Cluster, request Reque
 // Run reports every fault that it can find, not just the first. The cluster must be synced.
 func (p *Pipeline) Run(ctx context.Context, c *cluster.Cluster, request Request) Result {
 	r := p.newRun(ctx, c, request)
+	r.references.remember(request.Secrets)
 	items := r.newItems()
 	each(items, func(it *item) { r.gather(ctx, it) })
 	r.renderPhases(ctx)

@@ -11,6 +11,7 @@ import (
 	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/redact"
 	"github.com/platformbundle/operator/internal/render"
 )
 
@@ -64,7 +65,7 @@ func (r *references) conceal(file render.ValuesFile) {
 	// A file that does not parse reaches no template, and its fault is reported when all files are merged.
 	if data, err := render.MergeValues([]render.ValuesFile{file}); err == nil {
 		values, _ := manifest.Parse(data)
-		r.remember(stringsIn(values))
+		r.remember(slices.Collect(manifest.Texts(values)))
 	}
 }
 
@@ -72,25 +73,6 @@ func (r *references) remember(secrets []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.secrets = append(r.secrets, secrets...)
-}
-
-func stringsIn(value any) []string {
-	var children []any
-	switch value := value.(type) {
-	case string:
-		return []string{value}
-	case int64, float64:
-		return []string{fmt.Sprint(value)}
-	case manifest.Fields:
-		children = slices.Collect(maps.Values(value))
-	case []any:
-		children = value
-	}
-	var found []string
-	for _, child := range children {
-		found = append(found, stringsIn(child)...)
-	}
-	return found
 }
 
 func (r *references) versions() map[manifest.ID]string {
@@ -110,4 +92,4 @@ func reservedFault(reason v1alpha1.Reason, id manifest.ID) *fault.Fault {
 }
 
 // redact blanks the values of the Secrets that have been read out of a text that may quote them.
-func (r *run) redact(text string) string { return fault.Redact(text, r.references.secretValues()) }
+func (r *run) redact(text string) string { return redact.Of(r.references.secretValues()...).Text(text) }

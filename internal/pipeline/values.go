@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -81,7 +82,7 @@ func (r *run) valuesFiller(it *item, file render.ValuesFile) func(manifest.Field
 	return func(values manifest.Fields) manifest.Fields {
 		values = it.substitution.filler.Values(file.Name, file.Secret, values)
 		if file.Secret {
-			r.references.remember(stringsIn(values))
+			r.references.remember(slices.Collect(manifest.Texts(values)))
 		}
 		return values
 	}

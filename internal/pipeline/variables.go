@@ -11,6 +11,7 @@ import (
 	"github.com/platformbundle/operator/internal/digest"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/redact"
 	"github.com/platformbundle/operator/internal/release"
 	"github.com/platformbundle/operator/internal/render"
 	"github.com/platformbundle/operator/internal/source"
@@ -136,7 +137,7 @@ func (it *item) awaitsVariables() bool { return it.unfilled() != nil && it.subst
 func (v *variables) conceal(faults []*fault.Fault) {
 	for _, f := range faults {
 		if f.Reason != v1alpha1.ReasonSubstitutionFailed { // These quote no value.
-			f.Message = fault.Redact(f.Message, v.secrets)
+			f.Message = redact.Of(v.secrets...).Text(f.Message)
 		}
 	}
 }
@@ -146,7 +147,7 @@ func (v *variables) concealWarnings(it *item) {
 		return
 	}
 	for i, warning := range it.component.Warnings {
-		it.component.Warnings[i] = fault.Redact(warning, v.secrets)
+		it.component.Warnings[i] = redact.Of(v.secrets...).Text(warning)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package redact finds secrets in text, however they are spelled. What counts as a secret is for its callers to say.
+// Package redact finds secrets in text, however they are spelled.
 package redact
 
 import "strings"
@@ -13,53 +13,60 @@ const headBytes = 3
 // Set holds the forms in which secrets may be written. The zero value is empty. Once filled, it is safe for concurrent
 // use.
 type Set struct {
-	forms  map[string]bool
+	// forms holds the secret that each stands for.
+	forms  map[string]string
 	byHead map[string][]string
 }
 
-// Add enters a secret in all its spellings. White space around it does not count.
-func (s *Set) Add(secret string) {
-	if len(strings.TrimSpace(secret)) < Shortest {
-		return
-	}
-	for _, form := range spellings(secret) {
-		s.AddVerbatim(form)
-	}
-}
-
-// AddVerbatim enters a text only as it is.
-func (s *Set) AddVerbatim(form string) {
-	if len(form) < headBytes || s.forms[form] {
+// add enters all spellings of a secret, or of a part of it. White space around it does not count.
+func (s *Set) add(part, secret string) {
+	if len(strings.TrimSpace(part)) < Shortest {
 		return
 	}
 	if s.forms == nil {
-		s.forms, s.byHead = map[string]bool{}, map[string][]string{}
+		s.forms, s.byHead = map[string]string{}, map[string][]string{}
 	}
-	head := form[:headBytes]
-	s.forms[form], s.byHead[head] = true, append(s.byHead[head], form)
+	for _, form := range spellings(part) {
+		if len(form) >= headBytes && !s.Has(form) {
+			head := form[:headBytes]
+			s.forms[form], s.byHead[head] = secret, append(s.byHead[head], form)
+		}
+	}
 }
 
 // Has reports whether the whole of text is a secret.
-func (s *Set) Has(text string) bool { return s.forms[text] }
+func (s *Set) Has(text string) bool { return s.forms[text] != "" }
+
+// Find returns the secret of each form that is in a text.
+func (s *Set) Find(text string) []string {
+	var found []string
+	s.scan(text, func(_ int, form string) { found = append(found, s.forms[form]) })
+	return found
+}
 
 // Replace puts marker in place of each secret. Secrets that overlap share one, so that no part of either shows.
 func (s *Set) Replace(text, marker string) string {
-	if len(s.forms) == 0 {
-		return text
-	}
 	var out strings.Builder
 	done := 0
+	s.scan(text, func(at int, form string) {
+		if at >= done {
+			out.WriteString(text[done:at])
+			out.WriteString(marker)
+		}
+		done = max(done, at+len(form))
+	})
+	return out.String() + text[done:]
+}
+
+func (s *Set) scan(text string, found func(at int, form string)) {
+	if len(s.forms) == 0 {
+		return
+	}
 	for at := 0; at+headBytes <= len(text); at++ {
 		for _, form := range s.byHead[text[at:at+headBytes]] {
-			if at+len(form) <= done || !strings.HasPrefix(text[at:], form) {
-				continue
+			if strings.HasPrefix(text[at:], form) {
+				found(at, form)
 			}
-			if at >= done {
-				out.WriteString(text[done:at])
-				out.WriteString(marker)
-			}
-			done = at + len(form)
 		}
 	}
-	return out.String() + text[done:]
 }

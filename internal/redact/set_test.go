@@ -11,14 +11,6 @@ import (
 	"github.com/platformbundle/operator/test/seeded"
 )
 
-func setOf(secrets ...string) *redact.Set {
-	var set redact.Set
-	for _, secret := range secrets {
-		set.Add(secret)
-	}
-	return &set
-}
-
 func TestReplace(t *testing.T) {
 	for _, c := range []struct {
 		name, text, want string
@@ -35,12 +27,12 @@ func TestReplace(t *testing.T) {
 		{"short, in another case", "ADMIN", "ADMIN", []string{"admin"}},
 		{"long, in another case", "PASSWORD", "#", []string{"password"}},
 	} {
-		NewWithT(t).Expect(setOf(c.secrets...).Replace(c.text, "#")).To(Equal(c.want), c.name)
+		NewWithT(t).Expect(redact.Of(c.secrets...).Replace(c.text, "#")).To(Equal(c.want), c.name)
 	}
 }
 
 func TestAMarkerIsNotSearched(t *testing.T) {
-	NewWithT(t).Expect(setOf("hunter2", "dact").Replace("hunter2", "[redacted]")).To(Equal("[redacted]"))
+	NewWithT(t).Expect(redact.Of("hunter2", "dact").Replace("hunter2", "[redacted]")).To(Equal("[redacted]"))
 }
 
 func TestExactlyTheBytesOfSecretsGo(t *testing.T) {
@@ -55,8 +47,28 @@ func TestExactlyTheBytesOfSecretsGo(t *testing.T) {
 				}
 			}
 		}
-		if got := setOf(secrets...).Replace(text, ""); got != strings.ReplaceAll(string(want), "#", "") {
+		if got := redact.Of(secrets...).Replace(text, ""); got != strings.ReplaceAll(string(want), "#", "") {
 			t.Fatalf("got %q, want what shows of %q", got, want)
 		}
 	})
+}
+
+func TestText(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		secrets []string
+		want    string
+	}{
+		{"hunter2 or hunter2", []string{"hunter2\n"}, "[redacted] or [redacted]"},
+		{"got aHVudGVyMg==", []string{"hunter2"}, "got [redacted]"},
+		{`got "two\nlines"`, []string{"two\nlines"}, `got "[redacted]"`},
+		{`got "a\u0026b\u003cc"`, []string{"a&b<c"}, `got "[redacted]"`},
+		{"got pass-word", []string{"pass", "pass-word"}, "got [redacted]"},
+		{"at a-long-line-of-a-key", []string{"on\n  a-long-line-of-a-key\n"}, "at [redacted]"},
+		{"postgres://app:p%40ss%2Fword@db", []string{"p@ss/word"}, "postgres://app:[redacted]@db"},
+		{"got abcdefgh", []string{"abcde", "defgh"}, "got [redacted]"},
+		{"the phase", []string{"the", ""}, "the phase"},
+	} {
+		NewWithT(t).Expect(redact.Of(c.secrets...).Text(c.text)).To(Equal(c.want))
+	}
 }

@@ -43,6 +43,8 @@ type Provenance struct {
 	// it delivered.
 	Source  string `json:"source"`
 	Content string `json:"content"`
+	// OpenEnded means that the content came with nothing to show that it is whole, such as a length or a checksum.
+	OpenEnded bool `json:"openEnded,omitempty"`
 	// Version is the chart's version, and empty for manifests.
 	Version string `json:"version,omitempty"`
 	// Resolved is the tag, branch or commit that the source resolved to, if any.

@@ -61,9 +61,5 @@ func (s *secretValues) addAssignments(text string) {
 }
 
 func (s secretValues) redact(message string) string {
-	var set redact.Set
-	for _, secret := range s {
-		set.Add(secret)
-	}
-	return set.Replace(message, "[value]")
+	return redact.Of(s...).Replace(message, "[value]")
 }

@@ -41,16 +41,14 @@ func (p *pass) adopt(r *reading) bool {
 		}
 	}
 	p.skipHooksOfNewcomers(r)
+	p.supersede(r)
 	p.revise(r)
 	record.Cautions = union(record.Cautions, r.cautions)
 	maps.DeleteFunc(record.Settled, func(name, digest string) bool {
 		return !slices.ContainsFunc(r.Plan.Phases, func(phase *plan.Phase) bool { return phase.Name == name && phase.Digest == digest })
 	})
-	if record.Complete && record.Current != nil {
-		record.Previous, p.previous = record.Current, p.plan.Objects()
-	}
 	record.Current, record.Spec, record.Complete = r.Release, r.spec, false
-	p.plan, record.Rollback, p.unsaved = r.Plan, nil, true
+	p.plan, record.Rollback, p.unsaved, p.changed = r.Plan, nil, true, p.now
 	p.noteOrphans()
 	p.handovers.offer(record, false)
 	clear(p.rules)
@@ -58,6 +56,22 @@ func (p *pass) adopt(r *reading) bool {
 		m.inspection, m.ruling, m.fights = nil, nil, nil // The rules may have changed.
 	}
 	return true
+}
+
+// supersede settles what is kept of the current release before a reading takes its place. It becomes the rollback
+// target if it has succeeded, unless the output stays the same, which makes no revision.
+func (p *pass) supersede(r *reading) {
+	record := p.record
+	if record.Current == nil || p.plan.Digest == r.Plan.Digest {
+		return
+	}
+	replaced := record.Current
+	if record.Complete || record.History.Succeeded(p.plan.Digest) {
+		replaced = record.Previous
+		record.Previous, p.previous = record.Current.Confirmed(), p.plan.Objects()
+	}
+	// Live objects may hold these until the rollout is over.
+	rememberSecrets(record, without(replaced.SecretValues(), r.Release.SecretValues()))
 }
 
 // revise enters a reading in the history, if its output is new.

@@ -12,6 +12,7 @@ import (
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/pipeline"
 	"github.com/platformbundle/operator/internal/plan"
+	"github.com/platformbundle/operator/internal/release"
 )
 
 // The bounds of status.plan.changes in the CRD.
@@ -21,13 +22,26 @@ const (
 )
 
 // permits reports whether output with a digest may be rolled out.
-func (p *pass) permits(digest string) bool {
-	return p.bundle.Spec.Approval != v1alpha1.ApprovalManual || p.bundle.Annotations[v1alpha1.ApproveAnnotation] == digest
+func (p *pass) permits(output *release.Release, digest string) bool {
+	return p.bundle.Annotations[v1alpha1.ApproveAnnotation] == digest || p.whyHeld(output) == ""
+}
+
+// whyHeld says why output takes an approval, if it does.
+func (p *pass) whyHeld(output *release.Release) string {
+	var reasons []string
+	for _, s := range release.Shrunken(p.record.Current, output) {
+		reasons = append(reasons, fmt.Sprintf("the source of component %s has lost %d of its %d objects with no change of spec",
+			s.Component, s.Dropped, s.Had))
+	}
+	if p.bundle.Spec.Approval == v1alpha1.ApprovalManual {
+		reasons = append(reasons, "the bundle's approval is Manual")
+	}
+	return fault.Few(reasons, 3, ", and ")
 }
 
 // needsApproval reports whether a reading has brought output that is new and not approved.
 func (p *pass) needsApproval(r *reading) bool {
-	return r.Plan != nil && !p.permits(r.Plan.Digest) && (len(p.record.History) == 0 || p.record.History[0].Digest != r.Plan.Digest)
+	return r.Plan != nil && !p.permits(r.Release, r.Plan.Digest) && (len(p.record.History) == 0 || p.record.History[0].Digest != r.Plan.Digest)
 }
 
 // hold stores a reading's release, so that what is approved later is what was shown, random values included.
@@ -53,7 +67,7 @@ func (p *pass) interrupted() bool { return p.awaiting() && !p.record.Current.Fin
 // ordinary readings take over, at their pace.
 func (p *pass) approved() bool {
 	last := p.reader.last
-	return p.awaiting() && p.permits(p.pending.Digest) && last != nil && last.spec == p.spec && !last.approval &&
+	return p.awaiting() && p.permits(p.record.Pending, p.pending.Digest) && last != nil && last.spec == p.spec && !last.approval &&
 		(last.fault == nil || last.down())
 }
 
@@ -71,6 +85,9 @@ func (p *pass) readApproved(ctx context.Context) {
 func (p *pass) awaitingVerdict(found progress, held *v1alpha1.PlanStatus) Verdict {
 	message := fmt.Sprintf("a plan waits for approval (%s): review it with `kubectl bundle plan %[2]s`, then run `kubectl bundle approve %[2]s %s`",
 		held.Summary, p.bundle.Name, held.Digest)
+	if why := p.whyHeld(p.record.Pending); why != "" && p.bundle.Spec.Approval != v1alpha1.ApprovalManual {
+		message += ". It waits as " + why + ": restore the source if that is not meant"
+	}
 	if p.plan != nil && !p.interrupted() {
 		if running := p.rolloutVerdict(found); !running.Ready {
 			message += ". Meanwhile, " + running.Message

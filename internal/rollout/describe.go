@@ -7,7 +7,6 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/plan"
 	"github.com/platformbundle/operator/internal/release"
 )
@@ -72,16 +71,4 @@ func (p *pass) sentences(steps []*plan.Step, place func(*plan.Step) string) stri
 		sentences[i] = fault.Clip(fmt.Sprintf("%s: %s %s", place(step), step.ID, detail), each)
 	}
 	return fault.Few(sentences, shown, "; ")
-}
-
-// redact blanks out of a text about an object its own Secret values, and those that went into the render.
-func (p *pass) redact(object *manifest.Object, text string) string {
-	return fault.Redact(text, append(object.SecretValues(), p.secrets()...))
-}
-
-func (p *pass) secrets() []string {
-	if p.reader.last == nil {
-		return nil
-	}
-	return p.reader.last.Secrets
 }

@@ -5,6 +5,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cluster"
+	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/hooks"
 	"github.com/platformbundle/operator/internal/pipeline"
 	"github.com/platformbundle/operator/internal/state"
@@ -25,6 +27,12 @@ type Options struct {
 	trust.Options
 	// Exists reports whether a bundle is still there. The inventory of one that is gone holds nothing.
 	Exists func(context.Context, state.Holder) bool
+	// Generations returns that of each bundle that is not being deleted.
+	Generations func() map[string]int64
+	// StillExists is Exists with no cache.
+	StillExists func(context.Context, state.Holder) (bool, error)
+	// Restored is called when the cluster is found to have gone back in time. The process must then start again.
+	Restored func()
 	// RequireAccount refuses the bundles that would run as the operator.
 	RequireAccount bool
 }
@@ -33,6 +41,7 @@ type Options struct {
 type Engine struct {
 	Options
 	claims    *claims
+	moves     *moves
 	handovers handovers
 	// roused holds the bundles that something other than a watch has asked a pass for.
 	roused sync.Map
@@ -43,7 +52,7 @@ type Engine struct {
 
 // NewEngine makes no request.
 func NewEngine(options Options) *Engine {
-	e, wake := &Engine{sessions: map[string]*session{}}, options.Wake
+	e, wake := &Engine{sessions: map[string]*session{}, moves: newMoves()}, options.Wake
 	options.Wake = func(bundle string) {
 		e.roused.Store(bundle, true)
 		wake(bundle)
@@ -61,27 +70,35 @@ func (e *Engine) Pass(ctx context.Context, c *cluster.Cluster, bundle *v1alpha1.
 		return Report{}, err
 	}
 	s, err := e.open(ctx, c, bundle)
-	if left, ok := errors.AsType[*leftByAnother](err); ok {
-		return left.report(bundle), nil
-	} else if err != nil {
-		return Report{}, err
+	left, isLeft := errors.AsType[*leftByAnother](err)
+	if isLeft || !bundle.DeletionTimestamp.IsZero() || err != nil && fault.From(err).Class != fault.Transient {
+		e.moves.declare(bundle.Name, bundle.Generation, nil) // No build will come.
 	}
+	switch {
+	case isLeft:
+		return left.report(bundle), nil
+	case err != nil:
+		return Report{}, err
+	case bundle.Generation < s.record.Generation:
+		return Report{}, nil // Another replica has seen a newer spec, which the watch is about to bring.
+	}
+	s.record.Generation = bundle.Generation
 	if refusal := e.needsAccount(bundle, s); refusal != nil {
+		e.moves.declare(bundle.Name, bundle.Generation, nil)
 		s.steady = nil
 		s.reader.cancel()
 		s.cluster.Watches.Forget(bundle.Name)
 		return Report{Verdict: VerdictOf(refusal), Status: *bundle.Status.DeepCopy()}, nil
 	}
 	p := &pass{Engine: e, session: s, bundle: bundle, peers: peers, now: time.Now(), holds: map[string]*hooks.Hold{}}
-	var report Report
-	if bundle.DeletionTimestamp.IsZero() {
-		report, err = p.run(ctx)
-	} else {
-		report, err = p.uninstall(ctx)
+	run := p.run
+	if !bundle.DeletionTimestamp.IsZero() {
+		run = p.uninstall
 	}
-	if errors.Is(err, state.ErrStale) {
-		e.drop(bundle.Name)
-	}
+	guard := &fence{store: e.Store, record: s.record}
+	report, err := run(guard.around(ctx))
+	err = cmp.Or(guard.err(), err)
+	e.recoverFrom(ctx, s, err)
 	return report, err
 }
 
@@ -91,6 +108,7 @@ func (e *Engine) Forget(bundle string) {
 		s.cluster.Watches.Forget(bundle)
 	}
 	e.claims.forget(bundle)
+	e.moves.forget(bundle)
 	e.roused.Delete(bundle)
 }
 

@@ -39,6 +39,8 @@ type Query struct {
 	// Pipeline needs no Reserved.
 	Pipeline pipeline.Pipeline
 	Exists   func(context.Context, state.Holder) bool
+	// Moving holds the objects that other bundles of the same change drop or gain, each with the bundle that it goes to.
+	Moving map[manifest.ID]string
 }
 
 // seer is a pass that cannot write. It takes each object as far as the engine would, and notes the write that was
@@ -90,6 +92,7 @@ func Foresee(ctx context.Context, query Query) (*Forecast, error) {
 		return nil, err
 	}
 	if finishes {
+		s.foreseeDepartures()
 		err = s.foreseePruning(ctx)
 	}
 	s.gatherWarnings()
@@ -114,6 +117,7 @@ func newSeer(ctx context.Context, query Query) (*seer, error) {
 	if err := e.claims.load(ctx, &e.handovers); err != nil {
 		return nil, err
 	}
+	e.claims.release(query.Bundle.Name, query.Moving)
 	bundle := query.Bundle.DeepCopy()
 	session, err := e.open(ctx, c, bundle)
 	if err != nil {
@@ -180,7 +184,7 @@ func (s *seer) foreseeReading(ctx context.Context) (bool, error) {
 	}
 	f.Secrets, f.Faults = union(f.Secrets, r.Secrets), r.Faults
 	if !f.Held && r.fault == nil && s.needsApproval(r) {
-		s.note("The bundle's approval is Manual, so the operator holds this output until it is approved.")
+		s.note("The operator holds this output until it is approved, as %s.", s.whyHeld(r.Release))
 	}
 	switch {
 	case len(f.Faults) == 0 && r.fault != nil:

@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -35,11 +36,13 @@ func (e *Engine) Start(ctx context.Context) error {
 				e.Wake(bundle)
 			}
 		},
+		Restored: e.Restored,
 	})
 	return nil
 }
 
-// noteLosses has the pass that follows write again what is gone.
+// noteLosses has the pass that follows write again what is gone. After a gap in the watch, the state may also have been
+// replaced, or have gone with its bundle.
 func (e *Engine) noteLosses(ctx context.Context, s *session) error {
 	e.mu.Lock()
 	heard := s.losses
@@ -47,11 +50,12 @@ func (e *Engine) noteLosses(ctx context.Context, s *session) error {
 	e.mu.Unlock()
 	gone := func(uid types.UID) bool { return slices.Contains(heard.deleted, uid) }
 	if heard.unknown {
-		existing, err := e.Store.Existing(ctx, s.record.Bundle)
+		existing, err := e.checkState(ctx, s.record)
 		if err != nil {
 			e.mu.Lock()
-			defer e.mu.Unlock()
 			s.losses.unknown = true
+			e.mu.Unlock()
+			e.recoverFrom(ctx, s, err)
 			return err
 		}
 		gone = func(uid types.UID) bool { return !existing[uid] }
@@ -59,4 +63,20 @@ func (e *Engine) noteLosses(ctx context.Context, s *session) error {
 	s.unsaved = s.record.Lose(gone) || s.unsaved
 	s.keeper.Lose(gone)
 	return nil
+}
+
+// checkState returns the UIDs of a record's Secrets that exist.
+func (e *Engine) checkState(ctx context.Context, record *state.Record) (map[types.UID]bool, error) {
+	err := e.Store.Confirm(ctx, record)
+	if errors.Is(err, state.ErrGone) {
+		var exists bool
+		exists, err = e.StillExists(ctx, state.Holder{Name: record.Bundle, UID: record.BundleUID})
+		if err == nil && !exists {
+			err = state.ErrGone
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.Store.Existing(ctx, record.Bundle)
 }

@@ -103,7 +103,7 @@ func (p *pass) advanceMigration(ctx context.Context, step *plan.Step, entry *sta
 		p.wakeIn(0) // Once it has finished, the next pass applies the CRD as it is declared.
 	}
 	if err != nil { // It holds up this CRD, and not the bundle's certificates or repairs.
-		outcome = migrate.Outcome{Waiting: "cannot be migrated for now: " + fault.Redact(fault.Steady(err.Error()), p.secrets()), RetryAfter: recheckEvery}
+		outcome = migrate.Outcome{Waiting: "cannot be migrated for now: " + p.secrets().Text(fault.Steady(err.Error())), RetryAfter: recheckEvery}
 	} else if outcome.Finished {
 		outcome.RetryAfter = time.Second
 	}

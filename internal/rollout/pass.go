@@ -66,8 +66,11 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	if (p.bundle.Spec.Suspend || p.unmet() != nil || p.interrupted()) && p.record.Clock.Phase != "" {
 		p.record.Clock, p.unsaved = state.Clock{}, true // A phase gets its whole timeout again afterwards.
 	}
-	// An object is recorded before it is created.
-	recordErr := p.save(ctx)
+	recordErr := p.handOver(ctx)
+	p.declareDemand()
+	if recordErr == nil {
+		recordErr = p.save(ctx) // An object is recorded before it is created.
+	}
 	if errors.Is(recordErr, state.ErrStale) {
 		return Report{}, recordErr
 	}

@@ -19,6 +19,9 @@ const maxLeft = 20
 
 // finish prunes what the whole bundle no longer has, and then closes the revision. It returns what it waits for.
 func (p *pass) finish(ctx context.Context) (remains, error) {
+	if waiting, err := p.awaitMoves(ctx); waiting != nil || err != nil {
+		return remains{waiting: waiting}, err
+	}
 	record := p.record
 	stale, leaving := p.obsolete()
 	if record.Unproven {
@@ -34,7 +37,7 @@ func (p *pass) finish(ctx context.Context) (remains, error) {
 	})
 	record.History.Conclude(v1alpha1.OutcomeSucceeded, "", p.now)
 	record.Complete, record.Installed, record.Clock = true, installsOf(record.Current), state.Clock{}
-	record.Unproven, p.unsaved = false, true
+	record.Secrets, record.Unproven, p.unsaved = stillRendered(record, record.Secrets), false, true
 	p.wakeIn(0) // Certificates may now drop the names that only the old objects used.
 	return remains{}, nil
 }

@@ -42,6 +42,8 @@ type reading struct {
 
 	pipeline.Result
 	surveyed
+	// rendered holds those of Result.Secrets that are in the release, and that the record did not have.
+	rendered []string
 	// permissions is nil if they were not checked.
 	permissions *permissions
 	fault       *fault.Fault
@@ -76,6 +78,7 @@ func (p *pass) collect() {
 		return
 	}
 	r.cancel()
+	p.noteArrival(finished)
 	if finished.fault == nil && !p.accept(finished) {
 		finished.fault = fault.Transientf(v1alpha1.ReasonOwnershipConflict, "another bundle has just taken one of this bundle's objects")
 	}
@@ -95,6 +98,7 @@ func (p *pass) accept(r *reading) bool {
 	if r.permissions != nil && r.permissions.lacks != p.record.Lacks {
 		p.record.Lacks, p.unsaved = r.permissions.lacks, true
 	}
+	p.unsaved = !p.rejected(r) && rememberSecrets(p.record, r.rendered) || p.unsaved
 	switch {
 	case p.rejected(r):
 	case p.needsApproval(r):
@@ -171,6 +175,7 @@ func (p *pass) read(ctx context.Context, token string, refetch bool) {
 	request := pipeline.Request{
 		Spec: p.bundle.Spec.DeepCopy(), Current: p.record.Current, Previous: p.record.Previous, Pending: p.record.Pending,
 		Installed: maps.Clone(p.record.Installed), Settled: p.settledComponents(), Refetch: refetch,
+		Secrets:   p.record.Secrets,
 		Handovers: p.handovers.openTo(p.cluster.Account),
 	}
 	shared, c := p.Pipeline, p.cluster
@@ -183,7 +188,7 @@ func (p *pass) start(ctx context.Context, r *reading, produce func(context.Conte
 	r.spec, r.began, r.done = p.spec, p.now, make(chan struct{})
 	p.reader.running = r
 	check := survey{redefinition: p.redefinition(), claims: p.claims, bundle: p.bundle.Name}
-	clearance, wake := p.clearance(), p.Wake
+	clearance, wake, known := p.clearance(), p.Wake, p.record.Secrets
 	go func() {
 		defer func() {
 			r.ended = time.Now()
@@ -193,6 +198,7 @@ func (p *pass) start(ctx context.Context, r *reading, produce func(context.Conte
 		defer fault.Recover(func(err error) { r.fault = fault.From(err) })
 		r.Result = produce(ctx)
 		r.check(ctx, check, clearance)
+		r.rendered = newSecrets(r, known)
 	}()
 }
 

@@ -164,6 +164,8 @@ func (p *pass) removeObject(ctx context.Context, r *removal, object *live.Object
 		return p.leaveNamespace(ctx, r, object)
 	case !labelled && object.UID != r.entry.UID:
 		r.left = "it is not the object that the bundle created"
+	case !labelled && p.claims.user(p.bundle.Name, func(held manifest.ID) bool { return held == id }) != "":
+		r.left = "it now belongs to another bundle"
 	case object.Deleting && (namespace || spared):
 	case object.Deleting:
 		r.wait = object.Health.Detail

@@ -112,6 +112,8 @@ func (p *pass) verdict(found progress, held *v1alpha1.PlanStatus) Verdict {
 	case unread && !p.rolledBack() && p.now.Before(reading.began.Add(readingGrace)):
 		p.wakeAt(reading.began.Add(readingGrace))
 		return Verdict{}
+	case obstacle != nil && p.awaitsHandover():
+		return progressing(v1alpha1.ReasonProgressing, "waits for a handover: "+obstacle.Message)
 	case obstacle != nil:
 		return VerdictOf(obstacle)
 	case held != nil && reading != nil && reading.approval:
@@ -149,7 +151,7 @@ func (p *pass) rolloutVerdict(found progress) Verdict {
 	case len(found.migrations.waiting) > 0:
 		return progressing(v1alpha1.ReasonProgressing, "migrating: "+fault.Few(found.migrations.waiting, 3, "; "))
 	case found.pruning.any():
-		return progressing(v1alpha1.ReasonProgressing, "pruning: "+fault.Redact(fault.Few(found.pruning.waiting, 3, "; "), p.secrets()))
+		return progressing(v1alpha1.ReasonProgressing, "pruning: "+p.secrets().Text(fault.Few(found.pruning.waiting, 3, "; ")))
 	case unready >= 0:
 		phase, reason := found.phases[unready], v1alpha1.ReasonProgressing
 		if phase.deadlock {

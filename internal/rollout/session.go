@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/health"
@@ -32,6 +34,14 @@ type session struct {
 	// steady is set while the last pass found nothing to do.
 	steady *steady
 
+	// changed is when the session began, took a new release, or first saw its bundle deleted.
+	changed time.Time
+	deleted bool
+	arrival *arrival
+	// handingOver means that objects have left the inventory for other bundles, which are told once that is saved.
+	handingOver bool
+
+	redactor     redactor
 	reader       reader
 	memos        map[manifest.ID]*memo
 	rules        map[v1alpha1.ReadinessRule]*health.Rule
@@ -74,6 +84,10 @@ func (e *Engine) open(ctx context.Context, c *cluster.Cluster, bundle *v1alpha1.
 		return nil, err
 	}
 	switch {
+	case outlived(record, bundle):
+		log.FromContext(ctx).Info("The stored state is older than the bundle's status, and will be rebuilt")
+		record.Discard()
+		rebuild(record, bundle)
 	case !record.Found:
 		rebuild(record, bundle)
 	case record.BundleUID != bundle.UID:
@@ -81,6 +95,7 @@ func (e *Engine) open(ctx context.Context, c *cluster.Cluster, bundle *v1alpha1.
 	}
 	record.BundleUID, record.Account = bundle.UID, account
 	s = &session{cluster: c, record: record, memos: map[manifest.ID]*memo{}, keeper: trust.NewKeeper(e.Options.Options, c)}
+	s.changed = time.Now()
 	s.keeper.StartFrom(emptyVault)
 	s.rules, s.restingHooks = map[v1alpha1.ReadinessRule]*health.Rule{}, map[string]restingHook{}
 	s.reader = reader{served: bundle.Status.LastHandledReconcile, referenced: map[manifest.ID]string{}}
@@ -126,7 +141,7 @@ func rebuild(record *state.Record, bundle *v1alpha1.PlatformBundle) {
 // kept, with their generated passwords. Its inventory proves nothing about this bundle, and is dropped.
 func inherit(record *state.Record) {
 	clear(record.Inventory)
-	record.Runs, record.Rollback, record.PendingSpec = nil, nil, ""
+	record.Runs, record.Rollback, record.PendingSpec, record.Generation = nil, nil, "", 0
 	record.Spec, record.Complete, record.Settled, record.Clock = "", false, nil, state.Clock{}
 	if record.Current != nil {
 		record.Current, record.Previous = nil, record.Current

@@ -30,7 +30,7 @@ func (p *pass) uninstall(ctx context.Context) (Report, error) {
 			return Report{}, err
 		}
 		if left.any() {
-			report.Verdict = progressing(v1alpha1.ReasonUninstalling, "uninstalling: "+fault.Redact(fault.Few(left.waiting, 3, "; "), p.secrets()))
+			report.Verdict = progressing(v1alpha1.ReasonUninstalling, "uninstalling: "+p.secrets().Text(fault.Few(left.waiting, 3, "; ")))
 			if left.failure != nil {
 				report.Verdict = VerdictOf(left.failure)
 			}
@@ -70,6 +70,15 @@ func (p *pass) depart(ctx context.Context) (Report, error) {
 func (p *pass) removeAll(ctx context.Context) (remains, error) {
 	if len(p.peers.Dependents) > 0 {
 		return remains{waiting: []string{"waits for the bundles that depend on it to go: " + fault.Few(p.peers.Dependents, 5, ", ")}}, nil
+	}
+	if !p.deleted {
+		p.deleted, p.changed = true, p.now
+	}
+	if waiting := p.awaitTakers(false); waiting != nil {
+		return remains{waiting: waiting}, nil
+	}
+	if err := p.handOver(ctx); err != nil {
+		return remains{}, err
 	}
 	if token := p.bundle.Annotations[v1alpha1.ReconcileAnnotation]; token != "" && token != p.reader.served {
 		p.retryAll(true)

@@ -36,7 +36,7 @@ func open(ctx context.Context, bundle string, secrets map[string]*corev1.Secret)
 	if err := checkFormat(head); err != nil {
 		return nil, err
 	}
-	r.secrets[head.Name], r.headVersion = head.UID, head.ResourceVersion
+	r.secrets[head.Name], r.head.version = head.UID, head.ResourceVersion
 	stored, parts, err := readLedger(head, secrets)
 	if err != nil {
 		log.FromContext(ctx).Error(err, "The stored ledger is unreadable and will be rebuilt")

@@ -5,6 +5,7 @@ package state
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -33,7 +34,12 @@ type Record struct {
 	// Found means that the record was read from the cluster.
 	Found bool
 
-	headVersion string
+	head struct {
+		sync.Mutex
+		// version is that of the stored head, if there is one, and confirmed is when that was last known to be so.
+		version   string
+		confirmed time.Time
+	}
 	// secrets holds the bundle's Secrets that are known to exist. A part that is damaged has no UID.
 	secrets map[string]types.UID
 	blobs   map[*release.Release]blobRef
@@ -43,6 +49,8 @@ type Record struct {
 type Ledger struct {
 	// BundleUID tells the bundle from an earlier one of the same name.
 	BundleUID types.UID `json:"bundleUID"`
+	// Generation is the bundle's when the ledger was saved.
+	Generation int64 `json:"generation,omitempty"`
 	// Spec is the digest of the phases from which Current was rendered.
 	Spec string `json:"spec,omitempty"`
 	// PendingSpec is the same for Pending.
@@ -74,6 +82,9 @@ type Ledger struct {
 	RollbackToken string `json:"rollbackToken,omitempty"`
 	// Injected lists the objects outside the bundle that have been given its CA, or are about to be.
 	Injected []manifest.ID `json:"injected,omitempty"`
+	// Secrets holds the values from Secrets that live objects may have been given, to be kept out of messages. It is
+	// replaced, and never changed in place.
+	Secrets []string `json:"secrets,omitempty"`
 	// Cautions are the warnings of the last revision's preflight about its CRDs.
 	Cautions []string `json:"cautions,omitempty"`
 	// Left reports the objects that the last revision dropped and did not delete.
@@ -140,5 +151,15 @@ func (r *Record) Orphaned(entry *Entry) bool {
 func (r *Record) Lose(gone func(types.UID) bool) bool {
 	before := len(r.secrets)
 	maps.DeleteFunc(r.secrets, func(_ string, uid types.UID) bool { return uid != "" && gone(uid) })
+	if _, stored := r.secrets[headName(r.Bundle)]; !stored {
+		r.head.version = ""
+	}
 	return len(r.secrets) < before
+}
+
+// Discard leaves a record as if it had not been found, but for what is safer to remember. Save overwrites the stored one.
+func (r *Record) Discard() {
+	r.Ledger = Ledger{Retired: r.Retired, Injected: r.Injected, Secrets: r.Secrets}
+	r.Found, r.Current, r.Previous, r.Pending = false, nil, nil, nil
+	clear(r.Inventory)
 }

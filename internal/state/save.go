@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -105,14 +106,16 @@ func (s *Store) saveParts(ctx context.Context, r *Record, content string, packed
 }
 
 func (s *Store) saveHead(ctx context.Context, r *Record, head *corev1.Secret) error {
-	if _, exists := r.secrets[head.Name]; exists {
-		head.ResourceVersion = r.headVersion
-	}
+	r.head.Lock()
+	defer r.head.Unlock()
+	head.ResourceVersion = r.head.version
+	sent := time.Now()
 	saved, err := s.put(ctx, head)
 	if err != nil {
+		r.head.confirmed = time.Time{}
 		return err
 	}
-	r.secrets[head.Name], r.headVersion = saved.UID, saved.ResourceVersion
+	r.secrets[head.Name], r.head.version, r.head.confirmed = saved.UID, saved.ResourceVersion, sent
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -25,6 +26,8 @@ type Watcher struct {
 	Deleted func(bundle string, uid types.UID)
 	// Interrupted is called when the watch starts anew, so that any deletion may have been missed.
 	Interrupted func()
+	// Restored is called when the cluster's resource version has gone back.
+	Restored func()
 }
 
 func (s *Store) secretMetadata() metadata.ResourceInterface {
@@ -33,6 +36,10 @@ func (s *Store) secretMetadata() metadata.ResourceInterface {
 
 // Watch runs until ctx ends.
 func (s *Store) Watch(ctx context.Context, watcher Watcher) {
+	// due is when the server ends the running watch. One that ends sooner may have outlived its cluster, and a watch that
+	// resumes from a version in the future is told nothing.
+	var due time.Time
+	broken := false
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			options.LabelSelector = contentLabel
@@ -40,12 +47,37 @@ func (s *Store) Watch(ctx context.Context, watcher Watcher) {
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.LabelSelector = contentLabel
-			return s.secretMetadata().Watch(ctx, options)
+			broken = broken || time.Now().Before(due)
+			if broken {
+				if err := s.checkClock(ctx, options.ResourceVersion, watcher); err != nil {
+					return nil, err
+				}
+			}
+			began := time.Now()
+			events, err := s.secretMetadata().Watch(ctx, options)
+			if err == nil {
+				due, broken = began.Add(time.Duration(ptr.Deref(options.TimeoutSeconds, 0))*time.Second), false
+			}
+			return events, err
 		},
 	}
 	cache.NewReflectorWithOptions(source, &metav1.PartialObjectMetadata{}, deletions(watcher), cache.ReflectorOptions{
 		Name: "state", Backoff: &wait.Backoff{Duration: time.Second, Factor: 2, Jitter: 1, Steps: math.MaxInt32, Cap: 5 * time.Second},
 	}).RunWithContext(ctx)
+}
+
+// checkClock tells a watcher whether the cluster has gone back behind a version that it has had.
+func (s *Store) checkClock(ctx context.Context, version string, watcher Watcher) error {
+	list, err := s.secretMetadata().List(ctx, metav1.ListOptions{Limit: 1})
+	switch {
+	case err != nil:
+		return err
+	case older(list.ResourceVersion, version):
+		watcher.Restored()
+	default:
+		watcher.Interrupted()
+	}
+	return nil
 }
 
 // deletions is a reflector's store that keeps nothing.
