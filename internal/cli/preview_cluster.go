@@ -54,7 +54,16 @@ func (p *preview) foresee(ctx context.Context, names []string) ([]outlook, error
 	}
 	defer closeIt()
 	query.Pipeline = shared
-	var outlooks []outlook
+	outlooks, err := p.foreseeEach(ctx, c, config, query, candidates, notes)
+	if query.Moving = movesAmong(outlooks); len(query.Moving) == 0 {
+		return outlooks, err
+	}
+	return p.foreseeEach(ctx, c, config, query, candidates, notes)
+}
+
+func (p *preview) foreseeEach(
+	ctx context.Context, c *cluster.Cluster, config *rest.Config, query rollout.Query, candidates []candidate, notes []string,
+) (outlooks []outlook, err error) {
 	claimed := claims{}
 	for _, candidate := range candidates {
 		forecast := &rollout.Forecast{Faults: candidate.faults}

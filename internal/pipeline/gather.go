@@ -62,7 +62,7 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 		return err
 	}
 	c.Content, c.Input = it.artifact.Digest, it.input(it.artifact.Digest)
-	c.Given, c.Resolved = c.Input, it.artifact.Version
+	c.Given, c.Resolved, c.OpenEnded = c.Input, it.artifact.Version, it.artifact.OpenEnded
 	for _, s := range stored {
 		if s.Input == c.Input && it.mayReuse(s) {
 			it.take(s)

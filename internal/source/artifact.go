@@ -32,6 +32,8 @@ type Artifact struct {
 	Dir string
 	// Version is the tag, branch or commit that the source resolved to, if any.
 	Version string
+	// OpenEnded means that nothing shows the files to be whole: no length, no checksum and no end of an archive.
+	OpenEnded bool
 }
 
 // IsChart reports whether files are those of a chart.

@@ -33,6 +33,7 @@ type content struct {
 	archive []byte
 	// validator lets the next download of the same URL be conditional.
 	validator validator
+	openEnded bool
 }
 
 func (c *content) size() int {

@@ -45,6 +45,8 @@ type download struct {
 	body      []byte
 	validator validator
 	unchanged bool
+	// openEnded means that the body ended with the connection, as one that is cut does.
+	openEnded bool
 }
 
 // download gets the file at e, unless it is still the one that had the validator known.
@@ -74,7 +76,8 @@ func (f *Fetcher) download(ctx context.Context, e endpoint, accept encoding, kno
 		return download{}, e.failure(statusError(response.StatusCode))
 	}
 	body, err := readBody(response, accept)
-	return download{body: body, validator: validatorOf(response.Header)}, e.failure(err)
+	openEnded := response.ProtoMajor == 1 && response.ContentLength < 0 && len(response.TransferEncoding) == 0
+	return download{body: body, validator: validatorOf(response.Header), openEnded: openEnded}, e.failure(err)
 }
 
 func readBody(response *http.Response, accept encoding) (data []byte, err error) {

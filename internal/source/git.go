@@ -9,6 +9,7 @@ import (
 
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/gitrepo"
+	"github.com/platformbundle/operator/internal/redact"
 )
 
 func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) error {
@@ -85,7 +86,7 @@ func (e endpoint) gitFailure(err error) error {
 	if !ok {
 		return err
 	}
-	redacted := &fault.Fault{Class: known.Class, Reason: known.Reason, Message: fault.Redact(known.Message, e.login.secrets())}
+	redacted := &fault.Fault{Class: known.Class, Reason: known.Reason, Message: redact.Of(e.login.secrets()...).Text(known.Message)}
 	if e.mirror != nil {
 		return redacted.At(e.place)
 	}

@@ -77,6 +77,7 @@ func (s *Session) file(ctx context.Context, e endpoint, sum checksum, refresh bo
 		opened, err := open(e.place, name, got.body)
 		if err == nil {
 			opened.validator = got.validator
+			opened.openEnded = got.openEnded && sum.hex == "" && opened.layout == loose
 		}
 		return opened, err
 	})

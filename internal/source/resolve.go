@@ -125,6 +125,6 @@ func (r *Resolution) Fetch(ctx context.Context) (*Artifact, error) {
 	if err != nil {
 		return nil, nameDeadline(err)
 	}
-	artifact.Version = r.Version
+	artifact.Version, artifact.OpenEnded = r.Version, delivered.openEnded
 	return artifact, nil
 }

@@ -56,15 +56,15 @@ func Start(flags ...string) (*ControlPlane, error) {
 		name, value, _ := strings.Cut(flag, "=")
 		env.ControlPlane.GetAPIServer().Configure().Set(name, value)
 	}
-	// A folder of envtest's own making goes when the server stops, and clients would not trust the next certificate.
-	certificates, err := os.MkdirTemp("", "platformbundle-apiserver-")
+	// A folder of envtest's own making goes when its process stops, and with it etcd's data or the server's certificate.
+	dir, err := os.MkdirTemp("", "platformbundle-controlplane-")
 	if err != nil {
 		return nil, err
 	}
-	env.ControlPlane.APIServer.CertDir = certificates
+	env.ControlPlane.APIServer.CertDir, env.ControlPlane.Etcd.DataDir = dir, filepath.Join(dir, "etcd")
 	config, err := env.Start()
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("starting the control plane from %s: %w", assets, err), env.Stop(), os.RemoveAll(certificates))
+		return nil, errors.Join(fmt.Errorf("starting the control plane from %s: %w", assets, err), env.Stop(), os.RemoveAll(dir))
 	}
 	config = rest.CopyConfig(config)
 	config.QPS = -1

@@ -1,0 +1,71 @@
+package envtest_test
+
+import (
+	"encoding/json"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+)
+
+var _ = Describe("A password that a denial quotes", func() {
+	var (
+		b         bundle
+		old, next string
+	)
+	setPassword := func(password string) { secret("values", "values.yaml", "password: "+password).write() }
+	// deny refuses an operation on the report, with a message that quotes its live and its new form.
+	deny := func(operation string) {
+		objectNamed(admissionV1, "ValidatingAdmissionPolicy", namespace).with(`
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [%s], resources: [configmaps], resourceNames: [report]}]
+  validations:
+  - expression: "false"
+    messageExpression: "'frozen at ' + oldObject.data.mode + (object == null ? '' : ', not ' + object.data.mode)"`,
+			namespace, operation).createOutside()
+		objectNamed(admissionV1, "ValidatingAdmissionPolicyBinding", namespace).
+			with(`spec: {policyName: %s, validationActions: [Deny]}`, namespace).createOutside()
+		Eventually(func() error {
+			if operation == "DELETE" {
+				return cluster.Delete(ctx, report().live(), client.DryRunAll)
+			}
+			return cluster.Update(ctx, report().live(), client.DryRunAll)
+		}).Should(MatchError(mention("frozen at")))
+	}
+	expectHidden := func() {
+		GinkgoHelper()
+		Eventually(b.verdict).Should(HaveField("Message", mention("frozen at [redacted]")))
+		shown := string(must(json.Marshal(b.status()))) + string(must(json.Marshal(b.events()))) + cluster.operatorLog()
+		Expect(shown).NotTo(Or(mention(old), mention(next)))
+	}
+	BeforeEach(func() {
+		old, next = uniqueName("old-word"), uniqueName("next-word")
+		ownNamespace().create()
+		setPassword(old)
+		b = install(withValuesFrom(fromTemplate("app", reporting(".Values.password")), secretNamed("values")))
+	})
+
+	It("stays hidden once it is replaced, also if that happens while the operator is down", func() {
+		deny("UPDATE")
+		cluster.whileOperatorIsDown(func() { setPassword(next) })
+		expectHidden()
+	})
+
+	It("stays hidden in an uninstall after a restart", func() {
+		deny("DELETE")
+		cluster.whileOperatorIsDown(b.delete)
+		expectHidden()
+	})
+
+	It("stays hidden in a rollback to it", func() {
+		setPassword(next)
+		b.awaitSourceChange()
+		deny("UPDATE")
+		b.patch(`metadata: {annotations: {%s: now}}`, v1alpha1.RollbackAnnotation)
+		expectHidden()
+	})
+})
