@@ -24,6 +24,8 @@ const (
 	ApproveAnnotation = "platformbundle.io/approve"
 	// Finalizer holds a deleted bundle until it is uninstalled.
 	Finalizer = "platformbundle.io/uninstall"
+	// JobFinalizer holds a Job that has ttlSecondsAfterFinished until its result is stored.
+	JobFinalizer = "platformbundle.io/job-result"
 )
 
 // Condition types, as kstatus reads them.

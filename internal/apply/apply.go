@@ -151,6 +151,7 @@ func (r Request) body(resourceVersion string) ([]byte, error) {
 	} else {
 		manifest.EnsureMap(metadata, "labels")[v1alpha1.BundleLabel] = label
 	}
+	r.holdJob(metadata)
 	encoded, err := json.Marshal(metadata)
 	return slices.Concat(data[:start], encoded, data[end:]), err
 }

@@ -102,6 +102,8 @@ type Ending string
 const (
 	JobComplete Ending = "Complete"
 	JobFailed   Ending = "Failed"
+	// JobUnseen is the ending of a Job that has gone and left no result.
+	JobUnseen Ending = "Unseen"
 )
 
 // EndingOf reads a Job or a Pod, even one that is being deleted. A failure comes with its cause.

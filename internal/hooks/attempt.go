@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +25,9 @@ const (
 	longPause  = 30 * time.Second
 )
 
+// WentUnseen is said of a Job that expires and has gone without our finalizer. It may well have done its work.
+const WentUnseen = "went before its result was seen: check what it did, and request a reconcile to run it again"
+
 // attempt is one look at one hook.
 type attempt struct {
 	Runner
@@ -36,9 +38,7 @@ type attempt struct {
 // Runs reports whether a hook is waited for. Any other has succeeded once it exists.
 func Runs(id manifest.ID) bool { return id.Is(manifest.Job) || id.Is(manifest.BarePod) }
 
-func (a attempt) mark() string {
-	return fmt.Sprintf("%s/%s/%d%s", a.run.ID, a.run.event(), a.run.Attempt, a.owner())
-}
+func (a attempt) mark() string { return a.run.mark() + a.owner() }
 
 func (a attempt) owner() string { return "/" + a.Bundle + "/" + a.Component }
 
@@ -64,7 +64,8 @@ func (a attempt) advance(ctx context.Context) (*Hold, error) {
 		if last := a.Cluster.Watches.LastSeen(ref.Target(), a.run.Started); last != nil {
 			return a.judge(last), nil
 		} else if a.hook.Expires {
-			return nil, nil // It has ended while nobody looked, and Helm too takes that for success.
+			a.run.Failure = a.hold(WentUnseen).Detail
+			return nil, nil
 		}
 	}
 	if hold, err := a.makeWay(ctx, ref, &object); hold != nil || err != nil {
@@ -104,8 +105,12 @@ func (a attempt) judge(object *live.Object) *Hold {
 		a.run.Failure = a.hold("has failed (" + object.EndCause + "): mend the cause, and request a reconcile to run it again").Detail
 		return nil
 	}
-	if a.run.Started != object.UID {
-		a.run.Started = object.UID
+	started := object.UID
+	if object.Deleting && a.hook.Expires {
+		started = "" // It is cut short, and is created again once it has gone.
+	}
+	if a.run.Started != started {
+		a.run.Started = started
 		a.Changed()
 	}
 	return a.hold("has not completed")

@@ -2,9 +2,13 @@
 package hooks
 
 import (
+	"fmt"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/platformbundle/operator/internal/digest"
+	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/release"
 )
 
@@ -53,6 +57,8 @@ type Run struct {
 	// Failure says which hook failed, and why. Attempt counts the retries.
 	Failure string `json:"failure,omitempty"`
 	Attempt int    `json:"attempt,omitempty"`
+	// Unready counts the component's objects that were not ready when the present post hook started.
+	Unready int `json:"unready,omitempty"`
 }
 
 // NewRun starts a run. seed must tell it from every other run of the component, and be the same after a crash.
@@ -80,5 +86,14 @@ func (r *Run) Retry() bool {
 	r.Attempt++
 	return true
 }
+
+// Awaits reports whether the run's present hook is the given object, with its hook-run annotation, and has no result.
+func (r *Run) Awaits(component *release.Component, id manifest.ID, annotation string) bool {
+	hooks := component.HooksAt(r.event())
+	return (r.Stage == Pre || r.Stage == Post) && r.Failure == "" && r.Next < len(hooks) && hooks[r.Next].ID == id &&
+		strings.HasPrefix(annotation, r.mark()+"/")
+}
+
+func (r *Run) mark() string { return fmt.Sprintf("%s/%s/%d", r.ID, r.event(), r.Attempt) }
 
 func (r *Run) event() string { return r.Event.At(r.Stage) }

@@ -103,6 +103,9 @@ func (o *Object) readTrust(object manifest.Fields) map[string]bool {
 	return paths
 }
 
+// jobFinalizerPath is no part of a fingerprint, as the finalizer is taken off without an apply.
+const jobFinalizerPath = `/f:metadata/f:finalizers/v:"` + v1alpha1.JobFinalizer + `"`
+
 type fingerprinter struct {
 	out  bytes.Buffer
 	skip map[string]bool
@@ -110,7 +113,7 @@ type fingerprinter struct {
 
 // walk writes the path and value of each leaf of a field set. others holds the other managers' sets at the same path.
 func (w *fingerprinter) walk(path string, set manifest.Fields, others []manifest.Fields, value any) {
-	if w.skip[path] {
+	if w.skip[path] || path == jobFinalizerPath {
 		return
 	}
 	if len(set) == 0 {

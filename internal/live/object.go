@@ -31,6 +31,8 @@ type Object struct {
 	// Ended is set for a Job or a Pod that has ended, and EndCause says why.
 	Ended    health.Ending
 	EndCause string
+	// Held marks a Job that has our finalizer.
+	Held bool
 	// Paused is set by our paused annotation.
 	Paused bool
 	// Hook marks a Helm hook, whoever ran it, and HookRun is the run of ours that created it.
@@ -107,6 +109,7 @@ func Summarize(fields manifest.Fields) *Object {
 	}
 	if kind == manifest.Job || kind == manifest.BarePod {
 		o.Ended, o.EndCause = health.EndingOf(fields)
+		o.Held = slices.Contains(manifest.Get[[]any](metadata, "finalizers"), any(v1alpha1.JobFinalizer))
 	}
 	if kind == manifest.CRD {
 		o.Definition = manifest.DefinitionOf(fields)

@@ -36,6 +36,9 @@ func (p *Plan) Edges() []Edge {
 			for _, n := range step.Needs {
 				needed = append(needed, n.Step)
 			}
+			for _, webhook := range step.OpenWebhooks {
+				needed = append(needed, webhook.Backends...)
+			}
 			needed = append(needed, p.Definitions[step.ID.GroupKind()])
 			for _, id := range slices.Concat(step.Uses, step.Backends, step.Guards) {
 				needed = append(needed, p.Steps[id])

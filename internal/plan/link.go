@@ -54,6 +54,8 @@ func (l linker) link() {
 			l.guardResource(step, guards)
 		case step.Pod != nil && len(step.Serves) == 0: // Two backends must not wait for each other's webhooks.
 			l.guardPods(step, guards)
+		case slices.Contains(dispensable, step.ID.Kind):
+			l.guardDispensable(step, guards)
 		}
 	}
 }
@@ -117,16 +119,20 @@ func (l linker) guardResource(step *Step, guards []guard) {
 	if len(guards) == 0 {
 		return
 	}
-	resource := schema.GroupResource{Group: step.ID.Group, Resource: l.Plural(step.ID.GroupKind())}
-	if crd := l.plan.Definitions[step.ID.GroupKind()]; crd != nil {
-		resource.Resource = crd.Definition.Plural
-	}
-	creation := manifest.Creation{Resource: resource, Labels: step.Labels, NamespaceLabels: l.namespaceLabels(step)}
+	creation := l.creation(step)
 	for _, g := range guards {
 		if g.Selects(creation) {
 			follow(step, g)
 		}
 	}
+}
+
+func (l linker) creation(step *Step) manifest.Creation {
+	resource := schema.GroupResource{Group: step.ID.Group, Resource: l.Plural(step.ID.GroupKind())}
+	if crd := l.plan.Definitions[step.ID.GroupKind()]; crd != nil {
+		resource.Resource = crd.Definition.Plural
+	}
+	return manifest.Creation{Resource: resource, Labels: step.Labels, NamespaceLabels: l.namespaceLabels(step)}
 }
 
 // guardPods puts a workload behind another component's webhook that changes its pods, such as a sidecar injector.
@@ -145,8 +151,21 @@ func (l linker) guardPods(step *Step, guards []guard) {
 	}
 }
 
-// follow waits for a backend's readiness only where the write could not succeed without it. Otherwise the backend
-// might be waiting for this very object.
+// dispensable lists the built-in kinds that no Pod needs in order to start, so that they can follow a webhook.
+var dispensable = []string{"Ingress", "HorizontalPodAutoscaler", "PodDisruptionBudget"}
+
+// guardDispensable puts such an object behind another component's webhook.
+func (l linker) guardDispensable(step *Step, guards []guard) {
+	for _, g := range guards {
+		if g.configuration.Component != step.Component && g.Selects(l.creation(step)) {
+			step.Tier = TierInjected
+			follow(step, g)
+		}
+	}
+}
+
+// follow needs a backend's readiness only where the write could not succeed without it. Otherwise the backend might
+// be waiting for this very object, and the rollout waits for it only so long.
 func follow(step *Step, g guard) {
 	if !slices.Contains(step.Guards, g.configuration.ID) {
 		step.Guards = append(step.Guards, g.configuration.ID)
@@ -156,7 +175,11 @@ func follow(step *Step, g guard) {
 		for _, backend := range g.backends {
 			need(step, backend, g.Name)
 		}
+		return
 	}
+	workloads := slices.DeleteFunc(slices.Clone(g.backends), func(backend *Step) bool { return backend.Pod == nil })
+	open := OpenWebhook{Name: g.Name, Configuration: g.configuration, Backends: workloads}
+	step.OpenWebhooks = append(step.OpenWebhooks, open)
 }
 
 func (l linker) namespaceLabels(step *Step) map[string]string {

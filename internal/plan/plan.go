@@ -52,6 +52,8 @@ type Step struct {
 	Serves []manifest.ID
 	// Guards lists the bundle's webhook configurations that should see this object's creation.
 	Guards []manifest.ID
+	// OpenWebhooks lists the webhooks of those that would let it pass while their backend is down.
+	OpenWebhooks []OpenWebhook
 	// Certificate is set for a Secret that the operator issues.
 	Certificate *release.Certificate
 	// Policy is its component's. The fields below it hold the rules that select this object.
@@ -71,6 +73,14 @@ type Need struct {
 	Step *Step
 	// Webhook is set if Step backs that webhook and has to be ready. Otherwise Step only has to be applied.
 	Webhook string
+}
+
+// OpenWebhook is a webhook that fails open, or whose match conditions may pass an object over.
+type OpenWebhook struct {
+	Name          string
+	Configuration *Step
+	// Backends are its workloads in the phase of the step that it guards.
+	Backends []*Step
 }
 
 // Surroundings is what a plan depends on besides the release.

@@ -12,7 +12,7 @@ const (
 	TierBindings   Tier = 30
 	TierWorkloads  Tier = 40 // Services and workloads
 	TierAdmission  Tier = 50 // webhook configurations, admission policies and APIServices
-	TierInjected   Tier = 60 // workloads whose pods another component's webhook changes
+	TierInjected   Tier = 60 // workloads, Ingresses and the like that follow another component's webhook
 	TierCustom     Tier = 70
 )
 

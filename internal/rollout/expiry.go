@@ -5,6 +5,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/health"
+	"github.com/platformbundle/operator/internal/hooks"
 )
 
 // expired: a Job with a TTL goes when it has ended, and putting it back would run it again, for ever. One that is seen
@@ -21,6 +22,8 @@ func (p *pass) expired(ctx context.Context, w *write) *outcome {
 		return nil
 	case w.entry.Ended == health.JobFailed:
 		return new(fails(v1alpha1.ReasonObjectFailed, "failed and has expired: mend the cause, and request a reconcile to run it again"))
+	case w.entry.Ended == health.JobUnseen:
+		return new(fails(v1alpha1.ReasonObjectFailed, hooks.WentUnseen))
 	}
 	return &outcome{applied: true, ready: true}
 }
@@ -36,10 +39,9 @@ func (p *pass) ending(ctx context.Context, w *write) health.Ending {
 	case last != nil || w.entry.Ended != "" || m.verified:
 		return w.entry.Ended
 	}
-	// It has left the watch while no operator was running. Unless it has only lost its label, it has ended.
+	// It has left the watch while no operator was running, but may only have lost its label.
 	if object, err := p.cluster.Read(ctx, w.Ref); object != nil || err != nil {
 		return ""
 	}
-	p.record.Cautions = union(p.record.Cautions, []string{w.step.ID.String() + " expired before its result was seen, and counts as complete"})
-	return health.JobComplete
+	return health.JobUnseen
 }

@@ -81,18 +81,11 @@ func (p *pass) setRun(component string, run *hooks.Run) {
 	delete(p.restingHooks, component)
 }
 
-// runStage moves on each component of a phase that is in the given stage. Post follows once its objects are ready.
-func (p *pass) runStage(ctx context.Context, phase *plan.Phase, stage hooks.Stage) error {
+// runPreHooks moves on the pre hooks of a phase.
+func (p *pass) runPreHooks(ctx context.Context, phase *plan.Phase) error {
 	for _, c := range phase.Components {
 		run := p.record.Runs[c.Name]
-		if run == nil {
-			continue
-		}
-		if stage == hooks.Post && run.Stage == hooks.Objects &&
-			!slices.ContainsFunc(phase.Steps, func(s *plan.Step) bool { return s.Component == c.Name && !p.outcomes[s].ready }) {
-			run.Stage, p.unsaved = hooks.Post, true
-		}
-		if run.Stage != stage {
+		if run == nil || run.Stage != hooks.Pre {
 			continue
 		}
 		switch hold, err := p.advanceRun(ctx, c, run); {
@@ -100,7 +93,7 @@ func (p *pass) runStage(ctx context.Context, phase *plan.Phase, stage hooks.Stag
 			return err
 		case hold != nil:
 			p.holds[c.Name] = hold
-		case stage == hooks.Pre:
+		default:
 			p.wakeIn(0) // For the CRDs among its templates, whose tier is over.
 		}
 	}

@@ -56,7 +56,7 @@ func (p *pass) judge(ctx context.Context, step *plan.Step, changing bool) (*writ
 	for _, rule := range []func(*write) *outcome{
 		func(w *write) *outcome { return p.expired(ctx, w) },
 		p.beingDeleted, p.sharedNamespace, p.paused, p.unchanged, p.notOurs, p.forbidden, p.inspectedBefore,
-		unless(urgent, p.behindHooks), unless(urgent, p.unmetNeed), p.resting,
+		unless(urgent, p.behindHooks), unless(urgent, p.unmetNeed), unless(urgent, p.behindOpenWebhooks), p.resting,
 	} {
 		if verdict == nil {
 			verdict = rule(w)

@@ -83,6 +83,10 @@ func (p *pass) follow() {
 			}
 		}
 	}
+	p.noteJobs()
+	for id := range p.jobs {
+		note(id, "v1")
+	}
 	// Interest comes first: a CRD that changes after its kind was looked up must wake the bundle.
 	p.cluster.Watches.Attend(p.bundle.Name, interest)
 	targets := map[watch.Target]bool{}

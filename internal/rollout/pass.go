@@ -80,6 +80,9 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	if recordErr == nil {
 		recordErr = p.save(ctx)
 	}
+	if recordErr == nil {
+		recordErr = p.releaseJobs(ctx, false)
+	}
 	p.schedule(ctx) // Even after an error, which a new spec may be the way out of.
 	if err := cmp.Or(recordErr, err); err != nil {
 		return Report{}, err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/hooks"
 	"github.com/platformbundle/operator/internal/plan"
 	"github.com/platformbundle/operator/internal/state"
 )
@@ -69,7 +68,7 @@ func (p *pass) runTiers(ctx context.Context, phase *plan.Phase, open bool) error
 			return nil
 		}
 		hooked = true
-		return p.runStage(ctx, phase, hooks.Pre)
+		return p.runPreHooks(ctx, phase)
 	}
 	for _, tier := range phase.Tiers() {
 		if tier[0].Tier > plan.TierFoundation {
@@ -86,7 +85,7 @@ func (p *pass) runTiers(ctx context.Context, phase *plan.Phase, open bool) error
 	if err := runPreHooks(); err != nil || !open {
 		return err
 	}
-	return p.runStage(ctx, phase, hooks.Post)
+	return p.runPostHooks(ctx, phase)
 }
 
 // timeoutOf has the default for a phase that only a revision which was rolled back to has.

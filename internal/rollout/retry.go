@@ -140,7 +140,7 @@ func (p *pass) retryAll(requested bool) {
 		p.unsaved = requested && run.Retry() || p.unsaved
 	}
 	for _, entry := range p.record.Inventory {
-		if requested && entry.Ended == health.JobFailed {
+		if requested && (entry.Ended == health.JobFailed || entry.Ended == health.JobUnseen) {
 			entry.Receipt, entry.Ended, p.unsaved = apply.Receipt{UID: entry.UID}, "", true
 		}
 	}

@@ -47,6 +47,9 @@ type session struct {
 	rules        map[v1alpha1.ReadinessRule]*health.Rule
 	restingHooks map[string]restingHook
 	keeper       *trust.Keeper
+	bounded      boundedWaits
+	// jobs holds the Jobs that may have our finalizer.
+	jobs map[manifest.ID]bool
 	// degradedSince is when a bundle that still shows Ready stopped being so.
 	degradedSince time.Time
 	// kept lists the objects that the uninstall has left in place.

@@ -30,6 +30,9 @@ func (p *pass) uninstall(ctx context.Context) (Report, error) {
 			return Report{}, err
 		}
 		if left.any() {
+			if err := p.releaseJobs(ctx, false); err != nil {
+				return Report{}, err
+			}
 			report.Verdict = progressing(v1alpha1.ReasonUninstalling, "uninstalling: "+p.secrets().Text(fault.Few(left.waiting, 3, "; ")))
 			if left.failure != nil {
 				report.Verdict = VerdictOf(left.failure)
@@ -39,6 +42,9 @@ func (p *pass) uninstall(ctx context.Context) (Report, error) {
 		}
 	}
 	p.handovers.offer(p.record, p.bundle.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan)
+	if err := p.releaseJobs(ctx, true); err != nil {
+		return Report{}, err
+	}
 	if p.bundle.Status.Authority != nil && p.bundle.Spec.DeletionPolicy != v1alpha1.DeletionPolicyPurge {
 		p.kept = append(p.kept, manifest.NewID(manifest.Secret, p.Store.Namespace(), state.VaultName(p.bundle.Name)))
 	}

@@ -34,13 +34,16 @@ rules:
 - apiGroups: [platformbundle.io]
   resources: [platformbundles/status, platformbundles/finalizers]
   verbs: [patch, update]
-# All bundles share these two watches.
+# All bundles share these three watches.
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
   verbs: [get, list, watch]
+- apiGroups: [storage.k8s.io]
+  resources: [storageclasses]
+  verbs: [list, watch]
 {{- if not .Values.rbac.impersonateNamespaces }}
 - apiGroups: [""]
   resources: [serviceaccounts]
