@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
@@ -27,9 +28,28 @@ type storedRelease struct {
 			Name    string `json:"name"`
 			Version string `json:"version"`
 		} `json:"metadata"`
+		Files []struct {
+			Name string `json:"name"`
+			Data []byte `json:"data"`
+		} `json:"files"`
 	} `json:"chart"`
 	Config   manifest.Fields `json:"config"`
 	Manifest string          `json:"manifest"`
+	Hooks    []struct {
+		Manifest string `json:"manifest"`
+	} `json:"hooks"`
+}
+
+func (s *storedRelease) extras() (texts [][]byte) {
+	for _, hook := range s.Hooks {
+		texts = append(texts, []byte(hook.Manifest))
+	}
+	for _, file := range s.Chart.Files {
+		if strings.HasPrefix(file.Name, "crds/") {
+			texts = append(texts, file.Data)
+		}
+	}
+	return texts
 }
 
 // decodeRelease returns errors that complete a sentence about the record, and quote none of it.
@@ -48,7 +68,7 @@ func decodeRelease(encoded []byte) (*Release, error) {
 	}
 	return &Release{
 		Revision: stored.Version, Chart: stored.Chart.Metadata.Name, Version: stored.Chart.Metadata.Version,
-		Values: values, Manifest: []byte(stored.Manifest),
+		Values: values, Manifest: []byte(stored.Manifest), Extras: stored.extras(),
 	}, nil
 }
 

@@ -18,6 +18,8 @@ type Release struct {
 	Values []byte
 	// Manifest is the YAML that Helm applied. It has neither hooks nor the chart's crds/.
 	Manifest []byte
+	// Extras are the YAML of each hook, and the files in crds/ of the chart itself.
+	Extras [][]byte
 	// Retired means that a bundle has taken the release over.
 	Retired bool
 }
