@@ -3,6 +3,7 @@ package keep
 import (
 	"encoding/base64"
 	"encoding/pem"
+	"net/url"
 	"regexp"
 	"strings"
 	"unicode"
@@ -15,7 +16,7 @@ import (
 type view func(text string) string
 
 // viewsOf lists the ways in which a field can hold a value: as it is, or in one or two layers of base64. A Secret's key
-// can also be the bytes that a value stands for, as with randBytes.
+// can also be the bytes that a value stands for, as with randBytes, or a URL in which it is escaped.
 func viewsOf(f field) []view {
 	views := []view{
 		func(text string) string { return text },
@@ -23,9 +24,19 @@ func viewsOf(f field) []view {
 		func(text string) string { return decodeWords(decodeWords(text)) },
 	}
 	if f.key() != "" {
-		views = append(views, encode)
+		views = append(views, encode, unescape)
 	}
 	return views
+}
+
+var escapes = regexp.MustCompile(`%[0-9A-F]{2}|\+`)
+
+// unescape undoes urlquery wherever a text shows signs of it.
+func unescape(text string) string {
+	return escapes.ReplaceAllStringFunc(text, func(escape string) string {
+		plain, _ := url.QueryUnescape(escape) // The expression matches only what is valid.
+		return plain
+	})
 }
 
 // decodeWords returns the texts that stand in a text as base64, a line each.

@@ -3,6 +3,7 @@ package keep
 import (
 	"cmp"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,7 +12,7 @@ import (
 	"github.com/platformbundle/operator/internal/manifest"
 )
 
-// field is a string in an object. That of a Secret's key is decoded.
+// field is a scalar of an object. That of a Secret's key is decoded, and only a string can be set.
 type field struct {
 	object     manifest.ID
 	apiVersion string
@@ -31,13 +32,16 @@ func (f field) key() string {
 	return ""
 }
 
+// inPods reports whether the field is in a workload's pod template.
+func (f field) inPods() bool { return manifest.IsWorkload(f.object) && strings.Contains(f.path, "/spec/template/") }
+
 // restartsPods reports whether the field is an annotation of a workload's pods. What is random there has no other use
 // than to have them replaced.
 func (f field) restartsPods() bool {
 	return !f.object.Is(manifest.Secret) && strings.Contains(f.path, "/template/metadata/annotations/")
 }
 
-// fieldsOf lists the strings of an object, in a fixed order. Of a CRD it lists only what concerns its webhook.
+// fieldsOf lists the fields of an object, in a fixed order. Of a CRD it lists only what concerns its webhook.
 func fieldsOf(id manifest.ID, object manifest.Fields) []field {
 	w := walker{object: id, apiVersion: manifest.Text(object, "apiVersion")}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
@@ -64,6 +68,8 @@ func (w *walker) walk(path string, value any, set func(string)) {
 	switch value := value.(type) {
 	case string:
 		w.fields = append(w.fields, field{object: w.object, apiVersion: w.apiVersion, path: path, text: value, set: set})
+	case int64, bool:
+		w.walk(path, fmt.Sprint(value), func(string) {})
 	case manifest.Fields:
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			w.walk(path+"/"+name, value[name], func(text string) { value[name] = text })

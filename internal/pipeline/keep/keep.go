@@ -5,7 +5,6 @@
 package keep
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -75,6 +74,9 @@ func Render(request Request) (Result, error) {
 	}
 	j.Input.Replay.Now, j.Input.Lookup = j.Now, steadyLookup(j.Input.Lookup, j.Regenerate)
 	err := j.run()
+	if err == nil && j.Continues {
+		j, err = j.closest()
+	}
 	return j.Result, err
 }
 
@@ -171,7 +173,7 @@ func (j *job) oldValues(c choice) (map[int]string, error) {
 		}
 	}
 	old := map[int]string{}
-	for _, index := range slices.Sorted(maps.Keys(readers)) {
+	for index := range readers {
 		if old[index] = best[index].text; old[index] != "" && c.inSecret[index] {
 			j.Secrets = append(j.Secrets, old[index])
 		}

@@ -13,8 +13,13 @@ import (
 
 // varies reports whether a chart can give other output for the same values.
 func (j *job) varies() bool {
-	readsRevision := func(file source.File) bool { return bytes.Contains(file.Data, []byte(".Release.Revision")) }
-	return len(j.first.Values) > 0 || j.first.UsedClock || j.IsChart && slices.ContainsFunc(j.Input.Files, readsRevision)
+	return len(j.first.Values) > 0 || j.first.UsedClock || j.mentions(".Release.Revision")
+}
+
+// mentions reports whether the source is a chart with a text in one of its files.
+func (j *job) mentions(text string) bool {
+	has := func(file source.File) bool { return bytes.Contains(file.Data, []byte(text)) }
+	return j.IsChart && slices.ContainsFunc(j.Input.Files, has)
 }
 
 // keepPods gives pods their live annotations where those depend on chance, the time or the release's revision. Where
@@ -33,7 +38,9 @@ func (j *job) keepPods() error {
 	later.Replay = random.Replay{Now: j.Now.AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second)}
 	later.Release.Revision++
 	output, err := j.Request.Render(later)
-	if err != nil {
+	if isChartFault(err) {
+		return nil // The chart does not render at that time or revision, which is none of this render's faults.
+	} else if err != nil {
 		return err
 	}
 	other := textsOf(j.fieldsIn(output))

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/template"
 	"time"
 )
 
@@ -26,14 +25,13 @@ var generators = map[string]string{
 var (
 	edits = []string{
 		"trunc", "substr", "replace", "nospace", "title", "trim", "trimAll", "trimPrefix", "trimSuffix", "b32enc",
-		"quote", "squote", "toString", "urlquery",
+		"quote", "squote", "toString",
 	}
 	hashes = []string{"sha1sum", "sha256sum", "sha512sum", "adler32sum"}
 )
 
 // replace puts the recorder's functions in a table of Sprig's.
 func (r *recorder) replace(table map[string]any) {
-	table["urlquery"] = template.URLQueryEscaper // The template language's own functions are in no table.
 	for name, symbols := range generators {
 		table[name] = r.after(name, table[name], func(call Call, _, result string) string {
 			return r.add(Value{Call: call, Kind: Text, Text: result, Symbols: symbols})
@@ -50,6 +48,7 @@ func (r *recorder) replace(table map[string]any) {
 		return r.add(Value{Call: call, Kind: Text, Text: result, Symbols: r.symbols(result, nil), From: r.within(input)})
 	})
 	table["upper"], table["lower"] = r.recased("upper", strings.ToUpper), r.recased("lower", strings.ToLower)
+	// These two take the place of the template language's own.
 	table["print"] = func(args ...any) string { return r.joined(r.next("print"), args, fmt.Sprint(args...)) }
 	table["printf"] = func(format string, args ...any) string {
 		return r.joined(r.next("printf"), args, fmt.Sprintf(format, args...))
