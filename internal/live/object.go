@@ -49,6 +49,8 @@ type Object struct {
 	Trust map[string]TrustValue
 	// Installer names who seems to have made an object that is not ours.
 	Installer string
+	// IssuedFor names the Certificate for which cert-manager keeps a Secret.
+	IssuedFor string
 	manifest.Caller
 	// SharedWebhooks names our webhooks of which another manager owns a field too.
 	SharedWebhooks []string
@@ -99,6 +101,7 @@ func Summarize(fields manifest.Fields) *Object {
 	}
 	o.BindsOnUse = manifest.Text(fields, "volumeBindingMode") == "WaitForFirstConsumer"
 	o.LabelOptional = manifest.KindCopiedToPods(manifest.KindOf(fields).GroupKind())
+	o.IssuedFor = manifest.Text(annotations, manifest.CertificateNameAnnotation)
 	o.readOwnership(fields)
 	if !o.Ours() {
 		o.Installer = installerOf(metadata)

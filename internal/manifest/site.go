@@ -68,7 +68,7 @@ func CallerOf(object Fields) Caller {
 func injectorOf(object Fields) string {
 	for key, value := range TextMap(object, "metadata", "annotations") {
 		if strings.HasPrefix(key, "cert-manager.io/inject-") && value != "false" {
-			return "cainjector"
+			return CAInjector
 		}
 	}
 	// istiod patches every webhook configuration that has its revision's label.

@@ -63,9 +63,12 @@ func WebhookPath(name string) []string {
 	return []string{"f:webhooks", "k:" + string(key)}
 }
 
+// Text returns the field as it is written.
+func (f TrustField) Text() string { return Text(f.parent, f.name) }
+
 // Value returns a failurePolicy, or the digest of a caBundle. It is empty for an empty field.
 func (f TrustField) Value() string {
-	text := Text(f.parent, f.name)
+	text := f.Text()
 	if f.name == CABundle && text != "" {
 		return digest.Short([]byte(text))
 	}

@@ -95,6 +95,8 @@ func (p *pass) address(ctx context.Context, r *removal) (bool, error) {
 	switch {
 	case p.bundle.DeletionTimestamp.IsZero() && p.record.Current.HasHook(r.entry.ID):
 		r.left = "it is a hook now"
+	case p.bundle.DeletionTimestamp.IsZero() && r.entry.Overlay != "" && p.plan.LeavesToCertManager(r.entry.ID):
+		r.left = "cert-manager renews it now"
 	case r.entry.Orphan:
 		r.left = "it was there before the revision that was rolled back"
 	case p.record.Orphaned(r.entry):

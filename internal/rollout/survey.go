@@ -61,7 +61,7 @@ func (s survey) owners(ctx context.Context) (found surveyed, faults []*fault.Fau
 	}
 	found = surveyed{existing: map[manifest.ID]bool{}, kept: map[manifest.ID]bool{}}
 	for i, object := range s.find(ctx, candidates) {
-		if step := candidates[i]; object != nil && !object.Ours() && !object.Deleting && !adoptable(step) {
+		if step := candidates[i]; object != nil && !object.Ours() && !object.Deleting && !s.mayTake(step, object) {
 			faults = append(faults, conflict(step, object).At(p.Place(step)))
 		} else if object != nil {
 			found.existing[step.ID], found.kept[step.ID] = true, object.Keep || object.Deleting
@@ -90,6 +90,14 @@ func (s survey) find(ctx context.Context, steps []*plan.Step) []*live.Object {
 	}
 	sideBySide(jobs)
 	return found
+}
+
+// mayTake reports whether an object that is not the operator's may become the bundle's.
+func (s survey) mayTake(step *plan.Step, object *live.Object) bool {
+	return adoptable(step) || s.plan.TakesFromCertManager(step.ID, object.IssuedFor, func(id manifest.ID) bool {
+		_, held := s.applied[id]
+		return held
+	})
 }
 
 // adoptable: a mesh's CA is never adopted, as that would replace its key.

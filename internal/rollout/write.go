@@ -63,6 +63,9 @@ func (p *pass) mine(w *write, object *live.Object) bool {
 	if object.UID == w.entry.UID || object.Ours() {
 		return true
 	}
+	if p.plan.TakesFromCertManager(w.step.ID, object.IssuedFor, p.record.Holds) {
+		return p.mayRollOut()
+	}
 	if (adoptable(w.step) || comesWithNamespace(w.step.ID) && !w.entry.Existed) && w.entry.UID == "" {
 		return p.mayRollOut()
 	}

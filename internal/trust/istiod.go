@@ -70,7 +70,7 @@ func (r *Round) holdRoots(i *issuer) {
 			continue
 		}
 		dropped = dropped || h.forbidden || h.roots.Overlaps(i.Dropped)
-		if pair := r.secrets[certificate.Secret].pair; r.applied(certificate) && i.Fault(pair, i.profile(certificate), r.now) != "" {
+		if pair := r.secrets[certificate.Secret].pair; r.overlaid(certificate.Secret) && i.Fault(pair, i.profile(certificate), r.now) != "" {
 			i.HoldRoots(i.profile(certificate), r.now)
 		}
 	}

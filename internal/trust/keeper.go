@@ -36,6 +36,9 @@ type Keeper struct {
 	secrets   map[manifest.ID]*secret
 	sightings map[string]*sighting
 	outsiders map[manifest.ID]*outsider
+	kept      map[manifest.ID]kept
+	// handedOver holds the hash of each Certificate whose Secret is prepared for it.
+	handedOver map[manifest.ID]string
 }
 
 // NewKeeper makes no request.
@@ -43,6 +46,7 @@ func NewKeeper(options Options, c *cluster.Cluster) *Keeper {
 	return &Keeper{
 		Options: options, cluster: c,
 		secrets: map[manifest.ID]*secret{}, sightings: map[string]*sighting{}, outsiders: map[manifest.ID]*outsider{},
+		kept: map[manifest.ID]kept{}, handedOver: map[manifest.ID]string{},
 	}
 }
 
@@ -113,6 +117,7 @@ func (k *Keeper) Begin(ctx context.Context, bundle *v1alpha1.PlatformBundle, rec
 			return nil, err
 		}
 		if i.Authority != nil {
+			r.inherit(i)
 			r.holdRoots(i)
 		}
 	}

@@ -89,8 +89,8 @@ func (r *Round) otherInjector(c caller, site manifest.Site) string {
 		switch {
 		case manager == "pilot-discovery":
 			return "istiod"
-		case !c.own && strings.HasSuffix(manager, "cainjector"): // In our own object, the annotation says whether it still does.
-			return "cainjector"
+		case !c.own && strings.HasSuffix(manager, manifest.CAInjector): // In our own object, the annotation says whether it still does.
+			return manifest.CAInjector
 		case c.own || manager == live.GuestManager(r.bundle.Name):
 		case strings.HasPrefix(manager, live.GuestManager("")):
 			return "PlatformBundle " + strings.TrimPrefix(manager, live.GuestManager(""))

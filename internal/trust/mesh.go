@@ -28,7 +28,7 @@ func (r *Round) guardMesh(ctx context.Context, i *issuer) (conflict bool, err er
 		if !certificate.Mesh {
 			continue
 		}
-		issued := r.applied(certificate)
+		issued := r.overlaid(certificate.Secret)
 		id, data := certificate.Secret, r.secrets[certificate.Secret].data
 		if caIn(data) == nil && !issued {
 			id = manifest.NewID(manifest.Secret, id.Namespace, istiodOwnCA)
@@ -58,16 +58,10 @@ func (r *Round) guardMesh(ctx context.Context, i *issuer) (conflict bool, err er
 	return false, nil
 }
 
-// applied reports whether the bundle has written a certificate's Secret.
-func (r *Round) applied(certificate *release.Certificate) bool {
-	entry := r.record.Inventory[certificate.Secret]
-	return entry != nil && entry.Overlay != ""
-}
-
 // unused reports whether a Secret holds a CA of the bundle's making that is under none of the roots which istiod has.
 func (r *Round) unused(certificate *release.Certificate, taken pki.Certificates) bool {
 	s := r.secrets[certificate.Secret]
-	return taken != nil && s.pair != nil && r.applied(certificate) && !s.pair.Chain.Under(taken) &&
+	return taken != nil && s.pair != nil && r.overlaid(certificate.Secret) && !s.pair.Chain.Under(taken) &&
 		s.summary.Fingerprints[v1alpha1.FieldManager] == r.record.Inventory[certificate.Secret].Fingerprint
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/platformbundle/operator/internal/live"
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/pki"
+	"github.com/platformbundle/operator/internal/plan"
 	"github.com/platformbundle/operator/internal/release"
 )
 
@@ -24,8 +25,14 @@ type Hold struct {
 
 // Overlay returns what to lay over one of the bundle's objects, issuing a certificate if need be. actual may be nil.
 func (r *Round) Overlay(ctx context.Context, object *manifest.Object, actual *live.Object) (apply.Overlay, *Hold) {
+	if object.ID.Is(plan.CertManagerCertificate) {
+		return apply.Overlay{}, r.handOver(ctx, object)
+	}
 	if len(object.Sites) > 0 {
-		return r.caBundles(caller{id: object.ID, labels: object.Labels, Caller: object.Caller, live: actual, own: true})
+		overlay, hold := r.caBundles(caller{id: object.ID, labels: object.Labels, Caller: object.Caller, live: actual, own: true})
+		if object.Injector != manifest.CAInjector {
+			return overlay, hold
+		}
 	}
 	for _, i := range r.issuers {
 		for _, certificate := range i.certificates {
@@ -34,7 +41,7 @@ func (r *Round) Overlay(ctx context.Context, object *manifest.Object, actual *li
 			}
 		}
 	}
-	return apply.Overlay{}, nil
+	return r.keep(ctx, object, actual)
 }
 
 func (r *Round) secretData(ctx context.Context, i *issuer, certificate *release.Certificate, object *manifest.Object) (apply.Overlay, *Hold) {
@@ -49,7 +56,7 @@ func (r *Round) secretData(ctx context.Context, i *issuer, certificate *release.
 	if pair != nil && !r.record.Complete && pair.Chain.Under(i.Published()) {
 		profile = profile.Keeping(pair) // Until the rollout is over, something may still call the server by its old name.
 	}
-	if why := i.Fault(pair, profile, r.now); why != "" {
+	if why := i.Fault(pair, profile, r.now); why != "" && !r.keepsPair(certificate) {
 		// A write that is refused is tried again with the same certificate.
 		if i.Fault(s.pending, profile, r.now) != "" {
 			issued, err := i.Issue(profile, r.now)

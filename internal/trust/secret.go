@@ -33,6 +33,9 @@ func (r *Round) readSecrets(ctx context.Context) error {
 	for _, i := range r.issuers {
 		for _, certificate := range i.certificates {
 			used[certificate.Secret] = true
+			if r.certManagerHolds(certificate) && !r.secrets[certificate.Secret].ours {
+				delete(r.secrets, certificate.Secret) // No watch shows it yet, and cert-manager may have renewed it.
+			}
 			s, changed, err := r.read(ctx, certificate.Secret, cluster.DataRef(certificate.Secret).Target())
 			if err != nil {
 				return err
