@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/watch"
 )
 
 // neverBefore makes Discover accept any earlier answer.
@@ -116,8 +117,14 @@ func (c *Cluster) APIVersions() []string {
 			versions = append(versions, groupVersion.String()+"/"+resource.Kind)
 		}
 	}
+	crds, _ := c.Watches.List(watch.CRDs) // Discovery is read seldom, and lags behind a new CRD.
+	for _, crd := range crds {
+		if crd.Ready() {
+			versions = append(versions, crd.Definition.APIs()...)
+		}
+	}
 	slices.Sort(versions)
-	return versions
+	return slices.Compact(versions)
 }
 
 // Silent reports whether a group is registered but did not answer discovery. It needs Sync.

@@ -66,6 +66,10 @@ type Provenance struct {
 	SkippedHooks []manifest.ID `json:"skippedHooks,omitempty"`
 	// LookedUp lists the Secrets that the chart read, whose values must stay out of messages.
 	LookedUp []manifest.ID `json:"lookedUp,omitempty"`
+	// APIs is nil if it is not known what the chart asked of .Capabilities.APIVersions.
+	APIs Answers `json:"apis,omitzero"`
+	// SharedCRDs names the CRDs of crds/ that exist and are left to others.
+	SharedCRDs []string `json:"sharedCRDs,omitempty"`
 	// ReadsSecrets means that values or variables came from a Secret, which a later spec may no longer name.
 	ReadsSecrets bool `json:"readsSecrets,omitempty"`
 }

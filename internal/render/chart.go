@@ -3,7 +3,6 @@ package render
 import (
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
@@ -17,19 +16,16 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 		return err
 	}
 	out.ChartName, out.ChartVersion = loaded.Name(), loaded.Metadata.Version
-	scope, err := j.scope(loaded)
+	scope, err := j.scope(loaded, out)
 	if err != nil {
 		return failedf("chart %s: %v", loaded.Name(), err)
 	}
-	// Decoding the files in crds/ can take as long as rendering the templates.
 	crds := crdFiles(loaded)
 	if totalSize(crds) > j.Limits.OutputBytes {
 		return j.Limits.tooMuchOutput()
 	}
-	var faults []*fault.Fault
-	var decoding sync.WaitGroup
-	defer decoding.Wait()
-	decoding.Go(func() { faults = out.decodeFiles(manifest.Decoder{Usage: &out.Usage}, crds) })
+	faults := out.decodeFiles(manifest.Decoder{Usage: &out.Usage}, crds)
+	out.APIs = j.offerAPIs(loaded, scope, out.documents)
 
 	secrets := map[Query][]byte{}
 	rendered, err := j.runTemplates(loaded, scope, out, lookupProvider(func(q Query) []byte {
@@ -54,7 +50,6 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 	if size > j.Limits.OutputBytes {
 		return j.Limits.tooMuchOutput()
 	}
-	decoding.Wait()
 	hooks := &hookFilter{release: j.Release, out: out, unnamed: map[string]int{}}
 	faults = append(faults, out.decodeFiles(manifest.Decoder{Usage: &out.Usage, TemplateOutput: true, Skip: hooks.skip}, templateFiles(rendered))...)
 	if len(faults) > 0 {

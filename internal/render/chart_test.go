@@ -56,7 +56,7 @@ func TestChartContentsAndOrder(t *testing.T) {
 	}.chart(`{"extra": {"enabled": false}}`)
 	for range 5 {
 		out := mustRender(t, shared, in)
-		expectObjects(t, out, "sub-crd crd one two a b2 b1")
+		expectObjects(t, out, "crd sub-crd one two a b2 b1")
 		if len(out.Warnings) != 1 || !strings.Contains(out.Warnings[0], "Job old") {
 			t.Errorf("got the warnings %q", out.Warnings)
 		}
@@ -111,12 +111,11 @@ func TestSchemaReferencesStayInTheSchema(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the URL was fetched") }))
 	defer server.Close()
 	file := filepath.Join(t.TempDir(), "schema.json")
-	if err := os.WriteFile(file, []byte("{}"), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte("false"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, schema := range []string{`{"$ref": "` + server.URL + `"}`, `{"$schema": "` + server.URL + `"}`, `{"$ref": "file://` + file + `"}`} {
-		_, err := shared.Render(t.Context(), files{"values.schema.json": schema}.chart(""))
-		expectInvalid(t, err, v1alpha1.ReasonRenderFailed, "app/values.schema.json", "refused")
+		mustRender(t, shared, files{"values.schema.json": schema}.chart(""))
 	}
 	const inner = `{"$schema": "http://json-schema.org/schema#", "$ref": "#/$defs/a", "$defs": {"a": {"required": ["a"]}}}`
 	_, err := shared.Render(t.Context(), files{"values.schema.json": inner}.chart(""))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -59,7 +60,7 @@ func sortSubcharts(c *chart.Chart) {
 }
 
 // scope returns what templates see as their dot, and drops from c the sub-charts that the values turn off.
-func (j *job) scope(c *chart.Chart) (chartutil.Values, error) {
+func (j *job) scope(c *chart.Chart, out *product) (chartutil.Values, error) {
 	capabilities, err := j.Capabilities.forChart(c)
 	if err != nil {
 		return nil, err
@@ -67,6 +68,9 @@ func (j *job) scope(c *chart.Chart) (chartutil.Values, error) {
 	values, err := parseValues(j.Values)
 	if err != nil {
 		return nil, err
+	}
+	if j.floatsOnly {
+		floatsBelow(math.Inf(1), values)
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(c, values); err != nil {
 		return nil, fmt.Errorf("the values do not fit its sub-charts: %w; correct them", err)
@@ -84,7 +88,7 @@ func (j *job) scope(c *chart.Chart) (chartutil.Values, error) {
 		return nil, fmt.Errorf("the values do not fit its defaults: %w; correct them", err)
 	}
 	merged, _ := scope["Values"].(chartutil.Values)
-	return scope, validateValues(c, merged)
+	return scope, validateValues(c, merged, out)
 }
 
 // forChart returns the capabilities in Helm's form, if the chart supports this version of Kubernetes.
@@ -110,11 +114,10 @@ func (c Capabilities) forChart(target *chart.Chart) (*chartutil.Capabilities, er
 	}, nil
 }
 
-// crdFiles returns the crds/ of a chart and its sub-charts. A sub-chart under two aliases gives its files once.
+// crdFiles returns the crds/ of a chart and then those of its sub-charts, as Helm installs them. A sub-chart under two
+// aliases gives its files once.
 func crdFiles(c *chart.Chart) (files []source.File) {
-	crds := c.CRDObjects()
-	slices.SortFunc(crds, func(a, b chart.CRD) int { return strings.Compare(a.Filename, b.Filename) })
-	for _, crd := range crds {
+	for _, crd := range c.CRDObjects() {
 		if !slices.ContainsFunc(files, func(file source.File) bool { return bytes.Equal(file.Data, crd.File.Data) }) {
 			files = append(files, source.File{Name: filepath.ToSlash(crd.Filename), Data: crd.File.Data})
 		}

@@ -56,7 +56,7 @@ func (j *job) execute(ask func(Query) []byte) *product {
 
 func (j *job) fill(out *product, ask func(Query) []byte) error {
 	if j.isChart() {
-		return j.renderChart(ask, out)
+		return j.renderChartWithFittingNumbers(ask, out)
 	}
 	if values, err := parseValues(j.Values); err != nil || len(values) > 0 {
 		out.Warnings = append(out.Warnings, "values have no effect, since the source is not a chart; remove them")

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"regexp"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
@@ -18,8 +17,5 @@ func InstallOrder(kind string) int {
 	return len(releaseutil.InstallOrder)
 }
 
-var crdsDir = regexp.MustCompile(`^[^/]+(/charts/[^/]+)*/crds/`)
-
-// FromCRDsDir reports whether an object of a chart comes from its crds/, or a sub-chart's. Helm installs those before
-// any hook, ignores their hook annotations, and leaves them out of the release's manifest.
-func FromCRDsDir(origin manifest.Origin) bool { return crdsDir.MatchString(origin.File) }
+// FromCRDsDir is manifest.Origin.InCRDsDir.
+func FromCRDsDir(origin manifest.Origin) bool { return origin.InCRDsDir() }

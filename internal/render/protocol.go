@@ -9,6 +9,7 @@ import (
 
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/release"
 	"github.com/platformbundle/operator/internal/render/random"
 	"github.com/platformbundle/operator/internal/source"
 )
@@ -52,6 +53,8 @@ type job struct {
 	Capabilities Capabilities
 	Replay       random.Replay
 	Limits       limits
+	// floatsOnly makes a float of every number in the values.
+	floatsOnly bool
 }
 
 type result struct {
@@ -60,6 +63,7 @@ type result struct {
 	SkippedHooks            []manifest.ID
 	Random                  random.Log
 	Usage                   manifest.Usage
+	APIs                    release.Answers
 	// Fault quotes no value.
 	Fault *fault.Fault
 	// Count is how many documents follow, each as a frame with its origin and one with its fields.

@@ -12,6 +12,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/release"
 	"github.com/platformbundle/operator/internal/render/random"
 	"github.com/platformbundle/operator/internal/source"
 )
@@ -29,6 +30,8 @@ type Capabilities struct {
 	KubeVersion string
 	// APIVersions lists both group/version and group/version/Kind.
 	APIVersions []string
+	// ForeignCRDs names the CRDs that stay as the cluster has them, whatever the chart has in crds/.
+	ForeignCRDs []string
 }
 
 // Query holds the arguments of a chart's lookup, as the chart gave them: it may name a namespace for a kind that has
@@ -65,6 +68,8 @@ type Output struct {
 	// UsedLookup is true if the chart called lookup, so that the result, or the failure, depends on the cluster.
 	UsedLookup bool
 	Warnings   []string
+	// APIs is what a chart asked of .Capabilities.APIVersions.
+	APIs release.Answers
 	// Random is what a chart has left to chance.
 	Random random.Log
 	// SkippedHooks names the hooks that never run, as the source writes them.
@@ -107,6 +112,7 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 		return out, err
 	}
 	out.ChartName, out.ChartVersion = done.ChartName, done.ChartVersion
+	out.APIs = done.APIs
 	if done.Fault != nil {
 		return out, done.Fault
 	}

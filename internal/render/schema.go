@@ -17,9 +17,9 @@ import (
 )
 
 // validateValues checks values against the schemas of a chart and its sub-charts. Its errors quote no value.
-func validateValues(c *chart.Chart, values map[string]any) error {
+func validateValues(c *chart.Chart, values map[string]any, out *product) error {
 	const shown = 5
-	violations, err := schemaViolations(c, values, nil)
+	violations, err := schemaViolations(c, values, nil, out)
 	if err != nil || len(violations) == 0 {
 		return err
 	}
@@ -28,20 +28,22 @@ func validateValues(c *chart.Chart, values map[string]any) error {
 		fault.Few(slices.Compact(violations), shown, "; "))
 }
 
-func schemaViolations(c *chart.Chart, values map[string]any, path []string) ([]string, error) {
+func schemaViolations(c *chart.Chart, values map[string]any, path []string, out *product) ([]string, error) {
 	var violations []string
 	if len(c.Schema) > 0 {
-		schema, err := compileSchema(c.Schema)
+		schema, outside, err := compileSchema(c.Schema)
 		if err != nil {
 			return nil, fmt.Errorf("%s/values.schema.json %w", c.ChartFullPath(), err)
 		}
+		out.warn(c.ChartFullPath()+"/values.schema.json refers to schemas that are not fetched, so the values "+
+			"that they cover are not checked", outside)
 		if failure, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
 			violations = describeViolations(failure, path)
 		}
 	}
 	for _, sub := range c.Dependencies() {
 		if own, ok := values[sub.Name()].(map[string]any); ok {
-			more, err := schemaViolations(sub, own, slices.Concat(path, []string{sub.Name()}))
+			more, err := schemaViolations(sub, own, slices.Concat(path, []string{sub.Name()}), out)
 			if err != nil {
 				return nil, err
 			}
@@ -51,36 +53,27 @@ func schemaViolations(c *chart.Chart, values map[string]any, path []string) ([]s
 	return violations, nil
 }
 
-func compileSchema(data []byte) (*jsonschema.Schema, error) {
+// compileSchema fetches nothing. It returns the addresses outside the schema that it refers to.
+func compileSchema(data []byte) (*jsonschema.Schema, []string, error) {
 	const location = "file:///values.schema.json" // Helm's, so that references resolve alike
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
-		return nil, fmt.Errorf("is not JSON: %w; correct the chart", err)
+		return nil, nil, fmt.Errorf("is not JSON: %w; correct the chart", err)
 	}
+	outside := cutOutsideReferences(document, location)
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(closedLoader{})
 	if err := compiler.AddResource(location, document); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	schema, err := compiler.Compile(location)
-	if _, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		// Of several references the library reports one at random, so none is named.
-		return nil, errors.New("refers to another file or a URL, which is refused; put each $ref's target in the schema")
-	}
 	if err != nil {
-		return nil, errors.New("is not a valid JSON Schema; check the chart with helm lint")
+		return nil, nil, errors.New("is not a valid JSON Schema; check the chart with helm lint")
 	}
-	return schema, nil
-}
-
-// closedLoader loads nothing. The standard drafts are built into the library, and never reach it.
-type closedLoader struct{}
-
-func (closedLoader) Load(url string) (any, error) {
-	if strings.HasPrefix(url, "urn:") {
-		return true, nil // as in Helm, a name that has no location allows anything
+	if len(outside) > 0 {
+		dropUndecidable(schema)
 	}
-	return nil, errors.ErrUnsupported
+	return schema, outside, nil
 }
 
 // describeViolations returns the leaves of a tree of failures, each with its path in the values.

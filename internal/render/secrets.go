@@ -38,6 +38,9 @@ func (s *secretValues) addLeaves(value any) {
 	switch v := value.(type) {
 	case string:
 		*s = append(*s, v)
+	case int64:
+		*s = append(*s, strconv.FormatInt(v, 10))
+		s.addLeaves(float64(v))
 	case float64:
 		*s = append(*s, strconv.FormatFloat(v, 'f', -1, 64), strconv.FormatFloat(v, 'g', -1, 64))
 	case []any:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
 )
@@ -86,14 +88,16 @@ func overlay(base, top manifest.Fields) {
 	}
 }
 
-// parseValues decodes merged values as Helm has them, with every number a float64.
+// parseValues decodes merged values as helm -f has them, with every number a float64, but for the whole numbers that
+// would then be printed with an exponent.
 func parseValues(data []byte) (map[string]any, error) {
 	var values map[string]any
-	if len(data) > 0 && json.Unmarshal(data, &values) != nil {
+	if len(data) > 0 && kjson.Unmarshal(data, &values) != nil {
 		return nil, failedf("the values are not a mapping; write keys and values")
 	}
 	if values == nil {
 		values = map[string]any{}
 	}
+	floatsBelow(firstWithExponent, values)
 	return values, nil
 }

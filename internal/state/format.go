@@ -34,6 +34,8 @@ type storedLedger struct {
 	Current   blobRef  `json:"current,omitzero"`
 	Previous  blobRef  `json:"previous,omitzero"`
 	Pending   blobRef  `json:"pending,omitzero"`
+	// SharedCRDs repeats those of Current, for other bundles to read.
+	SharedCRDs []string `json:"sharedCRDs,omitempty"`
 }
 
 type storedRelease struct {
@@ -99,6 +101,8 @@ func packLedger(r *Record) ([]byte, error) {
 		Current:   r.blobs[r.Current],
 		Previous:  r.blobs[r.Previous],
 		Pending:   r.blobs[r.Pending],
+
+		SharedCRDs: r.Current.SharedCRDs(),
 	})
 }
 

@@ -72,6 +72,8 @@ type Ledger struct {
 	History   history.Ring               `json:"history,omitempty"`
 	// Runs holds the last run of each component that has hooks.
 	Runs map[string]*hooks.Run `json:"runs,omitempty"`
+	// HeedsNulls means that the values have the nulls that only the last-applied annotation keeps.
+	HeedsNulls bool `json:"heedsNulls,omitempty"`
 	// Orphans lists the components whose deletionPolicy was Orphan when the spec last had them.
 	Orphans []string `json:"orphans,omitempty"`
 	// Retired lists the adopted Helm releases that Helm no longer sees.

@@ -56,6 +56,8 @@ type Interest struct {
 	Namespaces map[string]bool
 	// Kinds wake the bundle when their CRD changes.
 	Kinds map[schema.GroupKind]bool
+	// Groups wake it when any CRD of theirs changes.
+	Groups map[string]bool
 	// Details holds objects of the bundle's that wake it on any change, even one that their summary does not show.
 	Details map[types.NamespacedName]bool
 }

@@ -73,11 +73,15 @@ func (h *Hub) route(target Target, before, after *live.Object) {
 			continue
 		}
 		for bundle, interest := range h.interests {
-			if target == Namespaces && interest.Namespaces[object.Key.Name] || target == CRDs && interest.Kinds[object.Definition.Kind] {
+			if target == Namespaces && interest.Namespaces[object.Key.Name] || target == CRDs && interest.covers(object) {
 				h.tell(bundle, nil)
 			}
 		}
 	}
+}
+
+func (i Interest) covers(crd *live.Object) bool {
+	return i.Kinds[crd.Definition.Kind] || i.Groups[crd.Definition.Kind.Group]
 }
 
 func (h *Hub) detailed(object *live.Object) bool {
