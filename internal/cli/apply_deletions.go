@@ -10,7 +10,6 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/rollout"
 )
 
@@ -54,7 +53,7 @@ func (a *fileApplier) announceDeletions(ctx context.Context, in *input, trials [
 		case outlooks[i].Plan == nil && len(outlooks[i].Faults) > 0:
 			a.warnOfUnknownDeletions(t.live.Name, fault.Join(outlooks[i].Faults))
 		default:
-			printDeletions(a.env.Out, t.live.Name, deletions(outlooks[i], outlooks))
+			printDeletions(a.env.Out, outlooks[i])
 		}
 	}
 }
@@ -78,25 +77,11 @@ func componentNames(spec *v1alpha1.PlatformBundleSpec) (names []string) {
 	return names
 }
 
-// deletions returns the changes that delete an object. One that another of all declares is handed over instead.
-func deletions(own outlook, all []outlook) (changes []rollout.Change) {
-	declared := func(id manifest.ID) bool {
-		return slices.ContainsFunc(all, func(o outlook) bool { return o.Plan != nil && o.Plan.Steps[id] != nil })
-	}
-	for _, change := range own.Changes {
-		if change.Action == rollout.Recreate || change.Action == rollout.Prune && !declared(change.ID) {
-			changes = append(changes, change)
+func printDeletions(out io.Writer, o outlook) {
+	verbs := map[rollout.Action]string{rollout.Prune: "delete", rollout.Recreate: "delete and recreate"}
+	for _, change := range o.Changes {
+		if verb := verbs[change.Action]; verb != "" {
+			fmt.Fprintf(out, "%s %s will %s %s\n", bundleKind, o.name, verb, change.ID)
 		}
-	}
-	return changes
-}
-
-func printDeletions(out io.Writer, bundle string, changes []rollout.Change) {
-	for _, change := range changes {
-		verb := "delete"
-		if change.Action == rollout.Recreate {
-			verb = "delete and recreate"
-		}
-		fmt.Fprintf(out, "%s %s will %s %s\n", bundleKind, bundle, verb, change.ID)
 	}
 }
