@@ -67,6 +67,7 @@ func TestFormat1KeepsOpening(t *testing.T) {
 		}},
 		Runs: map[string]*hooks.Run{"app": {
 			ID: "run-id", Event: hooks.Upgrade, Output: "sha256:app", Stage: hooks.Post, Next: 1, Started: "hook-uid", Failure: "a hook's failure", Attempt: 3,
+			Unready: 2,
 		}},
 		Retired: []string{"ns/app"}, Orphans: []string{"app"}, RollbackToken: "once",
 		Rollback: &Rollback{Spec: "sha256:given-up", Rejected: map[string]string{"app": "sha256:inputs"}, Message: "revision 6 failed"},
@@ -97,6 +98,7 @@ func TestFormat1KeepsOpening(t *testing.T) {
 	g.Expect(app.Provenance).To(Equal(release.Provenance{
 		Name: "app", Namespace: "ns", Spec: "sha256:component", Source: "sha256:source", Content: "sha256:content", Version: "1.1.0",
 		Install: install, Provisional: true, Warnings: []string{"a render's warning"}, LookedUp: []manifest.ID{secret("password")},
+		SkippedHooks: []manifest.ID{secret("test")},
 		ReadsSecrets: true, Given: "sha256:given", Resolved: "v1.1.0",
 		Sight: release.Sight{Digest: "sha256:sight", Lookups: []release.Lookup{{APIVersion: "v1", Kind: "Secret", Namespace: "ns", Name: "password"}}}, Takeover: release.TakeoverAsIs,
 		Policy: release.Policy{

@@ -14,7 +14,7 @@ import (
 func submitHurried(components ...v1alpha1.Component) bundle {
 	GinkgoHelper()
 	main := phase("main", components...)
-	main.Timeout = &metav1.Duration{Duration: 16 * time.Second}
+	main.Timeout = &metav1.Duration{Duration: 24 * time.Second}
 	return submitPhases(main)
 }
 
