@@ -116,3 +116,24 @@ func TestVersions(t *testing.T) {
 	}
 	g.Expect(history.Versions(nil, charts(many))).To(HaveLen(16))
 }
+
+func TestBehind(t *testing.T) {
+	at := func(revision int64, outcome v1alpha1.Outcome) history.Ring {
+		return history.Ring{{Revision: revision, Outcome: outcome}}
+	}
+	const open, done = v1alpha1.OutcomeProgressing, v1alpha1.OutcomeSucceeded
+	for name, c := range map[string]struct {
+		stored, shown history.Ring
+		want          bool
+	}{
+		"the same":                  {at(2, done), at(2, done), false},
+		"a lost status":             {at(2, done), nil, false},
+		"a status that lags":        {at(3, open), at(2, done), false},
+		"an end not yet shown":      {at(2, done), at(2, open), false},
+		"an earlier revision":       {at(1, done), at(3, open), true},
+		"the middle of the rollout": {at(2, open), at(2, done), true},
+		"before the first revision": {nil, at(1, open), true},
+	} {
+		NewWithT(t).Expect(c.stored.Behind(c.shown)).To(Equal(c.want), name)
+	}
+}

@@ -21,14 +21,20 @@ var (
 
 // confirmedFor is how long the knowledge that a record is the stored one lasts. A change of leader or a restore of etcd
 // takes longer.
-const confirmedFor = time.Second
+const confirmedFor = 250 * time.Millisecond
 
 // Confirm returns nil if a record is still the stored one. It asks the API server unless it has just heard so, and is
 // safe for concurrent use.
 func (s *Store) Confirm(ctx context.Context, r *Record) error {
+	// Concurrent callers share an answer, however slow it is.
+	_, err, _ := s.confirming.Do(r.Bundle, func() (any, error) { return nil, s.confirm(ctx, r) })
+	return err
+}
+
+func (s *Store) confirm(ctx context.Context, r *Record) error {
 	r.head.Lock()
 	defer r.head.Unlock()
-	asked := time.Now()
+	asked := time.Now() // The monotonic clock stands still while the machine is suspended, so both are read.
 	if max(asked.Sub(r.head.confirmed), asked.Round(0).Sub(r.head.confirmed)) < confirmedFor {
 		return nil
 	}

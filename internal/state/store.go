@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,7 @@ type Store struct {
 	secrets    typedcorev1.SecretInterface
 	namespaces typedcorev1.NamespaceInterface
 	metadata   metadata.Interface
+	confirming singleflight.Group
 }
 
 // NewStore makes no request.

@@ -81,9 +81,10 @@ func (r *Round) follow(ctx context.Context, i *issuer) error {
 		r.readCA(i)
 	}
 	i.Authority = r.vault.Authorities[i.key]
-	stored := i.Authority != nil
-	if !stored {
+	if i.Authority == nil {
 		i.Authority = r.recoverRoots(i)
+	} else {
+		r.passOldVault(i)
 	}
 	if r.yieldsToMesh(i) {
 		i.Authority = nil

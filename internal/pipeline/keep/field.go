@@ -33,7 +33,9 @@ func (f field) key() string {
 }
 
 // inPods reports whether the field is in a workload's pod template.
-func (f field) inPods() bool { return manifest.IsWorkload(f.object) && strings.Contains(f.path, "/spec/template/") }
+func (f field) inPods() bool {
+	return manifest.IsWorkload(f.object) && strings.Contains(f.path, "/spec/template/")
+}
 
 // restartsPods reports whether the field is an annotation of a workload's pods. What is random there has no other use
 // than to have them replaced.
