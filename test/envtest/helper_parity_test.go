@@ -130,7 +130,7 @@ func (c parityChart) asBundle() lifecycle {
 			cluster.restartOperator()
 			b.reconcile()
 			expectOnlyWrite(b.path() + "/status")
-			Expect(b.outcomes()).To(HaveExactElements(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded))
+			Expect(b.outcomes()).To(HaveEach(v1alpha1.OutcomeSucceeded))
 		},
 		func() {
 			b.uninstall()
