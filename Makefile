@@ -48,7 +48,7 @@ test-unit: controlplane helm ## Run the unit tests (PKGS=./internal/... TESTFLAG
 
 # Most specs spend their time waiting, so even two cores gain from several processes.
 .PHONY: test-envtest
-test-envtest: controlplane helm ## Run the envtest suite (PROCS=3 FOCUS=regexp)
+test-envtest: controlplane helm certmanager ## Run the envtest suite (PROCS=3 FOCUS=regexp)
 	go tool ginkgo --procs=$(PROCS) --timeout=60m --fail-on-empty $(if $(FOCUS),--focus="$(FOCUS)") ./test/envtest
 
 .PHONY: build
@@ -85,6 +85,10 @@ controlplane: ## Put kube-apiserver, etcd and kubectl in bin/controlplane, unles
 .PHONY: helm
 helm: ## Put the Helm 3 and Helm 4 that the suite compares with in bin/helm3 and bin/helm4
 	@hack/helm.sh $(HELM_VERSIONS)
+
+.PHONY: certmanager
+certmanager: ## Build the cert-manager that the suite runs, as bin/certmanager
+	go build -C hack/certmanager -o "$(CURDIR)/bin/certmanager" .
 
 include $(wildcard hack/make/*.mk)
 

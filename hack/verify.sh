@@ -22,8 +22,8 @@ check_generated() {
 }
 
 check_modules() {
-  remedy="run go mod tidy, here and in hack/etcd"
-  go mod tidy -diff && go -C hack/etcd mod tidy -diff
+  remedy="run go mod tidy, here and in hack/etcd and hack/certmanager"
+  go mod tidy -diff && go -C hack/etcd mod tidy -diff && go -C hack/certmanager mod tidy -diff
 }
 
 check_kustomize() {
