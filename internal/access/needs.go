@@ -47,7 +47,7 @@ type collector struct {
 func (c *collector) collect() {
 	for _, phase := range c.Plan.Phases {
 		for _, step := range phase.Steps {
-			if !step.Unresolved {
+			if !step.Unresolved && !step.Shared {
 				c.object(step)
 			}
 		}

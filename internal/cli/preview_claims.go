@@ -20,9 +20,9 @@ func (c claims) enter(bundle string, p *plan.Plan) (warnings []string) {
 	var shared []string
 	for _, phase := range p.Phases {
 		for _, step := range phase.Steps {
-			if other, taken := c[step.ID]; taken {
+			if other, taken := c[step.ID]; taken && !step.Shareable {
 				shared = append(shared, fmt.Sprintf("%s is also in bundle %s", step.ID, other))
-			} else if !step.ID.Is(manifest.Namespace) {
+			} else if !taken && !step.Shared && !step.ID.Is(manifest.Namespace) {
 				c[step.ID] = bundle
 			}
 		}

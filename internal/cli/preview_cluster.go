@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
@@ -151,6 +152,7 @@ func asApplied(wanted, live *v1alpha1.PlatformBundle) *v1alpha1.PlatformBundle {
 	bundle.Spec, bundle.Annotations = wanted.Spec, map[string]string{}
 	maps.Copy(bundle.Annotations, live.Annotations)
 	maps.Copy(bundle.Annotations, wanted.Annotations)
+	delete(bundle.Annotations, corev1.LastAppliedConfigAnnotation) // The file has its own nulls.
 	bundle.Spec.Suspend = wanted.Spec.Suspend || suspendedByHand(live)
 	return bundle
 }

@@ -49,6 +49,8 @@ type Object struct {
 	Trust map[string]TrustValue
 	// Installer names who seems to have made an object that is not ours.
 	Installer string
+	// HelmRelease is the release whose marks such an object has, as namespace/name.
+	HelmRelease string
 	// IssuedFor names the Certificate for which cert-manager keeps a Secret.
 	IssuedFor string
 	manifest.Caller
@@ -104,7 +106,7 @@ func Summarize(fields manifest.Fields) *Object {
 	o.IssuedFor = manifest.Text(annotations, manifest.CertificateNameAnnotation)
 	o.readOwnership(fields)
 	if !o.Ours() {
-		o.Installer = installerOf(metadata)
+		o.Installer, o.HelmRelease = installerOf(metadata), helmReleaseOf(metadata)
 	}
 	kind := manifest.KindOf(fields).GroupKind()
 	if kind == manifest.Namespace || len(o.Sites) > 0 {
@@ -143,9 +145,16 @@ func Same(a, b *Object) bool {
 	return reflect.DeepEqual(&x, b)
 }
 
-func installerOf(metadata manifest.Fields) string {
+func helmReleaseOf(metadata manifest.Fields) string {
 	if name := manifest.Text(metadata, "annotations", "meta.helm.sh/release-name"); name != "" {
-		return "Helm release " + manifest.Text(metadata, "annotations", "meta.helm.sh/release-namespace") + "/" + name
+		return manifest.Text(metadata, "annotations", "meta.helm.sh/release-namespace") + "/" + name
+	}
+	return ""
+}
+
+func installerOf(metadata manifest.Fields) string {
+	if release := helmReleaseOf(metadata); release != "" {
+		return "Helm release " + release
 	}
 	for _, entry := range manifest.Maps(metadata, "managedFields") {
 		if manifest.Text(entry, "subresource") == "" {

@@ -45,6 +45,9 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 	if c.Source, err = r.identifySource(ctx, it.spec.Source); err != nil {
 		return err
 	}
+	if stored, err = r.withoutOutdated(it, stored); err != nil {
+		return err
+	}
 	pinned := source.Pinned(it.spec.Source)
 	if pinned && !r.Refetch && it.takeUnfetched(stored) {
 		return nil
@@ -64,7 +67,7 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 	c.Content, c.Input = it.artifact.Digest, it.input(it.artifact.Digest)
 	c.Given, c.Resolved, c.OpenEnded = c.Input, it.artifact.Version, it.artifact.OpenEnded
 	for _, s := range stored {
-		if s.Input == c.Input && it.mayReuse(s) {
+		if s.Input == c.Input && it.mayReuse(s) && !r.missesGuardedObjects(ctx, it, s) {
 			it.take(s)
 			break
 		}

@@ -29,6 +29,8 @@ type item struct {
 	component *release.Component
 	// reused means that component has its objects from a stored render.
 	reused bool
+	// outdated means that a stored render was passed over, as the APIs that its chart asks about have changed.
+	outdated bool
 	// missing is a reference that does not exist. It is no fault yet, as an earlier phase may make it.
 	missing   error
 	values    []byte
@@ -79,6 +81,7 @@ func (it *item) take(stored *release.Component) {
 	c.Content, c.Version, c.Install, c.Warnings, c.Objects = stored.Content, stored.Version, stored.Install, stored.Warnings, stored.Objects
 	c.Certificates, c.LookedUp, c.Hooks, c.Takeover, c.Given = stored.Certificates, stored.LookedUp, stored.Hooks, stored.Takeover, stored.Given
 	c.SkippedHooks = stored.SkippedHooks
+	c.APIs = stored.APIs
 	if it.reused = true; stored != it.current && stored != it.succeeded && stored != it.pending {
 		c.Takeover = "" // Another bundle did that.
 	}

@@ -41,6 +41,9 @@ func (r *run) lookup(ctx context.Context, it *item, query render.Query) ([]byte,
 			return nil, nil
 		}
 		r.concealSecret(object)
+		if err := r.addHelmMarks(ctx, it, object); err != nil {
+			return nil, err
+		}
 		return json.Marshal(object)
 	}
 	items, err := r.cluster.List(ctx, ref)
@@ -50,6 +53,9 @@ func (r *run) lookup(ctx context.Context, it *item, query render.Query) ([]byte,
 	items = slices.DeleteFunc(items, func(item manifest.Fields) bool { return r.Reserved(manifest.IDOf(item)) })
 	for _, item := range items {
 		r.concealSecret(item)
+	}
+	if err := r.addHelmMarks(ctx, it, items...); err != nil {
+		return nil, err
 	}
 	return json.Marshal(manifest.Fields{
 		"apiVersion": query.APIVersion, "kind": query.Kind + "List", "items": append([]manifest.Fields{}, items...),

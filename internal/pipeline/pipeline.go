@@ -50,6 +50,7 @@ type Request struct {
 	Secrets []string
 	// Refetch downloads even the sources that are pinned and have a render.
 	Refetch bool
+	Ownership
 }
 
 // Result is a release, or what stands in its way.
@@ -126,6 +127,7 @@ func (r *run) assemble(result *Result) {
 	for i := range r.Spec.Certificates {
 		result.Release.Certificates = append(result.Release.Certificates, certificateOf(&r.Spec.Certificates[i]))
 	}
+	r.shareCRDs(result.Release)
 	if result.Release.Equal(r.Current) {
 		result.Release = r.Current
 		return

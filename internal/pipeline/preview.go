@@ -43,12 +43,15 @@ func (r *run) keepPreview(ctx context.Context, it *item, before *earlier) bool {
 		if stored == nil || stored.Sight.Digest == "" || stored.Given != c.Given || stored.Adopt != c.Adopt {
 			continue
 		}
+		if r.apisChanged(it, stored) {
+			continue
+		}
 		var again sighting
 		failed := slices.ContainsFunc(stored.Sight.Lookups, func(lookup release.Lookup) bool {
 			_, err := r.notedLookup(ctx, it, &again, render.Query(lookup))
 			return err != nil
 		})
-		if c.Revision = r.revisionOf(c); stored.Takeover != "" {
+		if c.Revision = r.revisionOf(it); stored.Takeover != "" {
 			c.Revision = stored.Revision
 		}
 		if !failed && again.sight(c, before).Digest == stored.Sight.Digest {

@@ -8,7 +8,6 @@ import (
 	"github.com/platformbundle/operator/internal/certmanager"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/release"
 	"github.com/platformbundle/operator/internal/render"
 )
 
@@ -45,10 +44,7 @@ func (e *earlier) add(it *item, settled bool) {
 		e.declared[id] = true
 	}
 	for _, definition := range definitions {
-		for _, version := range definition.Served {
-			groupVersion := definition.Kind.Group + "/" + version
-			e.apiVersions = append(e.apiVersions, groupVersion, groupVersion+"/"+definition.Kind.Kind)
-		}
+		e.apiVersions = append(e.apiVersions, definition.APIs()...)
 	}
 }
 
@@ -113,15 +109,16 @@ func (r *run) renderAfresh(ctx context.Context, it *item, before *earlier) (*ren
 	} else if old != nil {
 		return r.takeOver(it, old, func() (*render.Output, error) { return r.renderFiles(ctx, it, before) })
 	}
-	it.component.Revision = r.revisionOf(it.component)
+	it.component.Revision = r.revisionOf(it)
 	return r.renderFiles(ctx, it, before)
 }
 
-func (r *run) revisionOf(c *release.Component) int32 {
+func (r *run) revisionOf(it *item) int32 {
+	c := it.component
 	switch installed := r.Installed[c.Name]; {
 	case installed.Release != c.Release && installed.Release != "":
 		return 1 // Another name or namespace is another Helm release.
-	case installed.Input == c.Input:
+	case installed.Input == c.Input && !it.outdated:
 		return installed.Revision // The stored render was lost.
 	default:
 		return installed.Revision + 1
@@ -130,11 +127,6 @@ func (r *run) revisionOf(c *release.Component) int32 {
 
 func (r *run) renderFiles(ctx context.Context, it *item, before *earlier) (*render.Output, error) {
 	c := it.component
-	apiVersions := slices.Concat(r.cluster.APIVersions(), before.apiVersions)
-	if it.spec.IssueCertificates {
-		apiVersions = append(apiVersions, certmanager.APIVersions...)
-	}
-	slices.Sort(apiVersions)
 	return r.Renderer.Render(ctx, render.Input{
 		Files:  it.artifact.Files,
 		Dir:    it.artifact.Dir,
@@ -143,7 +135,7 @@ func (r *run) renderFiles(ctx context.Context, it *item, before *earlier) (*rend
 		Release: render.Release{
 			Name: it.spec.GetReleaseName(), Namespace: it.spec.GetNamespace(), Revision: int(c.Revision), IsUpgrade: c.Revision > 1,
 		},
-		Capabilities: render.Capabilities{KubeVersion: r.cluster.Version(), APIVersions: slices.Compact(apiVersions)},
+		Capabilities: r.capabilities(it, before.apiVersions),
 		Lookup: func(ctx context.Context, query render.Query) ([]byte, error) {
 			return r.notedLookup(ctx, it, &it.seen, query)
 		},
@@ -154,6 +146,7 @@ func (r *run) accept(it *item, output *render.Output) {
 	c := it.component
 	it.documents, c.Version, c.Warnings = output.Documents, output.ChartVersion, output.Warnings
 	c.SkippedHooks = formerObjects(output.SkippedHooks, it.spec.GetNamespace(), it.current, it.succeeded)
+	c.APIs = output.APIs
 	r.patch(it)
 	if it.spec.IssueCertificates {
 		it.takeCertificates()

@@ -10,7 +10,7 @@ import (
 // collect makes one step for each object, at the place of its first copy.
 func (p *Plan) collect(r *release.Release) []*fault.Fault {
 	var faults []*fault.Fault
-	final := map[manifest.ID]bool{}
+	final, files := map[manifest.ID]bool{}, crdFiles(r.CRDFiles())
 	for _, component := range r.Components() {
 		for _, object := range component.Objects {
 			final[object.ID] = final[object.ID] || !component.Provisional
@@ -18,6 +18,7 @@ func (p *Plan) collect(r *release.Release) []*fault.Fault {
 	}
 	for phase, component := range r.Components() {
 		for _, object := range component.Objects {
+			object = files.counted(component, object)
 			first := p.Steps[object.ID]
 			switch {
 			case component.Provisional && (first != nil || final[object.ID]):
@@ -32,6 +33,7 @@ func (p *Plan) collect(r *release.Release) []*fault.Fault {
 			}
 		}
 	}
+	p.settleCRDFiles(r, files)
 	return faults
 }
 

@@ -16,7 +16,7 @@ func (p *Plan) definitions() map[schema.GroupKind]*Step {
 	definitions := map[schema.GroupKind]*Step{}
 	for _, phase := range p.Phases {
 		for _, step := range phase.Steps {
-			if step.Definition != nil && definitions[step.Definition.Kind] == nil {
+			if step.Definition != nil && !step.Shared && definitions[step.Definition.Kind] == nil {
 				definitions[step.Definition.Kind] = step
 			}
 		}
@@ -30,7 +30,7 @@ func (p *Plan) checkDefinitions() []*fault.Fault {
 	for _, id := range slices.SortedFunc(maps.Keys(p.Steps), manifest.ID.Compare) {
 		step, crd := p.Steps[id], p.Definitions[id.GroupKind()]
 		switch {
-		case crd == nil, step.Preview, crd.Preview:
+		case crd == nil, step.Preview, crd.Preview, crd.Phase > step.Phase && p.foundByChart(step):
 		case crd.Phase > step.Phase:
 			faults = append(faults, p.invalid(step, "needs %s, which the later phase %s brings: move one of the two",
 				crd.ID, p.Phases[crd.Phase].Name))

@@ -66,6 +66,9 @@ type Step struct {
 	Preview bool
 	// Placeholder marks a Namespace that only has to exist by now, as a later phase declares it.
 	Placeholder bool
+	// Shareable marks a CRD of a chart's crds/. Shared means that it is another's: it is waited for, and is not among
+	// Plan.Steps.
+	Shareable, Shared bool
 }
 
 // Need is a step to wait for.

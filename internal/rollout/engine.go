@@ -90,6 +90,7 @@ func (e *Engine) Pass(ctx context.Context, c *cluster.Cluster, bundle *v1alpha1.
 		s.cluster.Watches.Forget(bundle.Name)
 		return Report{Verdict: VerdictOf(refusal), Status: *bundle.Status.DeepCopy()}, nil
 	}
+	bundle = s.withNulls(bundle)
 	p := &pass{Engine: e, session: s, bundle: bundle, peers: peers, now: time.Now(), holds: map[string]*hooks.Hold{}}
 	run := p.run
 	if !bundle.DeletionTimestamp.IsZero() {

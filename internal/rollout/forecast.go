@@ -123,6 +123,7 @@ func newSeer(ctx context.Context, query Query) (*seer, error) {
 	if err != nil {
 		return nil, err
 	}
+	bundle = session.withNulls(bundle)
 	s := &seer{query: query, forecast: &Forecast{}, stored: session.record.Current, pass: &pass{
 		Engine: e, session: session, bundle: bundle, spec: specDigest(&bundle.Spec), now: time.Now(), holds: map[string]*hooks.Hold{},
 	}}

@@ -52,6 +52,9 @@ func (s *seer) foreseeObjects(ctx context.Context) (err error) {
 		for _, step := range phase.Steps {
 			if s.outcomes[step] = (outcome{applied: true, ready: true}); step.Placeholder {
 				continue
+			} else if step.Shared {
+				s.awaitCRD(step) // For its warning.
+				continue
 			}
 			p := &prospect{step: step, Change: Change{ID: step.ID, Version: step.Version, Phase: phase.Name, Component: step.Component}}
 			open, err := s.judgeProspect(ctx, p)

@@ -27,6 +27,9 @@ var notItsTurn = follows("is not applied yet")
 // judge decides, from the watches alone, what to do about a step. It returns the write to send, or else the outcome.
 // Where changes are not allowed, it only keeps the object as it was last applied.
 func (p *pass) judge(ctx context.Context, step *plan.Step, changing bool) (*write, outcome, error) {
+	if p.usesAsItIs(step) {
+		return nil, p.awaitCRD(step), nil
+	}
 	entry := p.record.Inventory[step.ID]
 	urgent := p.outOfTurn(step)
 	changing = changing || urgent

@@ -47,6 +47,7 @@ func servedVersion(kind *cluster.Kind, wanted string) string {
 // follow tells the watches what concerns the bundle.
 func (p *pass) follow() {
 	interest := watch.Interest{Namespaces: map[string]bool{}, Kinds: map[schema.GroupKind]bool{}}
+	interest.Groups = p.awaitedGroups()
 	interest.Details = map[types.NamespacedName]bool{}
 	type use struct {
 		schema.GroupVersionKind

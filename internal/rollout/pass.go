@@ -30,6 +30,8 @@ type pass struct {
 	unsavable bool
 	// notes are warnings about live objects.
 	notes []string
+	// crdUsers is read only by a purge.
+	crdUsers crdUsers
 
 	// judging guards the session and the pass while writes run side by side.
 	judging sync.Mutex

@@ -87,6 +87,12 @@ func (p *pass) instances(ctx context.Context, crd *live.Object) (objects []*live
 	if other := p.claims.user(p.bundle.Name, func(id manifest.ID) bool { return id.Is(kind.Kind) }); other != "" {
 		return nil, "PlatformBundle " + other + " has objects of it", nil
 	}
+	sharer, err := p.sharerOf(ctx, crd.Key.Name)
+	if err != nil {
+		return nil, "", err
+	} else if sharer != "" {
+		return nil, "PlatformBundle " + sharer + " has it in a chart's crds/", nil
+	}
 	if why := p.orphanAmong(func(id manifest.ID) bool { return id.Is(kind.Kind) }); why != "" {
 		return nil, why, nil
 	}

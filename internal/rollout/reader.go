@@ -25,6 +25,8 @@ type reader struct {
 	served string
 	// referenced holds the version of each referenced object that the watches last showed.
 	referenced map[manifest.ID]string
+	// apiChanges are those that have caused a reading.
+	apiChanges []string
 }
 
 // reading is one run of the pipeline and the ownership survey.
@@ -139,7 +141,7 @@ func (p *pass) schedule(ctx context.Context) {
 func (p *pass) nextReading() time.Time {
 	last, interval := p.reader.last, p.bundle.Spec.GetInterval()
 	switch {
-	case last == nil, last.spec != p.spec, p.referencesChanged(last), p.claims.wasFreed(p.bundle.Name):
+	case p.apisChanged(), last == nil, last.spec != p.spec, p.referencesChanged(last), p.claims.wasFreed(p.bundle.Name):
 		return p.now
 	case last.fault != nil:
 		return last.ended.Add(min(retryDelay(last.fault.Class, p.reader.failures, time.Minute), interval))
@@ -178,6 +180,7 @@ func (p *pass) read(ctx context.Context, token string, refetch bool) {
 		Secrets:   p.record.Secrets,
 		Handovers: p.handovers.openTo(p.cluster.Account),
 	}
+	request.Ownership = p.ownership()
 	shared, c := p.Pipeline, p.cluster
 	p.start(ctx, &reading{token: token, requested: refetch}, func(ctx context.Context) pipeline.Result { return shared.Run(ctx, c, request) })
 }

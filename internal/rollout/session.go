@@ -31,6 +31,9 @@ type session struct {
 	// pending is the plan of record.Pending.
 	pending *plan.Plan
 
+	// ignoredNulls identifies the spec with the nulls that its stored render was made without.
+	ignoredNulls string
+
 	// steady is set while the last pass found nothing to do.
 	steady *steady
 

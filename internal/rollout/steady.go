@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/platformbundle/operator/internal/manifest"
@@ -67,6 +68,11 @@ func (p *pass) spotCheck(ctx context.Context) (report Report, done bool, err err
 }
 
 func (s *steady) holdsFor(p *pass) bool {
+	// An apply that changes only who owns the values decides whether the last-applied annotation counts.
+	_, clientSide := p.bundle.Annotations[corev1.LastAppliedConfigAnnotation]
+	if clientSide && s.spec != specDigest(&p.bundle.Spec) {
+		return false
+	}
 	return s.generation == p.bundle.Generation && maps.Equal(s.annotations, p.bundle.Annotations) && reflect.DeepEqual(s.peers, p.peers) &&
 		(s.report.Next.IsZero() || p.now.Before(s.report.Next))
 }

@@ -32,7 +32,7 @@ func (s survey) run(ctx context.Context) (surveyed, []*fault.Fault) {
 	var changed []*plan.Step
 	for _, phase := range s.plan.Phases {
 		for _, step := range phase.Steps {
-			if hash, held := s.applied[step.ID]; step.Definition != nil && !step.Preview && hash != step.Hash && (held || found.existing[step.ID]) {
+			if hash, held := s.applied[step.ID]; step.Definition != nil && !step.Preview && !step.Shared && hash != step.Hash && (held || found.existing[step.ID]) {
 				changed = append(changed, step)
 			}
 		}
@@ -48,10 +48,12 @@ func (s survey) owners(ctx context.Context) (found surveyed, faults []*fault.Fau
 	var candidates []*plan.Step
 	for _, phase := range p.Phases {
 		for _, step := range phase.Steps {
-			if _, held := s.applied[step.ID]; held || step.Unresolved || step.Preview || step.ID.Is(manifest.Namespace) {
+			if _, held := s.applied[step.ID]; held || step.Unresolved || step.Preview || step.Shared || step.ID.Is(manifest.Namespace) {
 				continue
 			}
-			if rival := s.claims.rival(s.bundle, step.ID); rival != "" {
+			if rival := s.claims.rival(s.bundle, step.ID); rival != "" && step.Shareable {
+				faults = append(faults, takenMeanwhile(step).At(p.Place(step)))
+			} else if rival != "" {
 				faults = append(faults, fault.Blockedf(v1alpha1.ReasonOwnershipConflict,
 					"%s belongs to PlatformBundle %s: remove it here, or remove it there and let that bundle become Ready", step.ID, rival).At(p.Place(step)))
 			} else {
@@ -106,6 +108,9 @@ func adoptable(step *plan.Step) bool {
 }
 
 func conflict(step *plan.Step, object *live.Object) *fault.Fault {
+	if step.Shareable {
+		return takenMeanwhile(step)
+	}
 	if step.Certificate != nil && step.Certificate.Mesh {
 		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "%s", trust.MeshHasCA(step.ID))
 	}
