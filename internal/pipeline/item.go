@@ -82,6 +82,7 @@ func (it *item) take(stored *release.Component) {
 	c.Certificates, c.LookedUp, c.Hooks, c.Takeover, c.Given = stored.Certificates, stored.LookedUp, stored.Hooks, stored.Takeover, stored.Given
 	c.SkippedHooks = stored.SkippedHooks
 	c.APIs = stored.APIs
+	c.Dropped = stored.Dropped
 	if it.reused = true; stored != it.current && stored != it.succeeded && stored != it.pending {
 		c.Takeover = "" // Another bundle did that.
 	}

@@ -28,6 +28,9 @@ func (r *run) normalize(ctx context.Context, it *item, kinds *kinds) {
 		}
 		r.addObjects(ctx, it, kinds, r.convert(it, []manifest.Document{{Origin: object.Origin, Fields: object.Fields()}}))
 	}
+	if err := r.dropAsUnderHelm(ctx, it, kinds); err != nil {
+		it.fail(err)
+	}
 	r.addObjects(ctx, it, kinds, it.documents)
 	if len(it.hooks) > 0 {
 		c.Hooks = sortHooks(it.hooks)

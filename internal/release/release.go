@@ -64,6 +64,8 @@ type Provenance struct {
 	Certificates []Certificate `json:"certificates,omitempty"`
 	// SkippedHooks lists the component's former objects that are now hooks which never run, such as tests.
 	SkippedHooks []manifest.ID `json:"skippedHooks,omitempty"`
+	// Dropped are the unknown fields of the Helm release that was adopted, which later renders may have too.
+	Dropped []DroppedField `json:"dropped,omitempty"`
 	// LookedUp lists the Secrets that the chart read, whose values must stay out of messages.
 	LookedUp []manifest.ID `json:"lookedUp,omitempty"`
 	// APIs is nil if it is not known what the chart asked of .Capabilities.APIVersions.
