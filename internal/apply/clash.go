@@ -19,6 +19,11 @@ func MayClash(err error) bool {
 	return err != nil && Immutable(err) == nil && (apierrors.IsInvalid(err) || deniedByWebhook(err))
 }
 
+// DeniedByAdmission reports whether a webhook or a policy has refused a write, and not the object's own validation.
+func DeniedByAdmission(err error) bool {
+	return deniedByWebhook(err) || strings.Contains(err.Error(), "denied request")
+}
+
 func deniedByWebhook(err error) bool { return strings.Contains(err.Error(), "denied the request") }
 
 // ResolveClash finds by dry runs what has to give way for a merge with a live object to be accepted.

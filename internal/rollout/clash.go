@@ -55,6 +55,9 @@ func (w *write) omit(parts []drift.Part) {
 // sendPastClash answers a refusal. If others' fields are its cause, it sends the write again in their place. It runs
 // beside others.
 func (p *pass) sendPastClash(ctx context.Context, w *write, refusal error) (apply.Result, error) {
+	if apply.DeniedByAdmission(refusal) && w.entry.Intact(w.Request) {
+		return apply.Result{}, refusal // With no drift, that a policy dislikes another's field is no reason to remove it.
+	}
 	actual, err := p.cluster.Get(ctx, w.Ref)
 	if err != nil || actual == nil {
 		return apply.Result{}, cmp.Or(err, refusal)

@@ -107,6 +107,7 @@ func (p *pass) advanceMigration(ctx context.Context, step *plan.Step, entry *sta
 	} else if outcome.Finished {
 		outcome.RetryAfter = time.Second
 	}
+	p.noteUnanswered(outcome.Waiting)
 	m.migration, m.migrateAt = outcome, time.Now().Add(outcome.RetryAfter)
 	p.wakeAt(m.migrateAt)
 	return outcome

@@ -161,7 +161,7 @@ func (p *pass) namespaceGone(id manifest.ID) bool {
 func (p *pass) removeObject(ctx context.Context, r *removal, object *live.Object, purge bool) error {
 	id := r.entry.ID
 	namespace, spared := id.Is(manifest.Namespace), !purge && (plan.Protected(id) || r.entry.Protected)
-	switch labelled := object.Ours() && object.Bundle == p.bundle.Name; {
+	switch labelled := object.MayBeOf(p.bundle.Name) && (object.Bundle == p.bundle.Name || !r.entry.Existed); {
 	case namespace && !labelled:
 		return p.leaveNamespace(ctx, r, object)
 	case !labelled && object.UID != r.entry.UID:

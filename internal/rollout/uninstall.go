@@ -104,8 +104,10 @@ func (p *pass) removeAll(ctx context.Context) (remains, error) {
 		}
 	}
 	if r.purge {
-		if waiting, err := p.purgeInstances(ctx); len(waiting) > 0 || err != nil {
-			return remains{waiting: waiting}, err
+		if waiting, err := p.purgeInstances(ctx); err != nil {
+			return remains{}, err
+		} else if len(waiting) > 0 {
+			return p.passDeadWebhooks(ctx, r, remains{waiting: waiting})
 		}
 	}
 	left, err := p.retire(ctx, r)
