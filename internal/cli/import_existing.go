@@ -6,6 +6,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cluster"
+	"github.com/platformbundle/operator/internal/rollout/lastapplied"
 )
 
 // bundleToExtend returns the cluster's bundle of that name as its author declared it, or nil.
@@ -18,5 +19,5 @@ func bundleToExtend(ctx context.Context, c *cluster.Cluster, name string) (*v1al
 		return nil, fmt.Errorf("bundle %s is being deleted; wait until it is gone, or import under another name", name)
 	}
 	live.Spec.Suspend = live.Spec.Suspend && !suspendedByHand(live)
-	return live, nil
+	return lastapplied.WithNulls(live), nil
 }
