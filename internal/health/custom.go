@@ -14,6 +14,23 @@ var staleStatus = waiting("waits for its controller to see its latest generation
 // custom judges a kind that is no part of Kubernetes. Its status may have any shape, and a field of a type that the
 // conventions do not give it says nothing.
 func custom(object manifest.Fields) Verdict {
+	verdict := byConditions(object)
+	switch silent := verdict.Unreported || verdict == staleStatus; {
+	case silent && manifest.Get[bool](object, "spec", "suspend"):
+		return Verdict{State: Ready, Warning: "has spec.suspend set, so its controller is not waited for"}
+	case verdict.Unreported && isStaticRepository(object):
+		return ready
+	}
+	return verdict
+}
+
+// isStaticRepository: Flux's HelmRepository has a column for Ready, but one of the type oci is given no status.
+func isStaticRepository(object manifest.Fields) bool {
+	repository := schema.GroupKind{Group: "source.toolkit.fluxcd.io", Kind: "HelmRepository"}
+	return manifest.KindOf(object).GroupKind() == repository && manifest.Text(object, "spec", "type") == "oci"
+}
+
+func byConditions(object manifest.Fields) Verdict {
 	if statusIsStale(object) {
 		return staleStatus
 	}

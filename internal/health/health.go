@@ -27,7 +27,7 @@ const (
 type Verdict struct {
 	State  State
 	Detail string
-	// Warning completes a sentence about a ready object whose Pods are not as its spec has them.
+	// Warning completes a sentence about a ready object that may not be as its spec has it.
 	Warning string
 	// Unreported marks a custom resource that is ready only in that it says nothing else.
 	Unreported bool

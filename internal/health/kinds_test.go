@@ -57,6 +57,21 @@ func TestTheStatusOfACustomResource(t *testing.T) {
 	}
 }
 
+func TestAReportThatNeverComesIsNotWaitedFor(t *testing.T) {
+	const suspended, failing = "spec: {suspend: true}, ", `status: {conditions: [{type: Ready, status: "False"}]}`
+	for fields, passes := range map[string]bool{
+		"spec: {type: oci}":                            true,
+		"spec: {type: default}":                        false,
+		"spec: {type: oci}, " + failing:                false,
+		suspended:                                      true,
+		suspended + "status: {observedGeneration: -1}": true,
+		suspended + failing:                            false,
+	} {
+		verdict := judged(t, "source.toolkit.fluxcd.io/v1", "HelmRepository", fields)
+		NewWithT(t).Expect(verdict.State == health.Ready && !verdict.Unreported).To(Equal(passes), fields)
+	}
+}
+
 func TestADaemonSet(t *testing.T) {
 	const onDelete = "type: OnDelete"
 	rolling := func(limit string) string { return "rollingUpdate: {maxUnavailable: " + limit + "}" }

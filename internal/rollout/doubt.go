@@ -14,6 +14,14 @@ func (p *pass) doubtReceipts(forms map[manifest.ID]*manifest.Object) {
 	if p.record.Complete || p.plan == nil {
 		return
 	}
+	for id, entry := range p.record.Inventory {
+		if p.plan.Steps[id] != nil || forms[id] == nil {
+			continue
+		}
+		if actual := p.watched(entry); actual != nil && actual.HookRun != "" {
+			entry.Hash, p.unsaved = "", true // That rollout has run it as a hook.
+		}
+	}
 	for id, step := range p.plan.Steps {
 		entry, form := p.record.Inventory[id], forms[id]
 		if entry == nil || form == nil || entry.Hash != form.Hash || step.Hash == form.Hash {

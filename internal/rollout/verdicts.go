@@ -22,8 +22,8 @@ func (p *pass) completeVerdict(step *plan.Step) {
 		m.leftTo = ""
 	}
 	p.outcomes[step] = o
-	if o.health.Warning != "" {
-		p.notes = append(p.notes, step.ID.String()+" "+o.health.Warning)
+	if note := o.health.Warning; note != "" {
+		p.notes = union(p.notes, []string{step.ID.String() + " " + note}) // A spot check may have come first.
 	}
 	if m.warning != o.health.Warning {
 		m.warning = o.health.Warning

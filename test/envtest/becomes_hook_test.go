@@ -25,6 +25,19 @@ var _ = Describe("An object that becomes a hook", func() {
 		Expect(login).To(beGone())
 	})
 
+	It("gets its old form back when that rollout is given up, even where drift is only reported", func() {
+		settings, web := configMap("settings", "a"), deployment("web")
+		b := install(chartOfObjects(settings))
+		b.patch(`spec: {driftPolicy: Report}`)
+		web.hold()
+		b.change(chartOfObjects(configMap("settings", "b").asHook("pre-upgrade"), web))
+		b.awaitWaitingFor(web.String())
+		Expect(settings).To(haveMode("b"))
+
+		b.upgrade(chartOfObjects(settings))
+		Expect(settings).To(haveMode("a"))
+	})
+
 	It("stays whatever its events, and can become an ordinary object again", func() {
 		var plain, hooked []object
 		for _, event := range []string{"pre-install", "post-upgrade", "pre-delete", "test", "crd-install"} {
