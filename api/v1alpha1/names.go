@@ -20,6 +20,9 @@ const (
 	RollbackAnnotation = "platformbundle.io/rollback"
 	// RotateCAAnnotation, given a new value on a bundle, starts a rotation of its root.
 	RotateCAAnnotation = "platformbundle.io/rotate-ca"
+	// RegenerateAnnotation, given a new value NAMESPACE/SECRET[/KEY][@TOKEN] on a bundle, has a chart generate the random
+	// values of that Secret or key again.
+	RegenerateAnnotation = "platformbundle.io/regenerate"
 	// ApproveAnnotation, set on a bundle to the digest in status.plan, has that output rolled out.
 	ApproveAnnotation = "platformbundle.io/approve"
 	// Finalizer holds a deleted bundle until it is uninstalled.

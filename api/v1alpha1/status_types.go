@@ -64,6 +64,10 @@ type PlatformBundleStatus struct {
 	// LastHandledRollback is the last value of the platformbundle.io/rollback annotation that was served.
 	// +optional
 	LastHandledRollback string `json:"lastHandledRollback,omitempty"`
+
+	// LastHandledRegenerate is the last value of the platformbundle.io/regenerate annotation that was taken up.
+	// +optional
+	LastHandledRegenerate string `json:"lastHandledRegenerate,omitempty"`
 }
 
 // PhaseState is how far a phase has got.
@@ -164,6 +168,7 @@ const (
 	CauseSourceChanged Cause = "SourceChanged"
 	CauseRollback      Cause = "Rollback"
 	CauseRetry         Cause = "Retry"
+	CauseRegenerate    Cause = "Regenerate"
 )
 
 // Revision is one rollout of changed output. It holds no values and no manifests.
@@ -177,8 +182,8 @@ type Revision struct {
 	// Outcome is how the rollout ended.
 	Outcome Outcome `json:"outcome"`
 
-	// Cause is Install, SpecChanged, SourceChanged for new content behind a URL, ConfigMap or Secret, Rollback, or Retry
-	// for a revision that was rolled back and is asked for again.
+	// Cause is Install, SpecChanged, SourceChanged for new content behind a URL, ConfigMap or Secret, Rollback, Retry
+	// for a revision that was rolled back and is asked for again, or Regenerate for new values that were asked for.
 	Cause Cause `json:"cause"`
 
 	// Reason is the condition reason with which the rollout failed.

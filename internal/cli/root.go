@@ -47,6 +47,7 @@ func newRoot(env *Env) *cobra.Command {
 	addGroup(root, "Install and follow", []*cobra.Command{applyCommand(env), statusCommand(env), historyCommand(env), importCommand(env)})
 	addGroup(root, "Operate", []*cobra.Command{
 		approveCommand(env), rollbackCommand(env), reconcileCommand(env), suspendCommand(env), resumeCommand(env), rotateCACommand(env),
+		regenerateCommand(env),
 	})
 	root.AddCommand(versionCommand(env), optionsCommand(env))
 	addCompletion(root)

@@ -46,6 +46,7 @@ func (p Page) Report(r *Report) {
 	for _, name := range r.Deferred {
 		deferred = append(deferred, "Component "+name+" reads what an earlier phase makes. It is rendered when its phase starts, and may differ then.")
 	}
+	p.list("Values that are regenerated", terminal.Yellow, r.Regenerated)
 	p.list("Workloads that restart", terminal.Plain, restarts)
 	p.list("CRD migrations", terminal.Plain, migrations)
 	p.list("Helm releases that are taken over", terminal.Plain, r.HelmReleases)

@@ -31,6 +31,8 @@ type Report struct {
 	Migrations []rollout.Migration      `json:"migrations,omitempty"`
 	// HelmReleases are those that are taken over, as namespace/name.
 	HelmReleases []string `json:"helmReleases,omitempty"`
+	// Regenerated names the Secrets and keys that get new generated values.
+	Regenerated []string `json:"regenerated,omitempty"`
 	// Deferred names the components that are rendered again when their phase starts.
 	Deferred []string `json:"deferred,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
@@ -80,7 +82,8 @@ func NewReport(bundle string, f *rollout.Forecast, full bool) *Report {
 	mask := NewMask(f.Secrets, secrets)
 	r := &Report{
 		Bundle: bundle, AwaitingApproval: f.Held, Versions: f.Versions, Changes: []Change{}, Unchanged: f.Unchanged,
-		Migrations: f.Migrations, HelmReleases: f.Releases, Notes: f.Notes, Findings: FindingsOf(f.Plan, f.Warnings, f.Faults, mask),
+		Regenerated: f.Regenerated,
+		Migrations:  f.Migrations, HelmReleases: f.Releases, Notes: f.Notes, Findings: FindingsOf(f.Plan, f.Warnings, f.Faults, mask),
 	}
 	if f.Plan != nil {
 		r.Digest = f.Plan.Digest

@@ -31,8 +31,10 @@ func (r *run) helmRelease(ctx context.Context, it *item) (*takeover.Release, err
 }
 
 // takeOver renders a component as the continuation of a Helm release. With the same chart and values, it takes the
-// release's own manifest, as no new render would have its generated passwords and certificates.
-func (r *run) takeOver(it *item, old *takeover.Release, renderChart func() (*render.Output, error)) (*render.Output, error) {
+// release's own manifest, unless a generated value has since been changed in the cluster.
+func (r *run) takeOver(
+	ctx context.Context, it *item, old *takeover.Release, renderChart func() (*render.Output, error),
+) (*render.Output, error) {
 	c := it.component
 	documents, err := manifest.Decode("the manifest of Helm release "+c.Release, old.Manifest)
 	if err != nil {
@@ -46,11 +48,15 @@ func (r *run) takeOver(it *item, old *takeover.Release, renderChart func() (*ren
 			return output, err
 		}
 		if output.ChartName == old.Chart && output.ChartVersion == old.Version {
+			output.Warnings = append(output.Warnings, notice)
+			outdated, err := r.outdatesManifest(ctx, it, output.Documents, documents)
+			if err != nil || outdated {
+				return output, err
+			}
 			// Helm keeps neither crds/ nor hooks in its manifest.
 			output.Documents = append(slices.DeleteFunc(output.Documents, func(d manifest.Document) bool {
 				return !render.FromCRDsDir(d.Origin) && render.HookOf(d.Fields) == nil
 			}), documents...)
-			output.Warnings = append(output.Warnings, notice)
 			return output, nil
 		}
 	}

@@ -48,6 +48,9 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 	if stored, err = r.withoutOutdated(it, stored); err != nil {
 		return err
 	}
+	if stored, err = r.withoutRestored(ctx, it, stored); err != nil {
+		return err
+	}
 	pinned := source.Pinned(it.spec.Source)
 	if pinned && !r.Refetch && it.takeUnfetched(stored) {
 		return nil
@@ -79,9 +82,9 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 func (r *run) storedRenders(it *item) []*release.Component {
 	stored := []*release.Component{it.current, it.succeeded, it.pending}
 	if _, it.installed = r.Installed[it.spec.Name]; !it.installed {
-		stored = append(stored, r.Handovers...)
+		stored = append(stored, r.formerNames()...)
 	}
-	return slices.DeleteFunc(stored, func(s *release.Component) bool { return s == nil })
+	return slices.DeleteFunc(stored, func(s *release.Component) bool { return s == nil || !r.servesRequests(it, s) })
 }
 
 // takeUnfetched takes a stored render of the very source that the component has, verified by the same keys.

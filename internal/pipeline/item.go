@@ -83,8 +83,9 @@ func (it *item) take(stored *release.Component) {
 	c.SkippedHooks = stored.SkippedHooks
 	c.APIs = stored.APIs
 	c.Dropped = stored.Dropped
+	c.Regenerated = stored.Regenerated
 	if it.reused = true; stored != it.current && stored != it.succeeded && stored != it.pending {
-		c.Takeover = "" // Another bundle did that.
+		c.Takeover = "" // It did that under its former name.
 	}
 }
 

@@ -44,8 +44,8 @@ type Request struct {
 	Installed map[string]release.Install
 	// Settled holds the components of Current whose phase has been ready.
 	Settled map[string]bool
-	// Handovers are renders that other bundles have let go of, or are about to.
-	Handovers []*release.Component
+	// Regenerate lists the generated values that are to be replaced.
+	Regenerate []release.Regeneration
 	// Secrets holds values of earlier builds that are to be kept out of messages too.
 	Secrets []string
 	// Refetch downloads even the sources that are pinned and have a render.
@@ -60,6 +60,8 @@ type Result struct {
 	Release *release.Release
 	Plan    *plan.Plan
 	Faults  []*fault.Fault
+	// NotGenerated lists those of Request.Regenerate that name nothing which a chart generates.
+	NotGenerated []release.Regeneration
 	// References holds the resource version of each ConfigMap and Secret that was read, or "" if it was missing.
 	References map[manifest.ID]string
 	// Secrets holds the values that came from Secrets, to be kept out of messages.

@@ -43,7 +43,7 @@ func (r *run) keepPreview(ctx context.Context, it *item, before *earlier) bool {
 		if stored == nil || stored.Sight.Digest == "" || stored.Given != c.Given || stored.Adopt != c.Adopt {
 			continue
 		}
-		if r.apisChanged(it, stored) {
+		if r.apisChanged(it, stored) || !r.servesRequests(it, stored) {
 			continue
 		}
 		var again sighting

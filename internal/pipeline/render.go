@@ -107,7 +107,7 @@ func (r *run) renderAfresh(ctx context.Context, it *item, before *earlier) (*ren
 	if err != nil {
 		return nil, err
 	} else if old != nil {
-		return r.takeOver(it, old, func() (*render.Output, error) { return r.renderFiles(ctx, it, before) })
+		return r.takeOver(ctx, it, old, func() (*render.Output, error) { return r.renderFiles(ctx, it, before) })
 	}
 	it.component.Revision = r.revisionOf(it)
 	return r.renderFiles(ctx, it, before)
@@ -118,7 +118,7 @@ func (r *run) revisionOf(it *item) int32 {
 	switch installed := r.Installed[c.Name]; {
 	case installed.Release != c.Release && installed.Release != "":
 		return 1 // Another name or namespace is another Helm release.
-	case installed.Input == c.Input && !it.outdated:
+	case installed.Input == c.Input && !it.outdated && len(r.regenerationsOf(it.current)) == 0:
 		return installed.Revision // The stored render was lost.
 	default:
 		return installed.Revision + 1
@@ -127,7 +127,7 @@ func (r *run) revisionOf(it *item) int32 {
 
 func (r *run) renderFiles(ctx context.Context, it *item, before *earlier) (*render.Output, error) {
 	c := it.component
-	return r.Renderer.Render(ctx, render.Input{
+	return r.renderKeeping(ctx, it, render.Input{
 		Files:  it.artifact.Files,
 		Dir:    it.artifact.Dir,
 		Values: it.values,

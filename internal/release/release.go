@@ -66,6 +66,8 @@ type Provenance struct {
 	SkippedHooks []manifest.ID `json:"skippedHooks,omitempty"`
 	// Dropped are the unknown fields of the Helm release that was adopted, which later renders may have too.
 	Dropped []DroppedField `json:"dropped,omitempty"`
+	// Regenerated lists the requests for which the render has new random values.
+	Regenerated []Regeneration `json:"regenerated,omitempty"`
 	// LookedUp lists the Secrets that the chart read, whose values must stay out of messages.
 	LookedUp []manifest.ID `json:"lookedUp,omitempty"`
 	// APIs is nil if it is not known what the chart asked of .Capabilities.APIVersions.

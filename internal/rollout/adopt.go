@@ -50,7 +50,6 @@ func (p *pass) adopt(r *reading) bool {
 	record.Current, record.Spec, record.Complete = r.Release, r.spec, false
 	p.plan, record.Rollback, p.unsaved, p.changed = r.Plan, nil, true, p.now
 	p.noteOrphans()
-	p.handovers.offer(record, false)
 	clear(p.rules)
 	for _, m := range p.memos {
 		m.inspection, m.ruling, m.fights = nil, nil, nil // The rules may have changed.
@@ -96,6 +95,8 @@ func (p *pass) revise(r *reading) {
 		revision.Cause = v1alpha1.CauseInstall
 	case sameSpec && record.Rollback != nil && r.requested:
 		revision.Cause = v1alpha1.CauseRetry
+	case sameSpec && len(r.Release.Regenerated(record.Current)) > 0:
+		revision.Cause = v1alpha1.CauseRegenerate
 	case sameSpec:
 		revision.Cause = v1alpha1.CauseSourceChanged
 	}

@@ -136,5 +136,6 @@ func (p *pass) planStatus() *v1alpha1.PlanStatus {
 	if status.Summary = strings.Join(counts, ", "); status.Summary == "" {
 		status.Summary = "no change to objects other than hooks"
 	}
+	showRegenerations(status, p.record.Pending.Regenerated(p.record.Current))
 	return status
 }

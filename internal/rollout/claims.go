@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
 )
 
@@ -33,7 +32,7 @@ func newClaims(options Options) *claims {
 	}
 }
 
-func (c *claims) load(ctx context.Context, h *handovers) error {
+func (c *claims) load(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.loaded {
@@ -46,15 +45,6 @@ func (c *claims) load(ctx context.Context, h *handovers) error {
 	for holder, holding := range inventories {
 		if c.Exists(ctx, holder) {
 			c.replace(holder.Name, holding.Objects)
-		}
-		if !holding.HandsOver {
-			continue
-		}
-		// Before any bundle has a pass: the one that takes over may be the first. Its own pass reports a bad record.
-		if record, err := c.Store.Load(ctx, holder.Name); err == nil {
-			h.offer(record, false)
-		} else if fault.From(err).Class == fault.Transient {
-			return err
 		}
 	}
 	c.loaded = true

@@ -40,9 +40,8 @@ type Options struct {
 // Engine runs the passes of all bundles. Those of one bundle must not overlap.
 type Engine struct {
 	Options
-	claims    *claims
-	moves     *moves
-	handovers handovers
+	claims *claims
+	moves  *moves
 	// roused holds the bundles that something other than a watch has asked a pass for.
 	roused sync.Map
 
@@ -66,7 +65,7 @@ func (e *Engine) Pass(ctx context.Context, c *cluster.Cluster, bundle *v1alpha1.
 	if err := c.Sync(ctx); err != nil {
 		return Report{}, err
 	}
-	if err := e.claims.load(ctx, &e.handovers); err != nil {
+	if err := e.claims.load(ctx); err != nil {
 		return Report{}, err
 	}
 	s, err := e.open(ctx, c, bundle)

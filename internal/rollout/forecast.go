@@ -73,6 +73,7 @@ func Foresee(ctx context.Context, query Query) (*Forecast, error) {
 		s.surmise(ctx)
 	}
 	s.noteOrphans()
+	s.serveRegeneration()
 	s.serveRollback()
 	if err := s.see(ctx); err != nil {
 		return nil, err
@@ -114,7 +115,7 @@ func newSeer(ctx context.Context, query Query) (*seer, error) {
 	if err := c.Sync(ctx); err != nil {
 		return nil, err
 	}
-	if err := e.claims.load(ctx, &e.handovers); err != nil {
+	if err := e.claims.load(ctx); err != nil {
 		return nil, err
 	}
 	e.claims.release(query.Bundle.Name, query.Moving)
@@ -170,7 +171,7 @@ func (s *seer) foreseeReading(ctx context.Context) (bool, error) {
 	f := s.forecast
 	s.rememberApplied()
 	secrecyErr := s.readSecrecy(ctx)
-	if f.Held = s.awaiting() && s.query.Bundle == s.query.Live; f.Held {
+	if f.Held = s.awaiting() && s.query.Bundle == s.query.Live && !s.reader.outdated; f.Held {
 		s.readApproved(ctx)
 	} else {
 		token := s.bundle.Annotations[v1alpha1.ReconcileAnnotation]
@@ -202,6 +203,7 @@ func (s *seer) foreseeReading(ctx context.Context) (bool, error) {
 		return false, nil // The survey has named the bundle that holds the object.
 	}
 	s.dropPending()
+	s.foreseeRegenerations(r)
 	if r.permissions != nil && r.permissions.lacks != "" {
 		f.Warnings = append(f.Warnings, r.permissions.lacks)
 	}

@@ -21,6 +21,8 @@ type Forecast struct {
 	Migrations []Migration
 	// Releases are the Helm releases that are taken over, as namespace/name.
 	Releases []string
+	// Regenerated names the Secrets and keys that get new generated values.
+	Regenerated []string
 	// Notes say what qualifies the forecast as a whole.
 	Notes, Warnings []string
 	Faults          []*fault.Fault

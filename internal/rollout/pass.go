@@ -63,6 +63,7 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	}
 	p.spec = specDigest(&p.bundle.Spec)
 	p.noteOrphans()
+	p.serveRegeneration()
 	p.collect()
 	p.serveRollback()
 	if (p.bundle.Spec.Suspend || p.unmet() != nil || p.interrupted()) && p.record.Clock.Phase != "" {

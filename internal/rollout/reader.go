@@ -19,6 +19,8 @@ type reader struct {
 	running *reading
 	// last is the latest reading that finished, without its release.
 	last *reading
+	// outdated means that what is to be regenerated has changed since the last reading began.
+	outdated bool
 	// failures counts the readings in a row that had a fault.
 	failures int
 	// served is the last reconcile token whose reading has finished.
@@ -84,6 +86,7 @@ func (p *pass) collect() {
 	if finished.fault == nil && !p.accept(finished) {
 		finished.fault = fault.Transientf(v1alpha1.ReasonOwnershipConflict, "another bundle has just taken one of this bundle's objects")
 	}
+	p.refuseRegenerations(finished)
 	if r.failures++; finished.fault == nil {
 		r.failures = 0
 	}
@@ -141,7 +144,7 @@ func (p *pass) schedule(ctx context.Context) {
 func (p *pass) nextReading() time.Time {
 	last, interval := p.reader.last, p.bundle.Spec.GetInterval()
 	switch {
-	case p.apisChanged(), last == nil, last.spec != p.spec, p.referencesChanged(last), p.claims.wasFreed(p.bundle.Name):
+	case p.apisChanged(), p.reader.outdated, last == nil, last.spec != p.spec, p.referencesChanged(last), p.claims.wasFreed(p.bundle.Name):
 		return p.now
 	case last.fault != nil:
 		return last.ended.Add(min(retryDelay(last.fault.Class, p.reader.failures, time.Minute), interval))
@@ -177,12 +180,13 @@ func (p *pass) read(ctx context.Context, token string, refetch bool) {
 	request := pipeline.Request{
 		Spec: p.bundle.Spec.DeepCopy(), Current: p.record.Current, Previous: p.record.Previous, Pending: p.record.Pending,
 		Installed: maps.Clone(p.record.Installed), Settled: p.settledComponents(), Refetch: refetch,
-		Secrets:   p.record.Secrets,
-		Handovers: p.handovers.openTo(p.cluster.Account),
+		Secrets:    p.record.Secrets,
+		Regenerate: p.record.Regenerating,
 	}
 	request.Ownership = p.ownership()
+	p.reader.outdated = false
 	shared, c := p.Pipeline, p.cluster
-	p.start(ctx, &reading{token: token, requested: refetch}, func(ctx context.Context) pipeline.Result { return shared.Run(ctx, c, request) })
+	p.start(ctx, &reading{token: token, requested: refetch}, func(ctx context.Context) pipeline.Result { return shared.Build(ctx, c, request) })
 }
 
 // start runs a reading, which outlives this pass. It ends with the next spec, with its session, or with the process.

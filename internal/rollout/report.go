@@ -60,7 +60,7 @@ func (p *pass) report(found progress) Report {
 	verdict := p.steadied(p.verdict(found, held))
 	status := v1alpha1.PlatformBundleStatus{
 		History: p.record.History.Clone(), Warnings: p.warnings(), LastHandledReconcile: p.reader.served,
-		LastHandledRollback: p.record.RollbackToken, Plan: held,
+		LastHandledRollback: p.record.RollbackToken, LastHandledRegenerate: p.handledRegeneration(), Plan: held,
 		Migrations: found.migrations.status, Certificates: p.trust.Certificates, Authority: p.trust.Authority,
 	}
 	for _, phase := range found.phases {

@@ -3,7 +3,6 @@ package rollout
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
@@ -24,10 +23,7 @@ func (p *pass) serveRollback() {
 	if token == p.record.RollbackToken {
 		return
 	}
-	isAnswer := func(caution string) bool { return strings.HasPrefix(caution, IdleRollback) }
-	if slices.ContainsFunc(p.record.Cautions, isAnswer) {
-		p.record.Cautions, p.unsaved = slices.DeleteFunc(p.record.Cautions, isAnswer), true
-	}
+	p.dropCautions(IdleRollback)
 	if token == "" || p.bundle.Spec.Suspend {
 		return
 	}
@@ -49,6 +45,9 @@ func (p *pass) rollBack(what string) string {
 	case record.Rollback != nil:
 		return "the bundle is rolled back already"
 	}
+	if why := rollbackLosesValues(record); why != "" {
+		return why
+	}
 	p.doubtReceipts(p.previous) // The forms of CRDs are about to be trusted.
 	target := &reading{spec: p.spec, cause: v1alpha1.CauseRollback}
 	target.Result = pipeline.Result{Release: p.withAppliedCRDs(record.Previous)}
@@ -63,6 +62,7 @@ func (p *pass) rollBack(what string) string {
 	}
 	p.reader.cancel()
 	p.dropPending()
+	record.Regenerating = nil
 	for id, entry := range record.Inventory {
 		if entry.Existed && p.plan.Steps[id] == nil {
 			entry.Orphan = true // Undoing an adoption must not delete what was adopted.

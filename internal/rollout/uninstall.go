@@ -41,7 +41,6 @@ func (p *pass) uninstall(ctx context.Context) (Report, error) {
 			return report, nil
 		}
 	}
-	p.handovers.offer(p.record, p.bundle.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan)
 	if err := p.releaseJobs(ctx, true); err != nil {
 		return Report{}, err
 	}

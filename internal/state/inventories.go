@@ -21,8 +21,6 @@ type Holding struct {
 	Objects []manifest.ID
 	// SharedCRDs names the CRDs that the bundle needs and does not hold.
 	SharedCRDs []string
-	// HandsOver means that the bundle has, or had, a component that another may take over.
-	HandsOver bool
 }
 
 // Inventories returns what each stored ledger holds.
@@ -40,8 +38,7 @@ func (s *Store) Inventories(ctx context.Context) (map[Holder]Holding, error) {
 		}
 		// A ledger that is unreadable lists nothing. Its own bundle reports or rebuilds it.
 		if stored, _, err := readLedger(secret, secrets); err == nil {
-			holding := Holding{HandsOver: len(stored.Orphans) > 0}
-			holding.SharedCRDs = stored.SharedCRDs
+			holding := Holding{SharedCRDs: stored.SharedCRDs}
 			for _, entry := range stored.Inventory {
 				holding.Objects = append(holding.Objects, entry.ID)
 			}

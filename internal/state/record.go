@@ -82,6 +82,10 @@ type Ledger struct {
 	Rollback *Rollback `json:"rollback,omitempty"`
 	// RollbackToken is the last value of the rollback annotation that was served.
 	RollbackToken string `json:"rollbackToken,omitempty"`
+	// RegenerateToken is the last value of the regenerate annotation that was taken up, and Regenerating lists the
+	// requests whose values are not rolled out yet.
+	RegenerateToken string                 `json:"regenerateToken,omitempty"`
+	Regenerating    []release.Regeneration `json:"regenerating,omitempty"`
 	// Injected lists the objects outside the bundle that have been given its CA, or are about to be.
 	Injected []manifest.ID `json:"injected,omitempty"`
 	// Secrets holds the values from Secrets that live objects may have been given, to be kept out of messages. It is

@@ -1133,8 +1133,8 @@ spec:
                   properties:
                     cause:
                       description: |-
-                        Cause is Install, SpecChanged, SourceChanged for new content behind a URL, ConfigMap or Secret, Rollback, or Retry
-                        for a revision that was rolled back and is asked for again.
+                        Cause is Install, SpecChanged, SourceChanged for new content behind a URL, ConfigMap or Secret, Rollback, Retry
+                        for a revision that was rolled back and is asked for again, or Regenerate for new values that were asked for.
                       type: string
                     created:
                       description: Created is how many objects the rollout created.
@@ -1217,6 +1217,10 @@ spec:
               lastHandledReconcile:
                 description: LastHandledReconcile is the last value of the platformbundle.io/reconcile
                   annotation that was served.
+                type: string
+              lastHandledRegenerate:
+                description: LastHandledRegenerate is the last value of the platformbundle.io/regenerate
+                  annotation that was taken up.
                 type: string
               lastHandledRollback:
                 description: LastHandledRollback is the last value of the platformbundle.io/rollback
