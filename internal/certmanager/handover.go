@@ -20,8 +20,8 @@ type Handover struct {
 	Data   map[string][]byte
 }
 
-// Annotations returns what the Secret needs before its Certificate exists. cainjector reads no Secret that does not name
-// its Certificate, and cert-manager replaces a certificate at once if the Secret names another issuer.
+// Annotations returns what the Secret needs before its Certificate exists. cainjector reads no Secret that does not
+// name its Certificate, and cert-manager replaces a certificate at once if the Secret names another issuer.
 func (h Handover) Annotations() map[string]string {
 	issuer := manifest.Map(h.Certificate.Fields(), "spec", "issuerRef")
 	if !h.stillServes() {

@@ -41,12 +41,15 @@ func TestWhichIssuerAHandedOverSecretNames(t *testing.T) {
 		"a CA with one root":          {"{selfSigned: {}}", "true", &release.Certificate{}, 1, "issuer"},
 		"a CA with two roots":         {"{selfSigned: {}}", "true", &release.Certificate{}, 2, "bundle"},
 	} {
-		certificate := object("Certificate", "web", "{secretName: tls, commonName: web, isCA: "+c.isCA+", issuerRef: {name: issuer}}")
+		certificate := object("Certificate", "web",
+			"{secretName: tls, commonName: web, isCA: "+c.isCA+", issuerRef: {name: issuer}}")
 		handover := certmanager.Handover{
-			Bundle: "bundle", Certificate: certificate, Objects: []*manifest.Object{object("Issuer", "issuer", c.issuer), certificate},
-			Issued: c.issued, Data: map[string][]byte{"ca.crt": slices.Repeat(root.Roots.PEM(), c.roots)},
+			Bundle: "bundle", Certificate: certificate, Issued: c.issued,
+			Objects: []*manifest.Object{object("Issuer", "issuer", c.issuer), certificate},
+			Data:    map[string][]byte{"ca.crt": slices.Repeat(root.Roots.PEM(), c.roots)},
 		}
 		g.Expect(handover.Annotations()).To(And(
-			HaveKeyWithValue("cert-manager.io/certificate-name", "web"), HaveKeyWithValue("cert-manager.io/issuer-name", c.want)), name)
+			HaveKeyWithValue("cert-manager.io/certificate-name", "web"),
+			HaveKeyWithValue("cert-manager.io/issuer-name", c.want)), name)
 	}
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // A running istiod compares the roots in its Secret with those that it has, byte for byte. If they differ, it ignores
-// the whole Secret, a renewed intermediate included, unless ISTIO_MULTIROOT_MESH is set and one text contains the other.
+// the whole Secret, a renewed intermediate included, unless ISTIO_MULTIROOT_MESH is set and one text contains the
+// other.
 
 // Lag is how the roots that istiod hands out differ from an authority's.
 type Lag int
@@ -64,10 +65,11 @@ func (a *Authority) HoldRoots(profile Profile, now time.Time) {
 }
 
 // RootsForIstiod returns the text to put beside an intermediate. That is the published roots, for istiod to take when
-// it can or restarts. During a hold it is the text that istiod has, provided that all of those roots are the authority's.
+// it can or restarts. During a hold it is the text that istiod has, provided that those roots are the authority's.
 func (a *Authority) RootsForIstiod(taken []byte, intermediate *Pair, now time.Time) []byte {
 	roots := ParseCertificates(taken)
-	if now.Before(a.HeldUntil) && intermediate.Chain.Under(roots) && len(roots.without(Union(a.Published(), a.Dropped))) == 0 {
+	foreign := roots.without(Union(a.Published(), a.Dropped))
+	if now.Before(a.HeldUntil) && intermediate.Chain.Under(roots) && len(foreign) == 0 {
 		return taken
 	}
 	return a.Published().PEM()

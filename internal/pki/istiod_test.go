@@ -10,9 +10,11 @@ import (
 )
 
 func TestHowIstiodLags(t *testing.T) {
-	old, next, other := must(NewRoot("old", day, ECDSA, epoch)), must(NewRoot("new", day, ECDSA, epoch)), must(NewRoot("other", day, ECDSA, epoch))
+	root := func(name string) *Signer { return must(NewRoot(name, day, ECDSA, epoch)) }
+	old, next, other := root("old"), root("new"), root("other")
 	template := must(Profile{CommonName: "old", CA: true, Duration: 2 * day}.template(epoch))
-	resigned := must(x509.ParseCertificate(must(x509.CreateCertificate(rand.Reader, template, template, old.private.Public(), old.private))))
+	der := must(x509.CreateCertificate(rand.Reader, template, template, old.private.Public(), old.private))
+	resigned := must(x509.ParseCertificate(der))
 	both := Union(old.Roots, next.Roots)
 	before, during := &Authority{Active: old}, &Authority{Active: old, Next: next}
 	switched, after := &Authority{Active: next, Retired: old.Roots}, &Authority{Active: next, Dropped: old.Roots}

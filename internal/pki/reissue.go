@@ -35,7 +35,8 @@ var reissueChecks = []struct {
 	{"is from the old signer", false, func(e examined) bool { return e.authority.Stage != trusting && !e.authority.Signed(e.Pair) }},
 	{"has another duration", false, func(e examined) bool {
 		shorter := life(e.leaf) < life(e.want)
-		return life(e.leaf) > life(e.want) || shorter && e.authority.outlasts(e.Pair, e.now) && e.authority.Stage != trusting
+		return life(e.leaf) > life(e.want) ||
+			shorter && e.authority.outlasts(e.Pair, e.now) && e.authority.Stage != trusting
 	}},
 	{"is due for renewal", false, func(e examined) bool {
 		at := e.authority.RenewalOf(e.Pair, e.profile, e.now)

@@ -11,10 +11,12 @@ var CertManagerCertificate = schema.GroupKind{Group: "cert-manager.io", Kind: "C
 
 // SecretOf returns the Secret that cert-manager writes for a Certificate.
 func SecretOf(certificate *manifest.Object) manifest.ID {
-	return manifest.NewID(manifest.Secret, certificate.ID.Namespace, manifest.Text(certificate.Fields(), "spec", "secretName"))
+	name := manifest.Text(certificate.Fields(), "spec", "secretName")
+	return manifest.NewID(manifest.Secret, certificate.ID.Namespace, name)
 }
 
-// LeavesToCertManager reports whether one of the plan's Certificates has cert-manager write a Secret. The plan may be nil.
+// LeavesToCertManager reports whether one of the plan's Certificates has cert-manager write a Secret.
+// The plan may be nil.
 func (p *Plan) LeavesToCertManager(secret manifest.ID) bool {
 	if p == nil || !secret.Is(manifest.Secret) {
 		return false

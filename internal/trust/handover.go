@@ -71,7 +71,8 @@ func (r *Round) annotate(ctx context.Context, secret manifest.ID, certificate *m
 			handover.Issued = &issued
 		}
 	}
-	patch, _ := json.Marshal(manifest.Fields{"metadata": manifest.Fields{"annotations": handover.Annotations()}}) // Strings encode.
+	metadata := manifest.Fields{"annotations": handover.Annotations()}
+	patch, _ := json.Marshal(manifest.Fields{"metadata": metadata}) // Strings always encode.
 	fields, err = r.cluster.Patch(ctx, ref, types.MergePatchType, patch)
 	r.cluster.Seen(ref, fields)
 	return err
@@ -105,9 +106,11 @@ func (r *Round) keep(ctx context.Context, object *manifest.Object, actual *live.
 // notTakenOver returns the data of a Secret, or the caBundles at some sites, that only the operator has written.
 func notTakenOver(object manifest.Fields, sites []manifest.Site) apply.Overlay {
 	if manifest.IDOf(object).Is(manifest.Secret) {
-		if slices.ContainsFunc(manifest.Maps(object, "metadata", "managedFields"), func(entry manifest.Fields) bool {
-			return manifest.Text(entry, "manager") != v1alpha1.FieldManager && manifest.Map(entry, "fieldsV1", "f:data", "f:tls.crt") != nil
-		}) {
+		tookOver := func(entry manifest.Fields) bool {
+			return manifest.Text(entry, "manager") != v1alpha1.FieldManager &&
+				manifest.Map(entry, "fieldsV1", "f:data", "f:tls.crt") != nil
+		}
+		if slices.ContainsFunc(manifest.Maps(object, "metadata", "managedFields"), tookOver) {
 			return apply.Overlay{}
 		}
 		return apply.Overlay{Data: manifest.DataOf(object)}

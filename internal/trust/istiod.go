@@ -70,8 +70,9 @@ func (r *Round) holdRoots(i *issuer) {
 			continue
 		}
 		dropped = dropped || h.forbidden || h.roots.Overlaps(i.Dropped)
-		if pair := r.secrets[certificate.Secret].pair; r.overlaid(certificate.Secret) && i.Fault(pair, i.profile(certificate), r.now) != "" {
-			i.HoldRoots(i.profile(certificate), r.now)
+		pair, profile := r.secrets[certificate.Secret].pair, i.profile(certificate)
+		if r.overlaid(certificate.Secret) && i.Fault(pair, profile, r.now) != "" {
+			i.HoldRoots(profile, r.now)
 		}
 	}
 	if !dropped {
@@ -97,8 +98,8 @@ func (r *Round) rootsBeside(i *issuer, certificate *release.Certificate, pair *p
 
 // awaitIstiod warns of each istiod that has not followed an authority, and lists those that hold its rotation up.
 func (r *Round) awaitIstiod(i *issuer) []string {
-	const restart = "If that takes more than a few minutes, restart istiod: " +
-		"it takes a change of roots while it runs only with ISTIO_MULTIROOT_MESH=true, and only from a cacerts that it started with"
+	const restart = "If that takes more than a few minutes, restart istiod: it takes a change of roots while it " +
+		"runs only with ISTIO_MULTIROOT_MESH=true, and only from a cacerts that it started with"
 	var waiting []string
 	for _, certificate := range i.certificates {
 		h := r.handoutOf(i, certificate)
@@ -110,19 +111,22 @@ func (r *Round) awaitIstiod(i *issuer) []string {
 		case lag == pki.InStep:
 			continue
 		case lag == pki.KeepsRoot:
-			r.warn(fmt.Sprintf("certificate %s: the mesh waits for istiod to drop the old root from %s. %s", certificate.Name, h.id, restart))
+			r.warn(fmt.Sprintf("certificate %s: the mesh waits for istiod to drop the old root from %s. %s",
+				certificate.Name, h.id, restart))
 		case i.Stage == v1alpha1.StageStable && lag != pki.OtherRoot:
 			continue
 		case h.forbidden:
-			wait = fmt.Sprintf("the right to see whether istiod has the new root: grant get, list and watch on %s", h.id)
+			wait = "the right to see whether istiod has the new root: grant get, list and watch on " + h.id.String()
 		case lag == pki.OtherRoot:
-			waiting = append(waiting, fmt.Sprintf("istiod, which has another root in %s, to restart with %s", h.id, certificate.Secret))
+			waiting = append(waiting,
+				fmt.Sprintf("istiod, which has another root in %s, to restart with %s", h.id, certificate.Secret))
 		default:
 			wait = fmt.Sprintf("istiod to hand out the new root in %s. %s", h.id, restart)
 		}
 		if wait != "" {
 			waiting = append(waiting, wait)
-			r.warn(fmt.Sprintf("certificate %s: the rotation waits for %s%s", certificate.Name, wait, r.deadline(i, certificate)))
+			r.warn(fmt.Sprintf("certificate %s: the rotation waits for %s%s",
+				certificate.Name, wait, r.deadline(i, certificate)))
 		}
 		if h.polled {
 			r.wakeAt(r.now.Add(pollHandout))
@@ -137,7 +141,8 @@ func (r *Round) deadline(i *issuer, certificate *release.Certificate) string {
 	if pair == nil || i.Stage != v1alpha1.StageTrusting || i.Active.Outlasts(pair, r.now) {
 		return ""
 	}
-	return ". The old root cannot renew the intermediate, which expires at " + pair.Chain[0].NotAfter.UTC().Format(time.RFC3339)
+	return ". The old root cannot renew the intermediate, which expires at " +
+		pair.Chain[0].NotAfter.UTC().Format(time.RFC3339)
 }
 
 // retire ends a rotation, and remembers the old roots for as long as an istiod hands them out.

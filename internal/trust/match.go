@@ -89,7 +89,8 @@ func (r *Round) otherInjector(c caller, site manifest.Site) string {
 		switch {
 		case manager == "pilot-discovery":
 			return "istiod"
-		case !c.own && strings.HasSuffix(manager, manifest.CAInjector): // In our own object, the annotation says whether it still does.
+		// In our own object, the annotation says whether cainjector still does.
+		case !c.own && strings.HasSuffix(manager, manifest.CAInjector):
 			return manifest.CAInjector
 		case c.own || manager == live.GuestManager(r.bundle.Name):
 		case strings.HasPrefix(manager, live.GuestManager("")):

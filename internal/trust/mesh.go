@@ -89,8 +89,9 @@ func (r *Round) yieldsToMesh(i *issuer) bool {
 func (r *Round) otherRoot(certificate *release.Certificate, more string) *fault.Fault {
 	return fault.Blockedf(v1alpha1.ReasonMeshRootConflict,
 		"certificate %s: istiod hands out another root in %s, and a restart with the bundle's would split the mesh: "+
-			"point spec.authority.secretRef at a copy of that root's CA, which istiod keeps in Secret %s if it made it, "+
-			"and restart istiod once the bundle is Ready. %s", certificate.Name, r.handouts[certificate.Secret].id, istiodOwnCA, more)
+			"point spec.authority.secretRef at a copy of that root's CA, which istiod keeps in Secret %s "+
+			"if it made it, and restart istiod once the bundle is Ready. %s",
+		certificate.Name, r.handouts[certificate.Secret].id, istiodOwnCA, more)
 }
 
 // caIn returns the CA that istiod would read from a Secret, in either of its layouts.

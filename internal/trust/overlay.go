@@ -29,7 +29,8 @@ func (r *Round) Overlay(ctx context.Context, object *manifest.Object, actual *li
 		return apply.Overlay{}, r.handOver(ctx, object)
 	}
 	if len(object.Sites) > 0 {
-		overlay, hold := r.caBundles(caller{id: object.ID, labels: object.Labels, Caller: object.Caller, live: actual, own: true})
+		own := caller{id: object.ID, labels: object.Labels, Caller: object.Caller, live: actual, own: true}
+		overlay, hold := r.caBundles(own)
 		if object.Injector != manifest.CAInjector {
 			return overlay, hold
 		}

@@ -12,7 +12,8 @@ import (
 	"github.com/platformbundle/operator/internal/watch"
 )
 
-// secret is the content of a Secret or a ConfigMap, which the watches do not keep. The live Secret is a certificate's only store.
+// secret is the content of a Secret or a ConfigMap, which the watches do not keep. The live Secret is a
+// certificate's only store.
 type secret struct {
 	// version is what the watch showed when the content was read.
 	version string

@@ -12,15 +12,17 @@ import (
 // pruned.
 func (r *Round) certManagerHolds(certificate *release.Certificate) bool {
 	s := r.secrets[certificate.Secret]
-	return s != nil && s.summary != nil && r.plan.TakesFromCertManager(certificate.Secret, s.summary.IssuedFor, r.record.Holds)
+	return s != nil && s.summary != nil &&
+		r.plan.TakesFromCertManager(certificate.Secret, s.summary.IssuedFor, r.record.Holds)
 }
 
 // keepsPair reports whether cert-manager's certificate stays for now. It would put its own straight back, and the
 // callers have yet to trust the bundle's CA.
 func (r *Round) keepsPair(certificate *release.Certificate) bool {
 	pair := r.secrets[certificate.Secret].pair
+	uncovered := func(host string) bool { return pair.Chain[0].VerifyHostname(host) != nil }
 	return r.certManagerHolds(certificate) && pair != nil && r.now.Before(pair.Chain[0].NotAfter) &&
-		!slices.ContainsFunc(certificate.Profile.Hosts, func(host string) bool { return pair.Chain[0].VerifyHostname(host) != nil })
+		!slices.ContainsFunc(certificate.Profile.Hosts, uncovered)
 }
 
 // inherit has callers go on trusting the certificates that an issuer takes over from cert-manager, until those expire:

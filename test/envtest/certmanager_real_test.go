@@ -15,7 +15,8 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 	selfSigned := func() object { return issuer(`{selfSigned: {}}`) }
 	certificate := func() object {
 		return ownObject(certManagerV1, "Certificate", "serving").
-			with(`spec: {secretName: %s, dnsNames: [%s], issuerRef: {name: issuer}}`, hooks.secret().name(), hooks.host())
+			with(`spec: {secretName: %s, dnsNames: [%s], issuerRef: {name: issuer}}`,
+				hooks.secret().name(), hooks.host())
 	}
 	app := func(objects ...object) v1alpha1.Component {
 		for _, caller := range hooks.callers() {
@@ -44,7 +45,8 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 	renew := func(certificate, secret object) {
 		GinkgoHelper()
 		before := secret.chain()
-		certificate.patchSubresource("status", `status: {conditions: [{type: Issuing, status: "True", reason: ManuallyTriggered}]}`)
+		certificate.patchSubresource("status",
+			`status: {conditions: [{type: Issuing, status: "True", reason: ManuallyTriggered}]}`)
 		Eventually(secret.chain).ShouldNot(Equal(before))
 	}
 
@@ -80,7 +82,7 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 		b.expectIdleReconcile()
 	})
 
-	It("has its certificate issued at once by an issuer that changes with the handover, also in a Secret that it declares", func() {
+	It("hands over to another issuer with no failed call, also a Secret that it declares", func() {
 		ownNamespace().create()
 		root, declared := newRoot(), hooks.secret().with(`type: Opaque`)
 		root.asSecret(usersCA).create()
@@ -98,7 +100,8 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 		b, server := install(c), newBackend(secret)
 		server.lag = shortOverlap
 		server.serveBehind(service("ingress-nginx-controller-admission"))
-		ingress := ownObject("networking.k8s.io/v1", "Ingress", "web").with(`spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}`)
+		ingress := ownObject("networking.k8s.io/v1", "Ingress", "web").
+			with(`spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}`)
 
 		withoutOneFailure(func() error { return server.admits(ingress) }, func() {
 			theirs := secret.roots()
@@ -107,6 +110,8 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 			Eventually(secret).ShouldNot(beSignedBy(theirs))
 			awaitReload(server, secret)
 
+			// A cluster's garbage collector would have deleted these with their Certificates.
+			kubectl("delete", "certificaterequests", "--all", "--namespace", namespace)
 			b.upgrade(c)
 			renew(ownObject(certManagerV1, "Certificate", "ingress-nginx-admission"), secret)
 			awaitReload(server, secret)
@@ -118,7 +123,8 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 		selfSigned().create()
 		certificate().create()
 		Eventually(hooks.secret()).Should(exist())
-		submit(issuing(hooks.component(selfSigned(), certificate()))).awaitStalled(v1alpha1.ReasonOwnershipConflict, hooks.secret().String())
+		submit(issuing(hooks.component(selfSigned(), certificate()))).
+			awaitStalled(v1alpha1.ReasonOwnershipConflict, hooks.secret().String())
 	})
 
 	Context("with a Certificate that cannot be issued,", func() {

@@ -22,7 +22,8 @@ func useClusterWithCertManager() {
 		corpus.Lacking(GinkgoT(), "%v: run `make certmanager`", err)
 	}
 	useNewCluster()
-	definitions := fileHolding(helm3.run("cert-manager", "template", chart, "--set", "crds.enabled=true", "--show-only", "templates/crd-*"))
+	definitions := fileHolding(helm3.run("cert-manager", "template", chart,
+		"--set", "crds.enabled=true", "--show-only", "templates/crd-*"))
 	kubectl("create", "-f", definitions)
 	kubectl("wait", "--for=condition=Established", "--timeout", patience.String(), "-f", definitions)
 

@@ -148,7 +148,8 @@ spec:
 			b, theirs := installSpec(spec), newRoot()
 			theirs.asIstioSecret().create()
 			rootsHandedOut(theirs.certificate).create()
-			b.awaitStalled(v1alpha1.ReasonMeshRootConflict, "istio-ca-secret", "delete "+cacerts.String(), "restart istiod")
+			b.awaitStalled(v1alpha1.ReasonMeshRootConflict,
+				"istio-ca-secret", "delete "+cacerts.String(), "restart istiod")
 			if deleted {
 				cacerts.delete()
 				Consistently(cacerts).Should(beGone())
