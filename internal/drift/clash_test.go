@@ -33,7 +33,8 @@ func TestResolve(t *testing.T) {
 		"invalid beside ignored":  {desired: `spec: {broken: 1}`, ignored: []string{"/spec/b"}, refused: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			actual := managedBy(parse(t, `spec: {b: 1, c: 1, d: 1}`), nil, parse(t, `f:spec: {f:b: {}, f:c: {}, f:d: {}}`))
+			theirs := parse(t, `f:spec: {f:b: {}, f:c: {}, f:d: {}}`)
+			actual := managedBy(parse(t, `spec: {b: 1, c: 1, d: 1}`), nil, theirs)
 			found := Comparison{Manager: us, Ignored: c.ignored}.Merge(parse(t, c.desired), actual).Resolve(validate)
 			g := NewWithT(t)
 			g.Expect(found.Accepted).To(Equal(!c.refused))

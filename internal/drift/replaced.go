@@ -24,7 +24,8 @@ func (w *walk) replacedIn(at place, s sides[manifest.Fields]) {
 			if len(last) == 0 && s.actual[key] == nil {
 				w.switchedMarker(at, below, s)
 			} else if key != "metadata" && !below.atomic() {
-				w.replacedIn(below, sides[manifest.Fields]{last, manifest.Map(s.desired, key), manifest.Map(s.actual, key)})
+				desired, actual := manifest.Map(s.desired, key), manifest.Map(s.actual, key)
+				w.replacedIn(below, sides[manifest.Fields]{last, desired, actual})
 			}
 		case []any:
 			desired, actual := manifest.Get[[]any](s.desired, key), manifest.Get[[]any](s.actual, key)
@@ -80,7 +81,8 @@ func (w *walk) replacedItems(at place, s sides[[]any]) []any {
 		last, _ := item.(manifest.Fields)
 		element, index, label := elementAmong(item, elements), strconv.Itoa(i), labelOf(last, i)
 		if actual := itemOf(s.actual, element); actual != nil {
-			w.replacedIn(at.into(index, label, element), sides[manifest.Fields]{last, itemOf(s.desired, element), actual})
+			desired := itemOf(s.desired, element)
+			w.replacedIn(at.into(index, label, element), sides[manifest.Fields]{last, desired, actual})
 			continue
 		}
 		found := slices.IndexFunc(strangers, func(element string) bool {

@@ -13,7 +13,8 @@ func TestPlaceholders(t *testing.T) {
 		"filled by nobody":   {desired: `data: {a: ""}`, actual: `data: {a: x}`, applies: `data: {}`},
 		"emptied by upgrade": {desired: `data: {a: ""}`, actual: `data: {a: x}`, ours: a, upgrade: true},
 		"removed": {
-			desired: `data: {a: ""}`, actual: `data: {}`, want: []Change{{Field: ".data.a", Pointer: "/data/a", Removed: true}},
+			desired: `data: {a: ""}`, actual: `data: {}`,
+			want: []Change{{Field: ".data.a", Pointer: "/data/a", Removed: true}},
 		},
 	})
 }

@@ -15,7 +15,8 @@ func TestCopiedToPods(t *testing.T) {
 		"with only parameters":     {gatewayAPI, Fields{"parametersRef": Fields{"name": "a"}}, true, true},
 		"Istio's own kind":         {"networking.istio.io/v1", nil, false, false},
 	} {
-		object := Fields{"apiVersion": c.apiVersion, "kind": "Gateway", "spec": Fields{"infrastructure": c.infrastructure}}
+		spec := Fields{"infrastructure": c.infrastructure}
+		object := Fields{"apiVersion": c.apiVersion, "kind": "Gateway", "spec": spec}
 		labels, annotations := CopiedToPods(object, "labels"), CopiedToPods(object, "annotations")
 		if labels != c.labels || annotations != c.annotations {
 			t.Errorf("%s: labels are copied: %t, annotations: %t", name, labels, annotations)

@@ -43,14 +43,19 @@ func blankSecretValue(key, encoded string) bool {
 
 // HasPlaceholder reports whether any field of an object is a placeholder.
 func HasPlaceholder(object Fields) bool {
-	return holdsPlaceholder(KindOf(object).GroupKind(), nil, object)
+	kind := KindOf(object).GroupKind()
+	if kind == CRD { // An empty default in a schema is nobody's to fill.
+		return holdsPlaceholder(kind, []string{"metadata"}, Map(object, "metadata"))
+	}
+	return holdsPlaceholder(kind, nil, object)
 }
 
 func holdsPlaceholder(kind schema.GroupKind, path []string, fields Fields) bool {
 	for key, value := range fields {
 		below := append(slices.Clip(path), key)
 		holds := func(inner Fields) bool { return holdsPlaceholder(kind, below, inner) }
-		if IsPlaceholder(kind, below, value) || holds(Map(fields, key)) || slices.ContainsFunc(Maps(fields, key), holds) {
+		if IsPlaceholder(kind, below, value) || holds(Map(fields, key)) ||
+			slices.ContainsFunc(Maps(fields, key), holds) {
 			return true
 		}
 	}

@@ -56,7 +56,8 @@ func (w *write) omit(parts []drift.Part) {
 // beside others.
 func (p *pass) sendPastClash(ctx context.Context, w *write, refusal error) (apply.Result, error) {
 	if apply.DeniedByAdmission(refusal) && w.entry.Intact(w.Request) {
-		return apply.Result{}, refusal // With no drift, that a policy dislikes another's field is no reason to remove it.
+		// With no drift, that a policy dislikes another's field is no reason to remove it.
+		return apply.Result{}, refusal
 	}
 	actual, err := p.cluster.Get(ctx, w.Ref)
 	if err != nil || actual == nil {
@@ -79,8 +80,8 @@ func (p *pass) sendPastClash(ctx context.Context, w *write, refusal error) (appl
 		p.judging.Lock()
 		defer p.judging.Unlock()
 		for _, part := range found.Remove {
-			p.corrections = append(p.corrections, fmt.Sprintf("%s: %s, which %s had set, clashes with the bundle and is removed",
-				w.step.ID, part.Field, part.Manager))
+			p.corrections = append(p.corrections, fmt.Sprintf(
+				"%s: %s, which %s had set, clashes with the bundle and is removed", w.step.ID, part.Field, part.Manager))
 		}
 	}
 	return result, err
@@ -106,7 +107,8 @@ func (s *seer) foreseeClash(ctx context.Context, w *write, actual manifest.Field
 	}
 	var found drift.Resolution
 	if merge.Doubtful || trails != nil {
-		found, _ = apply.ResolveClash(ctx, s.cluster, w.Request, actual, merge) // Without dry runs the diff lacks a few lines.
+		// Where dry runs are denied, the diff only lacks the fields that would go.
+		found, _ = apply.ResolveClash(ctx, s.cluster, w.Request, actual, merge)
 		w.omit(found.Omit)
 	}
 	if trails = append(trails, drift.Trails(found.Remove)...); len(trails) == 0 {

@@ -26,7 +26,8 @@ func (p *pass) refused(w *write, refusal apply.Refusal) outcome {
 		// To prune it now would open a guard that is meant to fail closed, perhaps over one slow answer.
 		return outcome{weight: deadlock, detail: fmt.Sprintf(
 			"is in a deadlock: webhook %s does not answer, and its %s has left the bundle but stays until the rollout "+
-				"is over. Delete it by hand, or set the live failurePolicy to Ignore", refusal.Webhook, configurations[i])}
+				"is over. Delete it by hand, or set the live failurePolicy to Ignore",
+			refusal.Webhook, configurations[i])}
 	}
 	if !p.backendAwaits(w.step, refusal.Detail) {
 		return waits(refusal.Detail)

@@ -33,7 +33,8 @@ func TestOutageOvertakes(t *testing.T) {
 		next, err := manifest.NewObject(manifest.Origin{}, manifest.Fields{
 			"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
 			"webhooks": []any{manifest.Fields{
-				"name": c.webhook, "failurePolicy": c.policy, "clientConfig": manifest.Fields{"url": "https://example.com"},
+				"name": c.webhook, "failurePolicy": c.policy,
+				"clientConfig": manifest.Fields{"url": "https://example.com"},
 			}},
 		})
 		if err != nil {

@@ -23,7 +23,8 @@ func (a adoption) filled(fields *fieldpath.Set) *fieldpath.Set {
 	kind := manifest.KindOf(a.actual).GroupKind()
 	return filter(fields, func(path fieldpath.Path) bool {
 		desired, actual := valueAt(a.desired, path), valueAt(a.actual, path)
-		return manifest.IsPlaceholder(kind, fieldNames(path), desired) && actual != nil && !reflect.DeepEqual(desired, actual)
+		return manifest.IsPlaceholder(kind, fieldNames(path), desired) &&
+			actual != nil && !reflect.DeepEqual(desired, actual)
 	})
 }
 

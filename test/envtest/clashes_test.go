@@ -49,9 +49,26 @@ spec:
         livenessProbe: {httpGet: {port: 8080}}`)
 		typed := front().with(`spec: {type: ClusterIP}`)
 		budget := ownObject("policy/v1", "PodDisruptionBudget", "app").with(`spec: {minAvailable: 1}`)
-		b := install(inline("app", web, typed, withOwnName(typed, "other"), budget))
+		other, custom := withOwnName(typed, "other"), widget("first")
+		crd := widgetCRD().with(`
+spec:
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties: {size: {type: integer}, preset: {type: string}, note: {type: string}}
+            oneOf: [{required: [size]}, {required: [preset]}]`)
+		b := install(inline("app", web, typed, other, budget, crd, custom))
+		custom.editAs("tuner", "/spec/note", "stays")
 		edit(web, "tuner", "["+set(pod+"/volumes/-", "{name: logs, emptyDir: {}}")+", "+
-			set(main+"/volumeMounts/-", "{name: logs, mountPath: /logs}")+", "+set(main+"/env/-", "{name: DEBUG, value: x}")+", "+
+			set(main+"/volumeMounts/-", "{name: logs, mountPath: /logs}")+", "+
+			set(main+"/env/-", "{name: DEBUG, value: x}")+", "+
 			set(main+"/livenessProbe/initialDelaySeconds", "7")+"]")
 		edit(typed, "tuner", "["+set("/spec/ports/0", "{name: metrics, port: 9000}")+"]")
 
@@ -63,7 +80,7 @@ spec:
 			{typed, set("/spec/ports/1/protocol", "UDP")},
 			{typed, set("/spec/ports/1/port", "82") + ", " + set("/spec/ports/1/targetPort", "1")},
 			{typed, set("/spec/type", "LoadBalancer") + ", " + set("/spec/loadBalancerSourceRanges", "[192.0.2.0/24]")},
-			{withOwnName(typed, "other"), set("/spec/type", "ExternalName") + ", " + set("/spec/externalName", "example.com")},
+			{other, set("/spec/type", "ExternalName") + ", " + set("/spec/externalName", "example.com")},
 			{web, set(main+"/ports/0/containerPort", "8081")},
 			{web, set(main+"/ports/1/containerPort", "9091")},
 			{web, set(main+"/volumeMounts/0/mountPath", "/elsewhere")},
@@ -73,6 +90,7 @@ spec:
 			{web, swap(pod+"/volumes/0", "emptyDir", "hostPath", "{path: /a}")},
 			{web, swap("/spec/strategy", "rollingUpdate", "type", "Recreate")},
 			{budget, swap("/spec", "minAvailable", "maxUnavailable", "1")},
+			{custom, swap("/spec", "size", "preset", "large")},
 		} {
 			By(c.operations)
 			spec := func() string { return comparableSpec(c.o) }
@@ -106,7 +124,8 @@ spec:
 	DescribeTable("stays where an ignore rule says so", func(rule string) {
 		version := func(name string) v1alpha1.Component {
 			const labelled = `metadata: {labels: {version: %s}}`
-			return withOptions(inline("app", front().with(labelled, name), app().with(labelled, name)), `ignore: [%s]`, rule)
+			c := inline("app", front().with(labelled, name), app().with(labelled, name))
+			return withOptions(c, `ignore: [%s]`, rule)
 		}
 		b := install(version("first"))
 		editBoth()

@@ -24,7 +24,8 @@ var _ = Describe("A dead webhook of the bundle's", func() {
 
 	BeforeEach(func() {
 		objects := testdataObjects("dead-webhook/v1.yaml")
-		front, backend, webhook = objects[0].in(namespace), objects[1].in(namespace), edited(objects[2], "demo-71", namespace)
+		front, backend = objects[0].in(namespace), objects[1].in(namespace)
+		webhook = edited(objects[2], "demo-71", namespace)
 	})
 
 	Context("that refuses the fix of its own backend", func() {
@@ -54,7 +55,9 @@ var _ = Describe("A dead webhook of the bundle's", func() {
 
 		It("lets the backend be exempted by the spec, even in a later phase", func() {
 			apart := func(backend, webhook object) []v1alpha1.Phase {
-				return []v1alpha1.Phase{phase("first", inline("app", front, backend)), phase("second", inline("guard", webhook))}
+				return []v1alpha1.Phase{
+					phase("first", inline("app", front, backend)), phase("second", inline("guard", webhook)),
+				}
 			}
 			deadlock(apart)
 			b.changePhases(apart(fixed, edited(webhook, "deployments", "daemonsets"))...)
@@ -86,7 +89,9 @@ var _ = Describe("A dead webhook of the bundle's", func() {
 			b.awaitReady()
 			Expect(webhook).To(haveField(policy, "Fail"))
 		},
-			Entry("if it is patched by hand", func() { webhook.setInEveryWebhook(someoneElse, "failurePolicy", "Ignore") }),
+			Entry("if it is patched by hand", func() {
+				webhook.setInEveryWebhook(someoneElse, "failurePolicy", "Ignore")
+			}),
 			Entry("if it is deleted by hand", func() { webhook.delete() }),
 		)
 	})
@@ -104,9 +109,10 @@ var _ = Describe("A dead webhook of the bundle's", func() {
 	})
 
 	DescribeTable("that guards the deletion of a custom resource goes first", func(remove func(bundle)) {
-		guard := edited(webhook, "- apps", "- "+ownGroup(), "deployments", "widgets", "UPDATE", "DELETE", "CREATE", "CONNECT")
+		guard := edited(webhook, "- apps", "- "+ownGroup(), "deployments", "widgets",
+			"UPDATE", "DELETE", "CREATE", "CONNECT")
 		b := install(inline("app", widgetCRD(), widget("first"), front, backend, guard))
-		awaitRefusalOf(func() error { return cluster.Delete(ctx, widget("first").manifest.DeepCopy(), client.DryRunAll) })
+		awaitRefusalOf(func() error { return cluster.Delete(ctx, widget("first").manifest, client.DryRunAll) })
 		remove(b)
 		Expect([]object{widget("first"), guard, backend}).To(HaveEach(beGone()))
 	},

@@ -63,7 +63,8 @@ var _ = Describe("An empty placeholder", func() {
 	})
 
 	DescribeTable("stays filled when its release is adopted, while a value of Helm's is emptied", func(helm helmCLI) {
-		chart := chartDir(manifests(serving(), secret("login", "token", "")) + "---\n" + reporting(`.Values.mode | default ""`))
+		secrets := manifests(serving(), secret("login", "token", ""))
+		chart := chartDir(secrets + "---\n" + reporting(`.Values.mode | default ""`))
 		app := fromChartDir("app", chart)
 		helm.install(withValues(app, "mode: a"), chart)
 		fill(serving())
