@@ -78,7 +78,8 @@ func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, error) {
 			return nil, err
 		}
 		if live != nil && live.DeletionTimestamp != nil {
-			fmt.Fprintf(a.env.ErrOut, "Warning: bundle %s is being uninstalled. Apply it again once it is gone.\n", live.Name)
+			fmt.Fprintf(a.env.ErrOut, "Warning: bundle %s is being uninstalled. Apply it again once it is gone.\n",
+				live.Name)
 		}
 		result, err := a.applyBundle(ctx, document, live, metav1.DryRunAll)
 		if err != nil {

@@ -53,8 +53,13 @@ func (a *fileApplier) replaceSpec(
 	ctx context.Context, name string, fields, rest manifest.Fields, dryRun []string,
 ) (*v1alpha1.PlatformBundle, error) {
 	trying := metav1.PatchOptions{FieldManager: applyManager, Force: &a.force, DryRun: []string{metav1.DryRunAll}}
+	live, err := a.client.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
 	// Leaving a field out would hide that another manager has it.
-	if _, err := a.client.Patch(ctx, name, types.ApplyPatchType, encodeJSON(fields), trying); apierrors.IsConflict(err) {
+	_, err = a.client.Patch(ctx, name, types.ApplyPatchType, encodeJSON(fields), trying)
+	if apierrors.IsConflict(err) {
 		return nil, err
 	}
 	partial := maps.Clone(fields)
@@ -71,8 +76,12 @@ func (a *fileApplier) replaceSpec(
 		return nil, err
 	}
 	restoreEmptied(manifest.Map(merged, "spec"), manifest.Map(fields, "spec"), false)
-	patch := encodeJSON([]manifest.Fields{{"op": "replace", "path": "/spec", "value": merged["spec"]}})
-	return a.client.Patch(ctx, name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: emptyingManager, DryRun: dryRun})
+	patch := encodeJSON([]manifest.Fields{
+		{"op": "test", "path": "/metadata/generation", "value": live.Generation}, // Nobody's change is undone.
+		{"op": "replace", "path": "/spec", "value": merged["spec"]},
+	})
+	options := metav1.PatchOptions{FieldManager: emptyingManager, DryRun: dryRun}
+	return a.client.Patch(ctx, name, types.JSONPatchType, patch, options)
 }
 
 // specFields returns nil for no bundle.

@@ -29,7 +29,8 @@ func withoutEmptied(declared, live manifest.Fields, inValues bool) (rest manifes
 				continue
 			}
 			items, within := itemsWithoutEmptied(value, manifest.Maps(live, key))
-			rest[key], left, emptied = items, len(items), within || len(value) == 0 && len(manifest.Get[[]any](live, key)) > 0
+			before := manifest.Get[[]any](live, key)
+			rest[key], left, emptied = items, len(items), within || len(value) == 0 && len(before) > 0
 		}
 		if found = found || emptied; emptied && left == 0 {
 			delete(rest, key)

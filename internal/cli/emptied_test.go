@@ -15,7 +15,8 @@ func TestWhatAFileEmpties(t *testing.T) {
 		g.Expect(yaml.Unmarshal([]byte(text), &fields)).To(Succeed())
 		return fields
 	}
-	live := parse(`{vars: {a: b}, dependsOn: [{name: a}], phases: [{name: p, values: {a: {b: 1}, list: [{name: x, m: {k: v}}]}}]}`)
+	live := parse(`{vars: {a: b}, dependsOn: [{name: a}],
+  phases: [{name: p, values: {a: {b: 1}, list: [{name: x, m: {k: v}}]}}]}`)
 	for declared, want := range map[string]string{
 		`{vars: {}, dependsOn: [], suspend: true}`:                   `{suspend: true}`,
 		`{phases: [{name: p, values: {}}]}`:                          `{phases: [{name: p}]}`,

@@ -115,7 +115,8 @@ func (p *preview) foreseeOne(ctx context.Context, c *cluster.Cluster, config *re
 	query.Live, query.Bundle = live, cmp.Or(wanted.bundle, live)
 	if live != nil && wanted.bundle != nil {
 		if err := helmimport.CheckReplacement(&live.Spec, &wanted.bundle.Spec); err != nil {
-			return &rollout.Forecast{Faults: []*fault.Fault{fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%v", err)}}, nil
+			refusal := fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%v", err)
+			return &rollout.Forecast{Faults: []*fault.Fault{refusal}}, nil
 		}
 		query.Bundle = asApplied(wanted.bundle, live)
 	}

@@ -126,9 +126,9 @@ func TestLinksAndSubmodulesHarmOnlyTheirOwnPaths(t *testing.T) {
 	tree := mustCheckout(t, remoteOf(server, repository.HTTPS), repository.Submodule("main", "vendor/lib"), roomy)
 
 	wantFiles(t, tree, map[string]string{"app/a.yaml": "a", "app/b.yaml": "b", "app/c.yaml": "b", "shared/b.yaml": "b"})
-	want := []Omission{{"apps/absolute", Link, "/app/a.yaml"}, {"apps/folder", Link, "../shared"}, {"apps/loop", Link, "loop"},
-		{"apps/outside", Link, "../../app/a.yaml"}, {"apps/through", Link, "folder/../../app/a.yaml"},
-		{`units/x\y`, OddName, ""}, {"vendor/lib", Submodule, ""}}
+	want := []Omission{{"apps/absolute", Link, "/app/a.yaml"}, {"apps/folder", Link, "../shared"},
+		{"apps/loop", Link, "loop"}, {"apps/outside", Link, "../../app/a.yaml"},
+		{"apps/through", Link, "folder/../../app/a.yaml"}, {`units/x\y`, OddName, ""}, {"vendor/lib", Submodule, ""}}
 	if !slices.Equal(tree.Omitted, want) {
 		t.Errorf("got %v, want %v", tree.Omitted, want)
 	}

@@ -31,7 +31,9 @@ func startFrom(name string, existing *v1alpha1.PlatformBundle) *v1alpha1.Platfor
 	if existing != nil {
 		existing = existing.DeepCopy()
 		bundle.Spec, bundle.Labels, bundle.Annotations = existing.Spec, existing.Labels, existing.Annotations
-		maps.DeleteFunc(bundle.Annotations, func(key, _ string) bool { return slices.Contains(requestAnnotations, key) })
+		for _, key := range requestAnnotations {
+			delete(bundle.Annotations, key)
+		}
 	}
 	return bundle
 }
@@ -123,7 +125,8 @@ func addComponents(levels [][]*release, phases map[*release]int, result *Result)
 		phase := &spec.Phases[at]
 		phase.Components = append(phase.Components, r.asComponent())
 		spec.ImportedReleases = append(spec.ImportedReleases, r.String())
-		result.Order = append(result.Order, fmt.Sprintf("%s: %s (%s %s)%s", phase.Name, r, r.Chart, r.Version, r.because))
+		result.Order = append(result.Order,
+			fmt.Sprintf("%s: %s (%s %s)%s", phase.Name, r, r.Chart, r.Version, r.because))
 	}
 	slices.Sort(spec.ImportedReleases)
 	spec.ImportedReleases = slices.Compact(spec.ImportedReleases)

@@ -75,7 +75,8 @@ func Import(ctx context.Context, c *cluster.Cluster, options Options) (*Result, 
 	nameComponents(releases, spec.Phases...)
 	labels := readNamespaceLabels(ctx, c)
 	levels := arrange(releases, labels, result)
-	known := slices.SortedFunc(maps.Keys(adopted), func(a, b *release) int { return cmp.Compare(a.String(), b.String()) })
+	byName := func(a, b *release) int { return cmp.Compare(a.String(), b.String()) }
+	known := slices.SortedFunc(maps.Keys(adopted), byName)
 	needs := findNeeds(slices.Concat(known, releases), labels, &Result{})
 	addComponents(levels, place(levels, len(spec.Phases), adopted, needs), result)
 	return result, nil

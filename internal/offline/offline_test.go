@@ -88,7 +88,8 @@ func TestUnknownFieldsAreFoundOnlyInKindsThatAreBuiltIn(t *testing.T) {
 		"apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {name: a}": {"spec.name"},
 		"apiVersion: example.com/v1, kind: Deployment, spec: {replica: 1}":                     nil,
 	} {
-		NewWithT(t).Expect(manifest.UnknownFields(decode(t, "{metadata: {name: a}, "+given+"}")[0].Fields)).To(Equal(want), given)
+		object := decode(t, "{metadata: {name: a}, "+given+"}")[0].Fields
+		NewWithT(t).Expect(manifest.UnknownFields(object)).To(Equal(want), given)
 	}
 }
 

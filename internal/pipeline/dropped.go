@@ -74,7 +74,8 @@ func (r *run) dropAsUnderHelm(ctx context.Context, it *item, kinds *kinds) error
 	return nil
 }
 
-func (it *item) suspects(ctx context.Context, kinds *kinds, documents []manifest.Document) (found []suspect, err error) {
+func (it *item) suspects(ctx context.Context, kinds *kinds, documents []manifest.Document) ([]suspect, error) {
+	var found []suspect
 	for _, document := range documents {
 		gvk, paths := manifest.KindOf(document.Fields), manifest.UnknownFields(document.Fields)
 		if kind := kinds.find(ctx, gvk.GroupKind()); kind != nil && !manifest.BuiltIn(gvk.Group) {
@@ -109,7 +110,8 @@ func (r *run) recallDropped(ctx context.Context, it *item, kinds *kinds) error {
 		_, _ = legacy.Convert(document.Fields, r.serves) // Nor does what cannot be converted.
 	}
 	for _, document := range it.documents {
-		if c.Takeover == release.TakeoverAsIs && render.FromCRDsDir(document.Origin) { // Helm records none of a sub-chart's.
+		// Helm records no CRD of a sub-chart, but those of the same chart are the ones that it sent.
+		if c.Takeover == release.TakeoverAsIs && render.FromCRDsDir(document.Origin) {
 			documents = append(documents, document)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/platformbundle/operator/internal/manifest"
 )
 
-// DroppedField is an unknown field in an object of an adopted Helm release. Helm 3 sends such a field and the API server
-// drops it, whereas server-side apply refuses the object.
+// DroppedField is an unknown field in an object of an adopted Helm release. Helm 3 sends such a field and the API
+// server drops it, whereas server-side apply refuses the object.
 type DroppedField struct {
 	Object manifest.ID `json:"object"`
 	// Path has [*] for the index of any list.
@@ -18,6 +18,7 @@ type DroppedField struct {
 // is no longer rendered. Anywhere else it is a new mistake.
 func WasDropped(known []DroppedField, field DroppedField, rendered map[manifest.ID]bool) bool {
 	return slices.ContainsFunc(known, func(old DroppedField) bool {
-		return old == field || old.Path == field.Path && old.Object.Is(field.Object.GroupKind()) && !rendered[old.Object]
+		renamed := old.Object.Is(field.Object.GroupKind()) && !rendered[old.Object]
+		return old.Path == field.Path && (old.Object == field.Object || renamed)
 	})
 }

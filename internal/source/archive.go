@@ -27,7 +27,7 @@ const (
 
 var (
 	errDamagedArchive = errors.New("the archive is damaged, or is not a tar.gz, tar or zip file; make it again")
-	errCutArchive     = errors.New("the archive is damaged: it is cut short, and files may be missing; make or upload it again")
+	errCutArchive     = errors.New("the archive is damaged: it is cut short; make or upload it again")
 	errUnpackedSize   = fmt.Errorf("the archive unpacks to more than the limit of %d MiB; use a smaller one",
 		MaxUnpackedBytes>>20)
 	errFileCount = fmt.Errorf("the archive has more than the limit of %d files; use a smaller one", maxArchiveFiles)
@@ -186,7 +186,7 @@ func visitTar(stream io.Reader, visit func(entry) error) error {
 	for {
 		header, err := reader.Next()
 		switch {
-		case errors.Is(err, io.EOF) && input.ranOut: // The library does not insist on the two empty blocks that end a tar.
+		case errors.Is(err, io.EOF) && input.ranOut: // The library does not insist on a tar's end marker.
 			return errCutArchive
 		case errors.Is(err, io.EOF):
 			return nil

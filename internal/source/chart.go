@@ -85,7 +85,9 @@ func (a *assembly) ownFiles(folder string) (tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	refused := slices.DeleteFunc(listed.refused, func(o omission) bool { return ignored(o.name, false) || ignored(o.name, true) })
+	refused := slices.DeleteFunc(listed.refused, func(o omission) bool {
+		return ignored(o.name, false) || ignored(o.name, true)
+	})
 	files := slices.DeleteFunc(slices.Clone(listed.files), func(file File) bool {
 		return file.Name != ChartFile && ignored(file.Name, false)
 	})

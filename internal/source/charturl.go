@@ -69,8 +69,8 @@ func (r *repository) reach(address *url.URL, hasDigest bool) (endpoint, error) {
 // Docker configuration for that host comes before the repository's login.
 func (r *repository) passCredentials(address, served *url.URL) (endpoint, error) {
 	if r.indexURL.Scheme == "https" && served.Scheme != "https" {
-		return endpoint{}, invalidf("%s leads from https to %s, where passCredentials would send the credentials in the clear; "+
-			"use that URL as an http source", r.index.place, fault.Clip(display(address), 300))
+		return endpoint{}, invalidf("%s leads from https to %s, where passCredentials would send the "+
+			"credentials in the clear; use that URL as an http source", r.index.place, fault.Clip(display(address), 300))
 	}
 	e, err := r.session.endpoint(address.String(), r.credentials)
 	if err == nil && e.login.authorization() == "" && r.index.mirror == nil {

@@ -66,7 +66,7 @@ const maxInnerSubchartBytes = 8 << 20
 
 // subchartCheck finds cut archives among a chart's sub-charts, of which Helm would take the files that are left.
 type subchartCheck struct {
-	// unpacked counts the bytes of all of them. What is past the limit, or otherwise wrong, is for the renderer to refuse.
+	// unpacked counts the bytes of all of them. What is past the limit is for the renderer to refuse.
 	unpacked int64
 }
 

@@ -56,7 +56,8 @@ func (s *Session) endpoint(raw string, secret *secret) (endpoint, error) {
 
 // endpoint returns the way to address, which the mirror has at the path rest.
 func (m *mirror) endpoint(address *url.URL, rest string) (e endpoint, err error) {
-	e = endpoint{named: address, place: display(address) + " (through the operator's mirror)", login: m.login, mirror: m}
+	place := display(address) + " (through the operator's mirror)"
+	e = endpoint{named: address, place: place, login: m.login, mirror: m}
 	if e.text, err = m.locate(rest); err != nil {
 		return endpoint{}, at(display(address), err)
 	}

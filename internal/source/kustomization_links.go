@@ -22,7 +22,8 @@ func (s selection) kustomizationTree() (tree, error) {
 		return nil, err
 	}
 	for i, file := range listed.files {
-		if original, copied := listed.copies[file.Name]; copied && isKustomization(file) && bytes.Contains(file.Data, []byte("..")) {
+		original, copied := listed.copies[file.Name]
+		if copied && isKustomization(file) && bytes.Contains(file.Data, []byte("..")) {
 			listed.files[i].Data = referral(file, folderOf(strings.TrimPrefix(original, s.wrapper+"/")))
 		}
 	}

@@ -15,8 +15,8 @@ const (
 	maxLinkSteps = 500_000
 )
 
-var errLinkedSize = invalidf("with its links followed the source is past the limit of %d MiB or %d files; use fewer links",
-	MaxUnpackedBytes>>20, maxArchiveFiles)
+var errLinkedSize = invalidf("with its links followed the source is past the limit of %d MiB or %d files; "+
+	"use fewer links", MaxUnpackedBytes>>20, maxArchiveFiles)
 
 // follower follows the links of a delivery as a file system would, and never out of it.
 type follower struct {
@@ -42,7 +42,7 @@ func (f *follower) exists(name string) bool {
 	return f.files.hasFile(name) || f.files.hasFolder(name) || f.omittedNames.hasFolder(name)
 }
 
-// resolve returns the name, free of links, that a clean name leads to. The name need not exist, but a link's target must.
+// resolve returns where a clean name leads, free of links. The name need not exist, but a link's target must.
 func (f *follower) resolve(name string) (string, error) {
 	hops := 0
 	return f.walk("", name, &hops, func() error { return invalidf("the path leads out of the source; correct it") })

@@ -13,7 +13,8 @@ import (
 // linkedArchives returns a tar, a wrapped tar and a zip of files and symbolic links.
 func linkedArchives(t *testing.T, plain, links files) [][]byte {
 	t.Helper()
-	return [][]byte{linkedTar(t, plain, links), linkedTar(t, plain.In("top"), links.In("top")), linkedZip(t, plain, links)}
+	wrapped := linkedTar(t, plain.In("top"), links.In("top"))
+	return [][]byte{linkedTar(t, plain, links), wrapped, linkedZip(t, plain, links)}
 }
 
 func linkedTar(t *testing.T, plain, links files) []byte {
@@ -103,11 +104,15 @@ func TestLinksCannotMultiplyPastTheLimits(t *testing.T) {
 }
 
 func TestAKustomizationFollowsTheLinksThatItNames(t *testing.T) {
-	plain := files{"prod/kustomization.yaml": "resources: [base]", "deep/base/kustomization.yaml": "resources: [../a.yaml]", "deep/a.yaml": "a"}
+	plain := files{
+		"prod/kustomization.yaml":      "resources: [base]",
+		"deep/base/kustomization.yaml": "resources: [../a.yaml]", "deep/a.yaml": "a",
+	}
 	links := files{"prod/base": "../deep/base"}
 	artifact, err := fromArchive(linkedTar(t, plain, links), "prod")
 	must(t, err)
-	if text, _ := tree(artifact.Files).file("prod/base/kustomization.yaml"); string(text) != `resources: ["../../deep/base"]`+"\n" {
+	text, _ := tree(artifact.Files).file("prod/base/kustomization.yaml")
+	if string(text) != `resources: ["../../deep/base"]`+"\n" {
 		t.Errorf("the linked kustomization is %q", text)
 	}
 	maps.Copy(links, files{"docs/examples": "../deep", "docs/broken": "nowhere"})

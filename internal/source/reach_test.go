@@ -26,7 +26,7 @@ func TestAGitURLMayNameItsUser(t *testing.T) {
 		artifact, err := fetchAs(server.Username, keys)
 		expectFiles(t, artifact, err, "a.yaml")
 	}
-	artifact, err := fetchAs("organisation", map[string]string{"username": server.Username, "password": server.Password})
+	artifact, err := fetchAs("team", map[string]string{"username": server.Username, "password": server.Password})
 	expectFiles(t, artifact, err, "a.yaml")
 	_, err = fetchAs(token, map[string]string{})
 	expectFault(t, err, fault.Blocked, v1alpha1.ReasonSourceUnavailable, "401", "secretRef")
@@ -81,6 +81,7 @@ func TestCredentialsPassToAnotherHostOnlyIfAsked(t *testing.T) {
 
 	secure, keys := serveTLS(t, tls.NoClientCert, index)
 	source.Helm.Repo = secure.URL
-	_, err = fetchWith(t, loopbackFetcher(), source, map[string]string{"username": "me", "password": token, "ca.crt": keys["ca.crt"]})
+	login := map[string]string{"username": "me", "password": token, "ca.crt": keys["ca.crt"]}
+	_, err = fetchWith(t, loopbackFetcher(), source, login)
 	expectInvalid(t, err, "in the clear")
 }

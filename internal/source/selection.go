@@ -72,7 +72,9 @@ func (s selection) exists() bool { return s.links.exists(path.Join(s.wrapper, s.
 // hasLinkBesideWrapper reports whether the one folder that holds all files is not all that there is to render.
 func (c *content) hasLinkBesideWrapper() bool {
 	prefix := c.files.wrapper() + "/"
-	return slices.ContainsFunc(c.omitted, func(o omission) bool { return !strings.HasPrefix(o.name, prefix) && !isLitter(o.name) })
+	return slices.ContainsFunc(c.omitted, func(o omission) bool {
+		return !strings.HasPrefix(o.name, prefix) && !isLitter(o.name)
+	})
 }
 
 // realPath returns the name in root that a name leads to.

@@ -31,11 +31,13 @@ var _ = Describe("kubectl bundle apply, over an existing bundle,", func() {
 		apply := func(values, rest string) string {
 			GinkgoHelper()
 			return kubectlBundle("apply", "-f", fileHolding(manifests(b.with(
-				`spec: {interval: 5m, phases: [{name: main, components: [{name: app, namespace: %s, source: {helm: {repo: %q, chart: %s, version: 1.0.0}}, values: %s}]}], %s}`,
+				`spec: {interval: 5m, phases: [{name: main, components: [{name: app, namespace: %s,
+  source: {helm: {repo: %q, chart: %s, version: 1.0.0}}, values: %s}]}], %s}`,
 				namespace, chart.Source.Helm.Repo, chart.Source.Helm.Chart, values, rest)))).output()
 		}
 		const emptied = `vars: {}, namespaces: [], acceptDataLoss: []`
-		apply(`{a: {b: 1}, c: [1], d: 1}`, `vars: {a: b}, acceptDataLoss: [a.example.com], namespaces: [{name: `+namespace+`}]`)
+		apply(`{a: {b: 1}, c: [1], d: 1}`,
+			`vars: {a: b}, acceptDataLoss: [a.example.com], namespaces: [{name: `+namespace+`}]`)
 		apply(`{a: {}, c: [], d: 2}`, emptied)
 		Expect(report()).To(haveMode(`{"a":{},"c":[],"d":2}`))
 		Expect(b.object).To(haveField(".metadata.generation", "2"))
@@ -45,8 +47,8 @@ var _ = Describe("kubectl bundle apply, over an existing bundle,", func() {
 
 		apply(`{e: 1}`, `vars: {a: b}`)
 		Expect(report()).To(haveMode(`{"e":1}`))
-		blank := strings.Replace(b.declaration(v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{phase("main", withValues(chart, `{}`))}}),
-			"values: {}", "values:", 1)
+		spec := v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{phase("main", withValues(chart, `{}`))}}
+		blank := strings.Replace(b.declaration(spec), "values: {}", "values:", 1)
 		kubectlBundle("apply", "-f", fileHolding(blank)).output()
 		Expect(report()).To(haveMode(`{}`))
 	})

@@ -26,7 +26,8 @@ func (b bundle) importAndApply(c v1alpha1.Component) {
 var _ = Describe("kubectl bundle import, one release at a time,", func() {
 	It("adds to the bundle, which refuses the output of an import that did not know it", func() {
 		const chart = "testdata/import-one-by-one"
-		first, second := withValues(fromChartDir("first", chart), `{kept: 1, gone: null}`), fromChartDir("second", chart)
+		first := withValues(fromChartDir("first", chart), `{kept: 1, gone: null}`)
+		second := fromChartDir("second", chart)
 		helm3.install(first, chart)
 		helm3.install(second, chart)
 		b, uid := newBundle(), configMapNamed("first").uid()
@@ -36,7 +37,8 @@ var _ = Describe("kubectl bundle import, one release at a time,", func() {
 
 		refused := mention("importedReleases", "run kubectl bundle import again")
 		Expect(kubectlBundle("plan", "-f", early).exitsWith(2).stdout).To(refused)
-		plain := exec.Command(filepath.Join(controlplane.Assets(), "kubectl"), "--kubeconfig", cluster.kubeconfig, "apply", "--validate=false", "-f", early)
+		plain := exec.Command(filepath.Join(controlplane.Assets(), "kubectl"), "--kubeconfig", cluster.kubeconfig,
+			"apply", "--validate=false", "-f", early)
 		plain.Env = []string{"HOME=" + GinkgoT().TempDir()}
 		output, _ := plain.CombinedOutput()
 		Expect(string(output)).To(refused)
@@ -65,18 +67,20 @@ var _ = Describe("kubectl bundle import, one release at a time,", func() {
 
 var _ = Describe("A release that Helm 3 runs with misplaced keys", func() {
 	It("is imported, adopted and upgraded with a warning, and a new mistake is still refused", func() {
-		definition := widgetCRD().with(`spec: {versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema:
-  {type: object, properties: {spec: {type: object, properties: {size: {type: integer}}}}}}}]}`).createOutside()
+		definition := widgetCRD().with(`spec: {versions: [{name: v1, served: true, storage: true,
+  schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {size: {type: integer}}}}}}}]}`).createOutside()
 		Eventually(definition).Should(haveField(`.status.conditions[?(@.type=="Established")].status`, "True"))
 		web := deployment("web").with(`
 metadata: {example.com/scrape: "true"}
-spec: {template: {spec: {containers: [{name: main, image: "registry.example.com/app:1", restartDelay: 5, nodeSelector: {a: b}}]}}}`)
+spec: {template: {spec: {containers: [
+  {name: main, image: "registry.example.com/app:1", restartDelay: 5, nodeSelector: {a: b}}]}}}`)
 		hook := marked(configMap("hook", "a"), `helm.sh/hook: "pre-install,pre-upgrade"`).with(`labels: {a: b}`)
-		template := manifests(web, widget("w").with(`spec: {colour: red}`), hook) + "---\n" + reporting(".Values.mode") +
-			"{{ with .Values.extra }}{{ toYaml . }}{{ end }}\n"
+		template := manifests(web, widget("w").with(`spec: {colour: red}`), hook) + "---\n" +
+			reporting(".Values.mode") + "{{ with .Values.extra }}{{ toYaml . }}{{ end }}\n"
 		chart := chartDir(template)
 		Expect(os.Mkdir(filepath.Join(chart, "crds"), 0o700)).To(Succeed())
-		gadgets := strings.NewReplacer("widget", "gadget", "Widget", "Gadget").Replace(manifests(widgetCRD().with(`spec: {owner: me}`)))
+		gadgets := strings.NewReplacer("widget", "gadget", "Widget", "Gadget").
+			Replace(manifests(widgetCRD().with(`spec: {owner: me}`)))
 		Expect(os.WriteFile(filepath.Join(chart, "crds", "gadgets.yaml"), []byte(gadgets), 0o600)).To(Succeed())
 		app := withValues(fromChartDir("app", chart), `{mode: one}`)
 		helm3.install(app, chart)
@@ -87,7 +91,7 @@ spec: {template: {spec: {containers: [{name: main, image: "registry.example.com/
 		file := fileHolding(imported.stdout)
 		Expect(kubectlBundle("plan", "-f", file).exitsWith(1).stdout).To(mention("restartDelay"))
 		kubectlBundle("apply", "-f", file).output()
-		leftOut := mention("restartDelay", "nodeSelector", "example.com/scrape", "spec.colour", "spec.owner", "left out")
+		leftOut := mention("restartDelay", "nodeSelector", "example.com/scrape", "spec.colour", "spec.owner")
 		Expect(b.warnings()).To(leftOut)
 		Expect(web).To(And(belongTo(b), haveField(".metadata.generation", "2")), "only Helm's annotations go")
 
