@@ -26,8 +26,8 @@ func (p *Plan) ControllerPhase(kind schema.GroupKind, plural string) int {
 	}
 	first := -1
 	for _, g := range p.grants() {
-		writes := hasAny(g.Verbs, "update", "patch", "*")
-		if writes && hasAny(g.APIGroups, kind.Group) && hasAny(g.Resources, resources...) && (first < 0 || g.phase < first) {
+		writes := hasAny(g.Verbs, "update", "patch", "*") && hasAny(g.APIGroups, kind.Group)
+		if writes && hasAny(g.Resources, resources...) && (first < 0 || g.phase < first) {
 			first = g.phase
 		}
 	}

@@ -22,14 +22,14 @@ func TestAControllerIsKnownByItsRightToTheStatus(t *testing.T) {
 		phases phases
 		want   int
 	}{
-		"the workload's phase counts, not the role's": {phases{{status}, {running("a")}}, 1},
-		"the first of two":                            {phases{{status, running("a")}, {running("b")}}, 0},
-		"another account":                             {phases{{status}, {of("a", server)}}, -1},
-		"a reader":                                    {phases{{allowed("example.com", "widgets/status", "get"), running("a")}}, -1},
-		"a user of the resource":                      {phases{{allowed("example.com", "widgets", "patch"), running("a")}}, -1},
-		"an administrator":                            {phases{{of("crd", crd), allowed(`"*"`, `"*"`, `"*"`), running("a")}}, -1},
-		"the group of the bundle's":                   {phases{{of("crd", crd)}, {all, running("a")}}, 1},
-		"the group of an outside kind":                {phases{{all, running("a")}}, -1},
+		"a role of an earlier phase":   {phases{{status}, {running("a")}}, 1},
+		"the first of two":             {phases{{status, running("a")}, {running("b")}}, 0},
+		"another account":              {phases{{status}, {of("a", server)}}, -1},
+		"a reader":                     {phases{{allowed("example.com", "widgets/status", "get"), running("a")}}, -1},
+		"a user of the resource":       {phases{{allowed("example.com", "widgets", "patch"), running("a")}}, -1},
+		"an administrator":             {phases{{of("crd", crd), allowed(`"*"`, `"*"`, `"*"`), running("a")}}, -1},
+		"the group of the bundle's":    {phases{{of("crd", crd)}, {all, running("a")}}, 1},
+		"the group of an outside kind": {phases{{all, running("a")}}, -1},
 	} {
 		found := c.phases.plan(t).ControllerPhase(schema.GroupKind{Group: "example.com", Kind: "Widget"}, "widgets")
 		NewWithT(t).Expect(found).To(Equal(c.want), name)

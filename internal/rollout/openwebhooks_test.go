@@ -27,7 +27,7 @@ func TestWhatAWriteWaitsForAtAnOpenWebhook(t *testing.T) {
 		"no CA yet":                    {started(openWebhook{}), forCA, caBundleLag},
 		"no CA before its own hook":    {started(openWebhook{hookFollows: true}), "", 0},
 		"a CA, and still open":         {started(openWebhook{caBundle: injected}), forCalls, endpointLag},
-		"closed by its server":         {started(openWebhook{caBundle: injected, closed: true}), forClosing, apply.AdmissionLag},
+		"closed by its server":         {started(openWebhook{closed: true}), forClosing, apply.AdmissionLag},
 		"an earlier phase's server":    {openWebhook{starting: true, caBundle: injected}, forCalls, endpointLag},
 		"a server that is yet to come": {openWebhook{starting: true}, "", 0},
 	} {

@@ -37,7 +37,8 @@ var _ = Describe("A custom resource whose CRD promises a Ready condition", func(
 			ownObject(rbac, "RoleBinding", "controller").with(
 				`{roleRef: {kind: Role, name: controller}, subjects: [{kind: ServiceAccount, name: default}]}`))
 		b := submitPhases(
-			phase("first", inline("app", crd, issuer)), phase("second", controller), phase("third", inline("later", later)))
+			phase("first", inline("app", crd, issuer)), phase("second", controller),
+			phase("third", inline("later", later)))
 		b.awaitWaitingFor("phase second", issuer.String())
 		issuer.reportReadyAs("False")
 		b.awaitWaitingFor("phase second", issuer.String(), "checked")
