@@ -15,7 +15,8 @@ func TestWhichCRDIsOlder(t *testing.T) {
 		for version := range strings.SplitSeq(text, "; ") {
 			name, properties, _ := strings.Cut(version, " ")
 			versions = append(versions,
-				fmt.Sprintf("{name: %s, served: true, schema: {openAPIV3Schema: {properties: {%s}}}}", name, properties))
+				fmt.Sprintf("{name: %s, served: true, schema: {openAPIV3Schema: {properties: {%s}}}}",
+					name, properties))
 		}
 		return manifest.DefinitionOf(flow(t, "spec: {versions: ["+strings.Join(versions, ", ")+"]}"))
 	}

@@ -55,7 +55,7 @@ func (r *run) takeOver(
 			}
 			// Helm keeps neither crds/ nor hooks in its manifest.
 			output.Documents = append(slices.DeleteFunc(output.Documents, func(d manifest.Document) bool {
-				return !render.FromCRDsDir(d.Origin) && render.HookOf(d.Fields) == nil
+				return !d.Origin.InCRDsDir() && render.HookOf(d.Fields) == nil
 			}), documents...)
 			return output, nil
 		}

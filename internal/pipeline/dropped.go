@@ -15,7 +15,6 @@ import (
 	"github.com/platformbundle/operator/internal/legacy"
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/release"
-	"github.com/platformbundle/operator/internal/render"
 	"github.com/platformbundle/operator/internal/takeover"
 )
 
@@ -111,7 +110,7 @@ func (r *run) recallDropped(ctx context.Context, it *item, kinds *kinds) error {
 	}
 	for _, document := range it.documents {
 		// Helm records no CRD of a sub-chart, but those of the same chart are the ones that it sent.
-		if c.Takeover == release.TakeoverAsIs && render.FromCRDsDir(document.Origin) {
+		if c.Takeover == release.TakeoverAsIs && document.Origin.InCRDsDir() {
 			documents = append(documents, document)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 func TestWhoseMarksAnObjectHas(t *testing.T) {
 	spec := releases{asker: "ns/asker", byComponent: map[string]string{"asker": "ns/asker", "other": "ns/other"}}
 	class, crd := manifest.ID{Kind: "IngressClass", Name: "x"}, manifest.NewID(manifest.CRD, "", "x")
+	namespace := manifest.NewID(manifest.Namespace, "", "ns")
 	stored := func(name, version string) *release.Component {
 		return &release.Component{
 			Provenance: release.Provenance{Version: version, Install: release.Install{Release: name}},
@@ -25,7 +26,7 @@ func TestWhoseMarksAnObjectHas(t *testing.T) {
 		"of manifests":                {spec.ofHeld(class, "other", stored("ns/other", "")), ""},
 		"of manifests that left":      {spec.ofHeld(class, "gone", stored("ns/gone", "")), "ns/asker"},
 		"from crds/":                  {spec.ofHeld(crd, "asker", stored("ns/asker", "1")), ""},
-		"an implied Namespace":        {spec.ofHeld(manifest.NewID(manifest.Namespace, "", "ns"), "asker", stored("ns/asker", "1")), ""},
+		"an implied Namespace":        {spec.ofHeld(namespace, "asker", stored("ns/asker", "1")), ""},
 		"held by nobody":              {spec.ofUnheld("old"), "ns/asker"},
 		"labelled as another's":       {spec.ofUnheld("other"), "ns/other"},
 	} {

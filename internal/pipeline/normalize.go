@@ -79,7 +79,7 @@ func (r *run) addObjects(ctx context.Context, it *item, kinds *kinds, documents 
 		switch hook := n.hook; {
 		case n.err != nil:
 			it.failAt(document, n.err)
-		case hook != nil && it.component.Version != "" && !render.FromCRDsDir(document.Origin): // Only a chart has hooks.
+		case hook != nil && it.component.Version != "" && !document.Origin.InCRDsDir(): // Only a chart has hooks.
 			rules := release.HookRules{Events: hook.Events, Policies: hook.Policies}
 			it.hooks = append(it.hooks, weighedHook{Hook: release.Hook{Object: n.object, HookRules: rules}, weight: hook.Weight})
 		default:

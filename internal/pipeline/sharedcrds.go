@@ -18,8 +18,9 @@ func (r *run) shareCRDs(assembled *release.Release) {
 		}
 		entry, first := r.Inventory[id], file.Components[0]
 		found := crdStanding{
-			wanted: file.Definition, actual: r.cluster.Watches.NamedCRD(id.Name), entry: entry, rival: r.Rival(id) != "",
-			continued: entry.Hash == file.Hash || r.provided(file, entry.Hash), adopt: first.Adopt, release: first.Release,
+			wanted: file.Definition, actual: r.cluster.Watches.NamedCRD(id.Name), entry: entry,
+			rival: r.Rival(id) != "", continued: entry.Hash == file.Hash || r.provided(file, entry.Hash),
+			adopt: first.Adopt, release: first.Release,
 		}
 		if found.shared() {
 			first.SharedCRDs = append(first.SharedCRDs, id.Name)

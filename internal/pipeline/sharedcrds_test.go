@@ -15,25 +15,26 @@ func TestWhenACRDIsShared(t *testing.T) {
 	same := &manifest.Definition{Served: []string{"v2"}, Versions: []string{"v2"}}
 	byHand := &live.Object{UID: "u", Definition: same}
 	byHelm := &live.Object{UID: "u", Definition: same, HelmRelease: "ns/app"}
-	left := &live.Object{UID: "u", Definition: same, Bundle: "b", Fingerprints: map[string]string{v1alpha1.FieldManager: "f"}}
+	applied := map[string]string{v1alpha1.FieldManager: "f"}
+	left := &live.Object{UID: "u", Definition: same, Bundle: "b", Fingerprints: applied}
 	held, replaced := state.Entry{Receipt: apply.Receipt{UID: "u"}}, state.Entry{Receipt: apply.Receipt{UID: "earlier"}}
 	for name, c := range map[string]struct {
 		crdStanding
 		want bool
 	}{
-		"absent":                         {crdStanding{wanted: same}, false},
-		"about to be another bundle's":   {crdStanding{wanted: same, rival: true}, true},
-		"another bundle's, with adopt":   {crdStanding{wanted: same, actual: left, rival: true, adopt: true}, true},
-		"made by hand":                   {crdStanding{wanted: same, actual: byHand}, true},
-		"adopted":                        {crdStanding{wanted: same, actual: byHand, adopt: true}, false},
-		"newer than the adopting chart":  {crdStanding{wanted: older, actual: byHand, adopt: true}, true},
-		"the adopted release's":          {crdStanding{wanted: same, actual: byHelm, adopt: true, release: "ns/app"}, false},
-		"another release's":              {crdStanding{wanted: same, actual: byHelm, adopt: true, release: "ns/b"}, true},
-		"left by a bundle":               {crdStanding{wanted: same, actual: left}, false},
-		"left by a bundle, and newer":    {crdStanding{wanted: older, actual: left}, true},
-		"changed by its own chart":       {crdStanding{wanted: older, actual: left, entry: held, continued: true}, false},
-		"applied for a chart that left":  {crdStanding{wanted: older, actual: left, entry: held}, true},
-		"put in place of the one we had": {crdStanding{wanted: same, actual: byHand, entry: replaced, continued: true}, true},
+		"absent":            {crdStanding{wanted: same}, false},
+		"claimed":           {crdStanding{wanted: same, rival: true}, true},
+		"another bundle's":  {crdStanding{wanted: same, actual: left, rival: true, adopt: true}, true},
+		"made by hand":      {crdStanding{wanted: same, actual: byHand}, true},
+		"adopted":           {crdStanding{wanted: same, actual: byHand, adopt: true}, false},
+		"too new to adopt":  {crdStanding{wanted: older, actual: byHand, adopt: true}, true},
+		"its release's":     {crdStanding{wanted: same, actual: byHelm, adopt: true, release: "ns/app"}, false},
+		"another release's": {crdStanding{wanted: same, actual: byHelm, adopt: true, release: "ns/b"}, true},
+		"left by a bundle":  {crdStanding{wanted: same, actual: left}, false},
+		"left, and newer":   {crdStanding{wanted: older, actual: left}, true},
+		"its chart changed": {crdStanding{wanted: older, actual: left, entry: held, continued: true}, false},
+		"its chart left":    {crdStanding{wanted: older, actual: left, entry: held}, true},
+		"replaced":          {crdStanding{wanted: same, actual: byHand, entry: replaced, continued: true}, true},
 	} {
 		if got := c.shared(); got != c.want {
 			t.Errorf("%s: got %t", name, got)

@@ -62,7 +62,8 @@ func (r *Release) CRDFiles() map[manifest.ID]*CRDFile {
 }
 
 func supersedes(next, old *manifest.Object) bool {
-	return next.Definition != nil && old.Definition.OlderThan(next.Definition) && !next.Definition.OlderThan(old.Definition)
+	return next.Definition != nil && old.Definition.OlderThan(next.Definition) &&
+		!next.Definition.OlderThan(old.Definition)
 }
 
 // SharedCRDs lists the names of the CRDs that the release uses and leaves to others.

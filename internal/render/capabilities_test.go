@@ -17,7 +17,8 @@ func TestAChartSeesItsCRDsAndThoseOfEnabledSubcharts(t *testing.T) {
 		`{{ $.Capabilities.APIVersions.Has . }} {{ end }}{{ .Capabilities.KubeVersion.Minor }}`)
 	maps.Copy(f, files{
 		"Chart.yaml":  chartYAML("app") + "dependencies: [{name: 'off', version: 1.x, condition: wanted}]",
-		"crds/a.yaml": crd("own.io", v1), "crds/b.yaml": crd("old.io", "version: v1"), "crds/c.yaml": crd("foreign.io", v1),
+		"crds/a.yaml": crd("own.io", v1), "crds/b.yaml": crd("old.io", "version: v1"),
+		"crds/c.yaml":           crd("foreign.io", v1),
 		"charts/sub/Chart.yaml": chartYAML("sub"), "charts/sub/crds/a.yaml": crd("sub.io", v1),
 		"charts/off/Chart.yaml": chartYAML("'off'"), "charts/off/crds/a.yaml": crd("off.io", v1),
 	})

@@ -91,6 +91,6 @@ func TestFromCRDsDir(t *testing.T) {
 		"charts/crds/Chart.yaml": chartYAML("crds"), "charts/crds/crds/a.yaml": object("sub"),
 		"charts/crds/templates/a.yaml": object("sub-template"),
 	}.chart(""))
-	out.Documents = slices.DeleteFunc(out.Documents, func(d manifest.Document) bool { return !FromCRDsDir(d.Origin) })
-	expectObjects(t, out, "sub own")
+	out.Documents = slices.DeleteFunc(out.Documents, func(d manifest.Document) bool { return !d.Origin.InCRDsDir() })
+	expectObjects(t, out, "own sub")
 }

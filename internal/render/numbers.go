@@ -53,7 +53,8 @@ func (j *job) renderChartWithFittingNumbers(ask func(Query) []byte, out *product
 
 func wantsFloats(err error, documents []manifest.Document) bool {
 	if err != nil {
-		return strings.Contains(err.Error(), "incompatible types for comparison") || strings.Contains(err.Error(), "int64")
+		message := err.Error()
+		return strings.Contains(message, "incompatible types for comparison") || strings.Contains(message, "int64")
 	}
 	return slices.ContainsFunc(documents, func(d manifest.Document) bool { return misprintsInteger(d.Fields) })
 }

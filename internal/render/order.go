@@ -4,8 +4,6 @@ import (
 	"slices"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
-
-	"github.com/platformbundle/operator/internal/manifest"
 )
 
 // InstallOrder ranks a kind as Helm does when it installs, the lowest first. Kinds that Helm does not list share the
@@ -16,6 +14,3 @@ func InstallOrder(kind string) int {
 	}
 	return len(releaseutil.InstallOrder)
 }
-
-// FromCRDsDir is manifest.Origin.InCRDsDir.
-func FromCRDsDir(origin manifest.Origin) bool { return origin.InCRDsDir() }

@@ -79,7 +79,8 @@ func dropUndecidable(root *jsonschema.Schema) {
 		}
 		if isUnchecked(s.OneOf...) {
 			changes = append(changes, func() {
-				s.AllOf, s.OneOf = append(s.AllOf, &jsonschema.Schema{DraftVersion: s.DraftVersion, AnyOf: s.OneOf}), nil
+				anyOf := &jsonschema.Schema{DraftVersion: s.DraftVersion, AnyOf: s.OneOf}
+				s.AllOf, s.OneOf = append(s.AllOf, anyOf), nil
 			})
 		}
 		if s.MaxContains != nil && isUnchecked(s.Contains) {

@@ -22,7 +22,7 @@ func TestWhatASchemaRefersToGoesUnchecked(t *testing.T) {
 		{`{"properties": {"b": REMOTE}, "unevaluatedProperties": false}`, false, true},
 		{`{"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"a": REMOTE}}`, true, true},
 		{`{"$schema": "https://example.com/meta.json", "required": ["b"]}`, false, false},
-		{`{"$id": "https://example.com/s.json", "$ref": "s.json#/$defs/b", "$defs": {"b": {"required": ["b"]}}}`, false, false},
+		{`{"$id": "https://example.com/s.json", "$ref": "s.json#/$defs/b", "$defs": {"b": false}}`, false, false},
 		{`{"$ref": "urn:example:a"}`, true, false},
 	} {
 		schema, outside, err := compileSchema([]byte(strings.ReplaceAll(c.schema, "REMOTE", remote)))

@@ -30,7 +30,8 @@ func (p *pass) awaitedGroups() map[string]bool {
 func (p *pass) apisChanged() bool {
 	before := p.reader.apiChanges
 	p.reader.apiChanges = p.apiChanges()
-	return slices.ContainsFunc(p.reader.apiChanges, func(change string) bool { return !slices.Contains(before, change) })
+	isNew := func(change string) bool { return !slices.Contains(before, change) }
+	return slices.ContainsFunc(p.reader.apiChanges, isNew)
 }
 
 // apiChanges names the APIs that have arrived, and the CRDs of crds/ that others have deleted or created.

@@ -15,7 +15,6 @@ import (
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/plan"
 	"github.com/platformbundle/operator/internal/release"
-	"github.com/platformbundle/operator/internal/render"
 	"github.com/platformbundle/operator/internal/takeover"
 )
 
@@ -136,7 +135,7 @@ func (p *pass) hookHolder(id manifest.ID) string {
 // behindHooks holds a change back until its component's pre hooks are done. As in Helm, crds/ comes before them.
 func (p *pass) behindHooks(w *write) *outcome {
 	run := p.record.Runs[w.step.Component]
-	if run == nil || run.Stage != hooks.Pre || w.repairs() || w.step.ID.Is(manifest.Namespace) || render.FromCRDsDir(w.step.Origin) {
+	if run == nil || run.Stage != hooks.Pre || w.repairs() || w.step.ID.Is(manifest.Namespace) || w.step.Origin.InCRDsDir() {
 		return nil
 	}
 	return new(follows("waits for its component's hooks"))

@@ -14,8 +14,9 @@ func TestStateBuiltWithoutNullsWaitsForAChange(t *testing.T) {
 	applied := func(values, token string) *v1alpha1.PlatformBundle {
 		bundle := &v1alpha1.PlatformBundle{}
 		bundle.Annotations = map[string]string{
-			v1alpha1.ReconcileAnnotation:       token,
-			corev1.LastAppliedConfigAnnotation: `{"spec":{"phases":[{"components":[{"name":"c","values":` + values + `}]}]}}`,
+			v1alpha1.ReconcileAnnotation: token,
+			corev1.LastAppliedConfigAnnotation: `{"spec":{"phases":[{"components":[` +
+				`{"name":"c","values":` + values + `}]}]}}`,
 		}
 		bundle.Spec.Phases = []v1alpha1.Phase{{
 			Components: []v1alpha1.Component{{Name: "c", Values: &runtime.RawExtension{Raw: []byte("{}")}}},

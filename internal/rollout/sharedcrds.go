@@ -46,7 +46,8 @@ func (p *pass) awaitCRD(step *plan.Step) outcome {
 
 // takenMeanwhile is the fault of a file of crds/ whose CRD came during the build. The next build shares it.
 func takenMeanwhile(step *plan.Step) *fault.Fault {
-	return fault.Transientf(v1alpha1.ReasonProgressing, "%s has just been taken by another, and is about to be shared", step.ID)
+	return fault.Transientf(v1alpha1.ReasonProgressing,
+		"%s has just been taken by another, and is about to be shared", step.ID)
 }
 
 // crdUsers finds the bundles that share a CRD. It reads their state once.

@@ -11,8 +11,8 @@ import (
 
 var _ = Describe("A chart that asks about an API", func() {
 	guarded := func(api string, objects ...object) string {
-		return "{{ if .Capabilities.APIVersions.Has \"" + api + "\" }}\n" + manifests(objects...) + "\n{{ end }}\n---\n" +
-			reporting(`list .Values.mode .Release.Revision | join " "`)
+		return "{{ if .Capabilities.APIVersions.Has \"" + api + "\" }}\n" + manifests(objects...) +
+			"\n{{ end }}\n---\n" + reporting(`list .Values.mode .Release.Revision | join " "`)
 	}
 
 	It("sees its own crds/ in its first revision", func() {
@@ -23,9 +23,10 @@ var _ = Describe("A chart that asks about an API", func() {
 	})
 
 	It("follows its arrival by itself, and its departure on request, while other charts stay as they are", func() {
-		crd, monitor := testdataObjects("api-arrives-later/crd.yaml")[0], ownObject("c65.example.com/v1", "Monitor", "main")
+		crd := testdataObjects("api-arrives-later/crd.yaml")[0]
+		monitor := ownObject("c65.example.com/v1", "Monitor", "main")
 		b := install(fromChartDir("app", "testdata/api-arrives-later/chart"),
-			fromTemplate("other", reporting(`list (randAlphaNum 8) (.Capabilities.APIVersions.Has "other.example.com/v1")`)))
+			fromTemplate("other", reporting(`list (randAlphaNum 8) (.Capabilities.APIVersions.Has "other.io/v1")`)))
 		same := haveMode(must(report().field(".data.mode")))
 		cluster.whileOperatorIsDown(func() {
 			crd.createOutside()
@@ -57,7 +58,8 @@ var _ = Describe("A chart that asks about an API", func() {
 	It("is not rendered again for a CRD that its own templates bring", func() {
 		b := install(fromTemplate("app",
 			"{{ if not (.Capabilities.APIVersions.Has \""+ownGroup()+"/v1\") }}\n"+
-				manifests(widgetCRD(), configMap("companion", "a"))+"\n{{ end }}\n---\n"+reporting(".Release.Revision")))
+				manifests(widgetCRD(), configMap("companion", "a"))+"\n{{ end }}\n---\n"+
+				reporting(".Release.Revision")))
 		b.expectIdleReconcile()
 		Expect(report()).To(haveMode("1"))
 	})

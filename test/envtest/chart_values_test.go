@@ -116,7 +116,8 @@ var _ = Describe("A null in values, under client-side apply,", func() {
 	}
 
 	BeforeEach(func() {
-		app, b, limits = fromChartDir("app", "testdata/null-under-kubectl-apply/chart"), newBundle(), configMapNamed("limits")
+		app = fromChartDir("app", "testdata/null-under-kubectl-apply/chart")
+		b, limits = newBundle(), configMapNamed("limits")
 	})
 
 	It("deletes the chart's default, also when it is all that changes", func() {

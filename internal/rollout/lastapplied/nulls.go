@@ -26,7 +26,8 @@ func WithNulls(bundle *v1alpha1.PlatformBundle) *v1alpha1.PlatformBundle {
 				continue
 			}
 			values, _ := manifest.Parse(component.Values.Raw) // What is no mapping gets no null.
-			if !restore(values, applied[component.Name]) || superseded(bundle.ManagedFields, phase.Name, component.Name) {
+			changed := restore(values, applied[component.Name])
+			if !changed || superseded(bundle.ManagedFields, phase.Name, component.Name) {
 				continue
 			}
 			if restored == bundle {
@@ -54,7 +55,8 @@ func appliedValues(annotation string) map[string]manifest.Fields {
 	return values
 }
 
-// restore gives actual, in place, the keys that it lacks and that are null in applied. It reports whether there were any.
+// restore gives actual, in place, the keys that it lacks and that are null in applied. It reports whether there
+// were any.
 func restore(actual, applied any) (changed bool) {
 	switch applied := applied.(type) {
 	case manifest.Fields:

@@ -14,7 +14,8 @@ import (
 func bundleOf(applied, values string) *v1alpha1.PlatformBundle {
 	bundle := &v1alpha1.PlatformBundle{}
 	bundle.Annotations = map[string]string{
-		corev1.LastAppliedConfigAnnotation: `{"spec":{"phases":[{"components":[{"name":"c","values":` + applied + `}]}]}}`,
+		corev1.LastAppliedConfigAnnotation: `{"spec":{"phases":[{"components":[` +
+			`{"name":"c","values":` + applied + `}]}]}}`,
 	}
 	bundle.Spec.Phases = []v1alpha1.Phase{{
 		Name: "p", Components: []v1alpha1.Component{{Name: "c", Values: &runtime.RawExtension{Raw: []byte(values)}}},
@@ -46,8 +47,9 @@ func TestWhichNullsComeBack(t *testing.T) {
 
 func TestOnlyALaterServerSideApplyEndsThem(t *testing.T) {
 	const (
-		component = `"f:spec":{"f:phases":{"k:{\"name\":\"p\"}":{"f:components":{"k:{\"name\":\"c\"}":{"f:name":{},"f:values":{}}}}}}`
-		itself    = `"f:metadata":{"f:annotations":{"f:` + corev1.LastAppliedConfigAnnotation + `":{}}}`
+		component = `"f:spec":{"f:phases":{"k:{\"name\":\"p\"}":` +
+			`{"f:components":{"k:{\"name\":\"c\"}":{"f:name":{},"f:values":{}}}}}}`
+		itself = `"f:metadata":{"f:annotations":{"f:` + corev1.LastAppliedConfigAnnotation + `":{}}}`
 	)
 	entry := func(operation metav1.ManagedFieldsOperationType, second int64, fields string) metav1.ManagedFieldsEntry {
 		return metav1.ManagedFieldsEntry{
@@ -66,7 +68,9 @@ func TestOnlyALaterServerSideApplyEndsThem(t *testing.T) {
 		"first in one second":    {itself, component, 2, `{"a":null}`},
 	} {
 		bundle := bundleOf(`{"a":null}`, `{}`)
-		bundle.ManagedFields = []metav1.ManagedFieldsEntry{entry("Apply", c.serverAt, c.serverOwns), entry("Update", 2, c.clientOwns)}
+		bundle.ManagedFields = []metav1.ManagedFieldsEntry{
+			entry("Apply", c.serverAt, c.serverOwns), entry("Update", 2, c.clientOwns),
+		}
 		if got := valuesOf(lastapplied.WithNulls(bundle)); got != c.want {
 			t.Errorf("%s: got %s", name, got)
 		}
