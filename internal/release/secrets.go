@@ -22,6 +22,19 @@ func (r *Release) SecretValues() []string {
 	return slices.Compact(values)
 }
 
+// SecretData returns every value of the Secrets that the release has among its objects and hooks.
+func (r *Release) SecretData() []string {
+	var values []string
+	for _, c := range r.Components() {
+		for _, secret := range c.Secrets() {
+			for _, value := range manifest.DataOf(secret.Fields()) {
+				values = append(values, string(value))
+			}
+		}
+	}
+	return values
+}
+
 // Holding returns, in order, those of some secrets that the release has in an object or a hook, in any spelling.
 func (r *Release) Holding(secrets []string) []string {
 	if len(secrets) == 0 {

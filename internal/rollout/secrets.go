@@ -57,9 +57,14 @@ func (s *session) redact(object *manifest.Object, text string) string {
 // newSecrets returns the secrets that a build has read and rendered, and that are not among known.
 func newSecrets(r *reading, known []string) []string {
 	for _, c := range r.Release.Components() {
-		if c.ReadsSecrets || len(c.LookedUp) > 0 {
-			return r.Release.Holding(without(r.Secrets, known))
+		if !c.ReadsSecrets && len(c.LookedUp) == 0 {
+			continue
 		}
+		if r.Plan == nil {
+			// A chart that looks up its own Secret now finds what it has rendered, which the stored release hides.
+			known = slices.Concat(known, r.Release.SecretData())
+		}
+		return r.Release.Holding(without(r.Secrets, known))
 	}
 	return nil
 }

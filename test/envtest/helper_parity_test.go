@@ -113,7 +113,7 @@ func (c parityChart) underHelm() lifecycle {
 	)
 }
 
-// asBundle also expects silence after the upgrade, from the same operator and from a new one.
+// asBundle also expects silence after the install and the upgrade, and then from a new operator.
 func (c parityChart) asBundle() lifecycle {
 	GinkgoHelper()
 	var b bundle
@@ -121,6 +121,7 @@ func (c parityChart) asBundle() lifecycle {
 		func() {
 			b = submit(c.first.component)
 			b.awaitReadyUnlessStalled()
+			b.expectIdleReconcile()
 		},
 		func() {
 			b.change(c.next.component)
