@@ -59,7 +59,7 @@ func siblings(a, b Part) bool {
 	return slices.Equal(a.Trail[:len(a.Trail)-1], b.Trail[:len(b.Trail)-1])
 }
 
-// culprits returns suspects that it is enough to remove, and of which none can be spared, or nil if there are none.
+// culprits returns suspects that it is enough to remove and of which none can be spared, or nil.
 // Those nearest to a blamed field are tried first, and then ever more.
 func culprits(suspects []Part, blamed []string, acceptedWithout func([]Part) bool) []Part {
 	var levels []int
@@ -68,7 +68,7 @@ func culprits(suspects []Part, blamed []string, acceptedWithout func([]Part) boo
 	}
 	slices.Sort(levels)
 	for _, level := range slices.Backward(slices.Compact(levels)) {
-		near := slices.DeleteFunc(slices.Clone(suspects), func(part Part) bool { return nearness(part, blamed) < level })
+		near := slices.DeleteFunc(slices.Clone(suspects), func(p Part) bool { return nearness(p, blamed) < level })
 		if acceptedWithout(near) {
 			return fewest(near, acceptedWithout)
 		}
