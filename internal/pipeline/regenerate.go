@@ -38,10 +38,14 @@ func unserved(requests []release.Regeneration, built *release.Release) []release
 	})
 }
 
-// regenerationsOf returns the requests that concern a stored render, which may be nil.
+// regenerationsOf returns the requests that concern a stored render, which may be nil. A hook that no upgrade runs
+// would keep its old values while all that repeats them changed.
 func (r *run) regenerationsOf(stored *release.Component) []release.Regeneration {
 	return slices.DeleteFunc(slices.Clone(r.Regenerate), func(request release.Regeneration) bool {
-		return stored.Secrets()[request.Secret()] == nil
+		return stored.Secrets()[request.Secret()] == nil || slices.ContainsFunc(stored.Hooks, func(h release.Hook) bool {
+			upgraded := slices.Contains(h.Events, "pre-upgrade") || slices.Contains(h.Events, "post-upgrade")
+			return h.ID == request.Secret() && !upgraded
+		})
 	})
 }
 

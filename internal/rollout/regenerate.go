@@ -89,7 +89,7 @@ func (p *pass) refuseRegenerations(r *reading) {
 
 func notGenerated(request release.Regeneration) string {
 	return IdleRegeneration + "no chart of the bundle generates a value in " + request.String() +
-		": check the name, and unset any value that you have given for it"
+		" at an upgrade: check the name, and unset any value that you have given for it"
 }
 
 // restart has the sources read again, as what a render depends on has changed.
@@ -100,7 +100,8 @@ func (r *reader) restart() {
 
 // handledRegeneration returns the annotation's last value once a reading has come of it.
 func (p *pass) handledRegeneration() string {
-	if p.reader.outdated || p.reader.running != nil {
+	unread := len(p.record.Regenerating) > 0 && p.reader.last != nil && p.reader.last.down()
+	if unread || p.reader.outdated || p.reader.running != nil {
 		return p.bundle.Status.LastHandledRegenerate
 	}
 	return p.record.RegenerateToken
