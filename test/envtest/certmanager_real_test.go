@@ -62,8 +62,10 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 		withoutOneFailure(call, func() {
 			By("leaving the certificate to cert-manager")
 			Expect(b.planFor(1, specOfComponents(c)).Changes).To(ContainElement(planned("keep", secret)))
+			versions := hooks.validator().record()
 			b.upgrade(c)
 			Eventually(hooks.callers()).Should(HaveEach(haveManager(injector)))
+			Expect(versions()).To(HaveEach(WithTransform(caBundlesOf, HaveEach(secret.roots()))))
 			Expect(secret.chain()).To(Equal(ours))
 			renew(serving, secret)
 			awaitReload(server, secret)
