@@ -10,11 +10,11 @@ go test -count=1 -timeout 0 -v -run TestSeeds ./test/simulation -args -manager "
 	-evidence "$(CURDIR)/bin/simulation" -patience $(PATIENCE) -from $(2) -seeds $(3) -batch $(4)
 endef
 
-# Between them, these seeds take every kind of step.
+# Between them, these seeds take every kind of step, which a test checks.
 .PHONY: test-faults
-test-faults: controlplane ## Run a few fixed seeds of the fault simulation under the race detector
-	$(call simulate,race,16,5,5)
+test-faults: controlplane helm ## Run a few fixed seeds of the fault simulation under the race detector
+	$(call simulate,race,760,5,5)
 
 .PHONY: soak
-soak: controlplane ## Run many seeds of the fault simulation (FROM=1 SEEDS=200 BATCH=10 RACE=1)
+soak: controlplane helm ## Run many seeds of the fault simulation (FROM=1 SEEDS=200 BATCH=10 RACE=1)
 	$(call simulate,$(filter-out 0 false,$(RACE)),$(FROM),$(SEEDS),$(BATCH))

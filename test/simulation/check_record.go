@@ -9,7 +9,11 @@ import (
 
 // checkRecord checks the promises that hold at every moment.
 func (s *script) checkRecord(events []event) []string {
-	return slices.Concat(s.checkOrder(events), s.checkTrust(events), s.checkDeletions(events), s.checkHistory(events), s.checkRepeats(events))
+	return slices.Concat(
+		s.checkOrder(events), s.checkTrust(events), s.checkDeletions(events), s.checkHistory(events),
+		checkHooks(events), s.checkPassword(events), s.checkStamps(events), checkInventory(events),
+		s.checkAdoption(events), s.checkVersions(events),
+	)
 }
 
 // checkDeletions finds data that went without a purge, and objects that went although every edition so far has them.
@@ -37,7 +41,7 @@ func (s *script) checkDeletions(events []event) (problems []string) {
 		}
 		namespace := now[id{"Namespace", e.object.GetNamespace()}]
 		purged[uid] = purged[uid] || uninstall == v1alpha1.DeletionPolicyPurge || namespace != nil && purged[string(namespace.GetUID())]
-		dropped := slices.ContainsFunc(s.editions[:submitted], func(e edition) bool { return e.owner(object) == nil })
+		dropped := dropsAny(s.editions[:submitted], object)
 		switch {
 		case purged[uid]:
 		case object.holdsData():
@@ -74,35 +78,6 @@ func (s *script) checkHistory(events []event) (problems []string) {
 		case len(history) > 0 && history[0].Revision > int64(len(causes)):
 			problems = append(problems, fmt.Sprintf("at %d, there was a revision %d with cause for %d", e.revision, history[0].Revision, len(causes)))
 		}
-	}
-	return problems
-}
-
-// checkRepeats finds a hook that ran twice, or a random value that changed, for one form of the chart. It stops at the
-// first failure, rollback, loss of state or uninstall, after which either may be right.
-func (s *script) checkRepeats(events []event) (problems []string) {
-	first := map[stamped]string{}
-	for _, e := range events {
-		object, value := e.id(), string(e.object.GetUID())
-		if object.kind == bundleKind {
-			fails := s.edition(stampOf(e.object)).owner(refused) != nil
-			if e.deleted || fails || e.object.GetAnnotations()[v1alpha1.RollbackAnnotation] != "" {
-				break
-			}
-		}
-		if e.losesState() {
-			break
-		}
-		if object == passwordSecret {
-			value = text(e.object, "data", "password")
-		} else if !object.isHook() {
-			continue
-		}
-		key := stamped{object, stampOf(e.object)}
-		if before, known := first[key]; known && before != value {
-			problems = append(problems, fmt.Sprintf("at %d, %s was made anew for stamp %d", e.revision, object, key.stamp))
-		}
-		first[key] = value
 	}
 	return problems
 }

@@ -62,9 +62,12 @@ func (s *script) checkObjects(now snapshot, g goal, e edition) (problems []strin
 		if actual != nil && object.kind == crdKind && g.rolledBack {
 			stamp = max(stamp, stampOf(actual)) // A rollback leaves CRDs as they are.
 		}
-		want := manifest(s.name, object, stamp)
-		if object.kind == crdKind {
-			want.Object = map[string]any{"metadata": want.Object["metadata"]} // It is stored in another version.
+		want := s.manifest(object, stamp)
+		switch object.kind { // These are stored in another version.
+		case crdKind:
+			want.Object = map[string]any{"metadata": want.Object["metadata"]}
+		case widgetKind:
+			delete(want.Object, "apiVersion")
 		}
 		switch {
 		case object.isHook():
@@ -72,6 +75,8 @@ func (s *script) checkObjects(now snapshot, g goal, e edition) (problems []strin
 			problems = append(problems, fmt.Sprintf("%s is missing", object))
 		case !contains(actual.Object, want.Object):
 			problems = append(problems, fmt.Sprintf("%s, with stamp %d, is not as the spec has it at stamp %d", object, stampOf(actual), stamp))
+		case object.kind == crdKind:
+			problems = append(problems, s.checkMigrated(actual)...)
 		}
 	}
 	return problems

@@ -51,7 +51,7 @@ func TestChecksOfTheRecord(t *testing.T) {
 		{"a phase before the last is applied", "before Deployment base was ready at stamp 2", upgrade(crd, claim, preHook)},
 		{"a phase before the last is ready", "before Deployment base was ready at stamp 2", func(f *forgery) {
 			upgrade(crd, claim)(f)
-			f.put(manifest(f.name, base, 2))
+			f.put(f.manifest(base, 2))
 			f.roll(2, preHook)
 		}},
 		{"a chart before its pre hook", "before Job pre", upgrade(base, crd, claim, app)},
@@ -98,12 +98,6 @@ func TestChecksOfTheRecord(t *testing.T) {
 		{"a revision without a cause", "revision 2 with cause for 1", func(f *forgery) {
 			f.submit(1, func(b *v1alpha1.PlatformBundle) { b.Status.History[0].Revision = 2 })
 		}},
-		{"a hook that runs again", "Job pre was made anew", func(f *forgery) { f.edit(preHook, "another", "metadata", "uid") }},
-		{"a new random value", "password was made anew", func(f *forgery) { f.edit(passwordSecret, "bmV3", "data", "password") }},
-		{"a new random value after a loss of state", "", func(f *forgery) {
-			f.remove(id{"Secret", "head"}, true)
-			f.edit(passwordSecret, "bmV3", "data", "password")
-		}},
 	})
 }
 
@@ -125,8 +119,14 @@ func TestChecksOfRest(t *testing.T) {
 		{"an open revision", "has not succeeded", status(func(b *v1alpha1.PlatformBundle) { b.Status.History[0].Outcome = v1alpha1.OutcomeFailed })},
 		{"an unserved rotation", "is not over", status(func(b *v1alpha1.PlatformBundle) { b.Annotations[v1alpha1.RotateCAAnnotation] = "1" })},
 		{"an old root", "2 roots", func(f *forgery) { f.trust(f.chain(), f.chain()) }},
+		{"an old stored version", "is not migrated", func(f *forgery) {
+			u := f.now[crd].DeepCopy()
+			u.Object["status"].(map[string]any)["storedVersions"] = []any{"v0", "v1"}
+			f.put(u)
+		}},
+		{"a version that should have gone", "is not migrated", func(f *forgery) { f.define("v1", "v2") }},
 		{"spare state", "the state has 4 Secrets", func(f *forgery) { f.storeState("release", "a", "b", "c") }},
-		{"no state", "the state has 0 Secrets", func(f *forgery) { f.remove(id{"Secret", "head"}, true) }},
+		{"no state", "the state has 0 Secrets", func(f *forgery) { f.remove(head, true) }},
 	})
 	judge(t, func(f *forgery) []string { return f.checkRest(f.now, goal{}, nil) }, []doctoring{
 		{"a bundle that stays", "the bundle, at generation", func(*forgery) {}},

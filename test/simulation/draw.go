@@ -19,6 +19,8 @@ type drawing struct {
 	catalogue []component
 	// mayLoseCA rules out deleting the issued Secret. With both gone, no root is left to rotate away from.
 	mayLoseCA bool
+	// rested is the last edition that was waited for.
+	rested int
 }
 
 // draw returns the same script for the same seed.
@@ -29,19 +31,22 @@ func draw(seed uint64) *script {
 	d.mayLoseCA = d.oneIn(2)
 	d.catalogue = []component{
 		{name: "base", phase: 1, declared: []id{{"Deployment", "base"}}},
-		{name: "definitions", phase: 1, declared: []id{{crdKind, "widgets." + d.name + ".example.com"}}},
+		{name: definitionsComponent, phase: 1, declared: []id{d.definition()}},
 		{name: "storage", phase: 1 + d.IntN(2), declared: []id{{claimKind, "data"}, {"StatefulSet", "database"}}},
 		{name: webhookComponent, phase: 1 + d.IntN(3), declared: []id{webhookService, {"Deployment", "guard"}, {webhookKind, d.name}}},
-		{name: chartComponent, phase: 2 + d.IntN(2), declared: []id{{"Deployment", "app"}}},
-		{name: "widgets", phase: 3 + d.IntN(2), declared: []id{{"Widget", "first"}, {"Widget", "second"}}},
+		{name: chartComponent, phase: 2 + d.IntN(2), declared: []id{app}},
+		{name: widgetsComponent, phase: 3 + d.IntN(2), declared: []id{firstWidget, {widgetKind, "second"}}},
 		{name: "agents", phase: 4, declared: []id{{"DaemonSet", "agent"}}},
 	}
-	d.change()
+	d.install()
 	if !d.oneIn(4) {
 		d.settle()
 	}
-	for range 4 + d.IntN(4) {
-		d.episode()
+	episodes := d.stories()
+	episodes = append(episodes, slices.Repeat([]func(){d.episode}, 5+d.IntN(3)-2*len(episodes))...)
+	d.Shuffle(len(episodes), func(i, j int) { episodes[i], episodes[j] = episodes[j], episodes[i] })
+	for _, episode := range episodes {
+		episode()
 	}
 	d.change()
 	d.settle()
@@ -90,7 +95,10 @@ func (d *drawing) episode() {
 	}
 }
 
-func (d *drawing) settle() { d.add(settle{goal{runs: len(d.editions)}}, useData{}) }
+func (d *drawing) settle() {
+	d.rested = len(d.editions)
+	d.add(settle{goal{runs: d.rested}}, useData{})
+}
 
 func (d *drawing) rollBackFromRest() {
 	d.change()
@@ -113,6 +121,7 @@ func (d *drawing) rollBackFromRest() {
 		d.add(rollBack{})
 		d.mishap()
 	}
+	d.rested = good
 	d.add(settle{goal{runs: good, rolledBack: true}})
 }
 
@@ -124,7 +133,7 @@ func (d *drawing) uninstall() {
 	d.add(settle{})
 }
 
-func (d *drawing) change() { d.submit(d.nextEdition()) }
+func (d *drawing) change(changed ...string) { d.submit(d.nextEdition(changed...)) }
 
 func (d *drawing) submit(e edition) {
 	d.editions = append(d.editions, e)
@@ -140,17 +149,18 @@ func (d *drawing) submit(e edition) {
 	d.mishap()
 }
 
-// nextEdition adds, drops and changes components, and moves three ConfigMaps into, among and out of them.
-func (d *drawing) nextEdition() edition {
+// nextEdition adds, drops and changes components, and moves three ConfigMaps into, among and out of them. The
+// components that are named are present, and change.
+func (d *drawing) nextEdition(changed ...string) edition {
 	var before edition
 	if len(d.editions) > 0 {
 		before = d.last()
 	}
 	e := edition{number: before.number + 1}
 	for i, c := range d.catalogue {
-		present := !d.oneIn(8)
-		if c.name == "widgets" {
-			present = present && e.owner(d.catalogue[1].declared[0]) != nil
+		present := !d.oneIn(8) || slices.Contains(changed, c.name)
+		if c.name == widgetsComponent {
+			present = present && e.owner(d.definition()) != nil
 		}
 		if present || i == 0 {
 			e.components = append(e.components, c)
@@ -168,7 +178,8 @@ func (d *drawing) nextEdition() edition {
 	surelyChanged := d.IntN(len(e.components))
 	for i, c := range e.components {
 		e.components[i].stamp = e.number
-		if old := before.owner(c.declared[0]); old != nil && slices.Equal(old.declared, c.declared) && i != surelyChanged && d.oneIn(2) {
+		old, mayStay := before.owner(c.declared[0]), i != surelyChanged && !slices.Contains(changed, c.name)
+		if old != nil && slices.Equal(old.declared, c.declared) && mayStay && d.oneIn(2) {
 			e.components[i].stamp = old.stamp
 		}
 	}

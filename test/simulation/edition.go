@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	chartComponent   = "chart"
-	webhookComponent = "webhook"
+	chartComponent       = "chart"
+	webhookComponent     = "webhook"
+	definitionsComponent = "definitions"
+	widgetsComponent     = "widgets"
 )
 
 // An edition is the model of one spec. A script numbers them from 1.
@@ -47,6 +49,11 @@ func (e edition) owner(object id) *component {
 		}
 	}
 	return nil
+}
+
+// dropsAny reports whether one of the editions lacks an object.
+func dropsAny(editions []edition, object id) bool {
+	return slices.ContainsFunc(editions, func(e edition) bool { return e.owner(object) == nil })
 }
 
 func (e edition) objects() (all []id) {
@@ -94,20 +101,29 @@ func (s *script) bundle(e edition, chartRepository string) (*v1alpha1.PlatformBu
 	return b, nil
 }
 
-func (s *script) write(c component, chartRepository string) (v1alpha1.Component, error) {
-	written := v1alpha1.Component{Name: c.name, Namespace: s.name}
-	var objects []*unstructured.Unstructured
+type chartValues struct {
+	Stamp   int                          `json:"stamp"`
+	Objects []*unstructured.Unstructured `json:"objects"`
+}
+
+func (s *script) values(c component) chartValues {
+	values := chartValues{Stamp: c.stamp}
 	for _, object := range c.declared {
-		objects = append(objects, manifest(s.name, object, c.stamp))
+		values.Objects = append(values.Objects, s.manifest(object, c.stamp))
 	}
+	return values
+}
+
+func (s *script) write(c component, chartRepository string) (v1alpha1.Component, error) {
+	written := v1alpha1.Component{Name: c.name, Namespace: s.name, Adopt: slices.Contains(s.adopting, c.name)}
 	if c.name == chartComponent {
-		values, err := json.Marshal(map[string]any{"stamp": c.stamp, "objects": objects})
+		values, err := json.Marshal(s.values(c))
 		written.Source.Helm = &v1alpha1.HelmSource{Repo: chartRepository, Chart: "app", Version: "1.0.0"}
 		written.Values = &runtime.RawExtension{Raw: values}
 		return written, err
 	}
-	for _, object := range objects {
-		document, err := json.Marshal(object)
+	for _, object := range c.declared {
+		document, err := json.Marshal(s.manifest(object, c.stamp))
 		if err != nil {
 			return written, err
 		}

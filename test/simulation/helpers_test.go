@@ -2,12 +2,15 @@ package simulation
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/cert"
@@ -17,12 +20,12 @@ import (
 
 var (
 	base     = id{"Deployment", "base"}
-	app      = id{"Deployment", "app"}
 	claim    = id{claimKind, "data"}
 	crd      = id{crdKind, "widgets.sim0.example.com"}
 	guard    = id{webhookKind, "sim0"}
 	extra    = id{"ConfigMap", "extra"}
-	widget   = id{"Widget", "first"}
+	widget   = firstWidget
+	head     = id{"Secret", "head"}
 	bundleID = id{bundleKind, "sim0"}
 )
 
@@ -45,12 +48,13 @@ func newForgery(t *testing.T) *forgery {
 		}})
 	}
 	f.submit(1, nil)
-	f.storeState("ledger", "head")
+	f.store(ledger{}, tlsSecret, guard, base, crd, claim, app, passwordSecret, widget, extra)
 	chain, key := f.certificate()
 	f.issue(chain, key)
 	f.trust(chain)
 	f.roll(1, base, crd, claim, preHook, app, passwordSecret, postHook, widget, extra)
-	f.put(manifest(f.name, userWidget, 0))
+	f.put(f.manifest(userWidget, 0))
+	f.amend(func(l *ledger) { l.Complete = true })
 	return f
 }
 
@@ -99,19 +103,53 @@ func (f *forgery) uninstall(policy v1alpha1.DeletionPolicy) {
 // roll writes objects at a stamp, each of them ready.
 func (f *forgery) roll(stamp int, objects ...id) {
 	for _, object := range objects {
-		u := manifest(f.name, object, stamp)
+		u := f.manifest(object, stamp)
 		u.SetUID(types.UID(fmt.Sprint(object, stamp)))
+		u.SetLabels(labels.Merge(u.GetLabels(), labels.Set{v1alpha1.BundleLabel: f.name}))
+		if object == passwordSecret {
+			u.Object["data"] = map[string]any{"password": "b2xk"}
+		}
 		u.Object["status"] = map[string]any{
-			"readyReplicas": int64(1), "succeeded": int64(1), "phase": "Bound",
+			"storedVersions": []any{"v1"},
+			"readyReplicas":  int64(1), "succeeded": int64(1), "phase": "Bound",
 			"conditions": []any{map[string]any{"type": "Established", "status": "True"}},
 		}
 		f.put(u)
 	}
 }
 
+// store writes a ledger that also lists the objects.
+func (f *forgery) store(l ledger, objects ...id) {
+	for _, object := range objects {
+		l.Inventory = append(l.Inventory, ledgerEntry{object.kind, object.name})
+	}
+	document, err := json.Marshal(l)
+	f.must(err)
+	u := f.manifest(head, 0)
+	u.SetAnnotations(nil)
+	u.SetLabels(map[string]string{"platformbundle.io/state": "ledger"})
+	u.Object["data"] = map[string]any{"ledger": base64.StdEncoding.EncodeToString(zstd.EncodeTo(nil, document))}
+	f.put(u)
+}
+
+// amend writes the ledger again with a change.
+func (f *forgery) amend(change func(*ledger)) {
+	l := ledgerIn(f.now[head])
+	change(&l)
+	f.store(l)
+}
+
+func (f *forgery) rollBack() { f.amend(func(l *ledger) { l.Rollback = &struct{}{} }) }
+
+func (f *forgery) restore(secret *unstructured.Unstructured) {
+	u := secret.DeepCopy()
+	u.SetAnnotations(map[string]string{restoredAnnotation: "true"})
+	f.put(u)
+}
+
 func (f *forgery) storeState(content string, names ...string) {
 	for _, name := range names {
-		u := manifest(f.name, id{"Secret", name}, 0)
+		u := f.manifest(id{"Secret", name}, 0)
 		u.SetLabels(map[string]string{"platformbundle.io/state": content})
 		f.put(u)
 	}
@@ -125,7 +163,7 @@ func (f *forgery) certificate() (chain, key []byte) {
 }
 
 func (f *forgery) issue(chain, key []byte) {
-	u := manifest(f.name, tlsSecret, 0)
+	u := f.manifest(tlsSecret, 0)
 	u.Object["data"] = map[string]any{"tls.crt": base64.StdEncoding.EncodeToString(chain), "tls.key": base64.StdEncoding.EncodeToString(key)}
 	f.put(u)
 }
@@ -140,7 +178,7 @@ func (f *forgery) trust(chains ...[]byte) {
 		f.must(err)
 		roots = slices.Concat(roots, root)
 	}
-	u := manifest(f.name, guard, 1)
+	u := f.manifest(guard, 1)
 	f.must(unstructured.SetNestedField(u.Object["webhooks"].([]any)[0].(map[string]any),
 		base64.StdEncoding.EncodeToString(roots), "clientConfig", "caBundle"))
 	f.put(u)
@@ -153,4 +191,15 @@ func (f *forgery) must(err error) {
 	if err != nil {
 		f.t.Fatal(err)
 	}
+}
+
+// define writes the CRD with other versions.
+func (f *forgery) define(names ...string) {
+	u := f.now[crd].DeepCopy()
+	var versions []any
+	for _, name := range names {
+		versions = append(versions, map[string]any{"name": name})
+	}
+	f.must(unstructured.SetNestedSlice(u.Object, versions, "spec", "versions"))
+	f.put(u)
 }

@@ -17,6 +17,7 @@ const (
 	crdKind     = "CustomResourceDefinition"
 	claimKind   = "PersistentVolumeClaim"
 	webhookKind = "ValidatingWebhookConfiguration"
+	widgetKind  = "Widget"
 	webhookPort = 19443
 )
 
@@ -28,12 +29,16 @@ func (i id) String() string { return i.kind + " " + i.name }
 var (
 	webhookService = id{"Service", "guard"}
 	tlsSecret      = id{"Secret", "guard-tls"}
+	app            = id{"Deployment", "app"}
 	passwordSecret = id{"Secret", "password"}
 	preHook        = id{"Job", "pre"}
 	postHook       = id{"Job", "post"}
-	userWidget     = id{"Widget", "users-own"}
+	firstWidget    = id{widgetKind, "first"}
+	userWidget     = id{widgetKind, "users-own"}
 	userClaim      = id{claimKind, "users-own"}
 )
+
+func (s *script) definition() id { return id{crdKind, "widgets." + s.name + ".example.com"} }
 
 func (i id) isHook() bool { return i == preHook || i == postHook }
 
@@ -65,14 +70,15 @@ var forms = map[string]form{
 	"DaemonSet":   {"apps/v1", workloadBody, workloadDrift},
 	"Service":     {"v1", labelBody + `spec: {selector: {name: %[3]s}, ports: [{port: ` + strconv.Itoa(webhookPort) + `}]}`, labelDrift},
 	claimKind:     {"v1", labelBody + `spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`, labelDrift},
-	"Widget":      {"", `spec: {app: %[1]s, version: v%[2]d}`, `{"spec":{"version":"drifted"}}`},
+	widgetKind:    {"", `spec: {app: %[1]s, version: v%[2]d}`, `{"spec":{"version":"drifted"}}`},
 	crdKind: {"apiextensions.k8s.io/v1", labelBody + `spec: {group: %[1]s.example.com, scope: Namespaced, names: {kind: Widget, plural: widgets},
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, description: v%[2]d,
     properties: {spec: {type: object, additionalProperties: {type: string}}}}}}]}`, labelDrift},
 	webhookKind: {"admissionregistration.k8s.io/v1", labelBody + `webhooks: [{name: guard.example.com, sideEffects: None,
   admissionReviewVersions: [v1], failurePolicy: Fail,
   clientConfig: {service: {namespace: %[1]s, name: guard, port: ` + strconv.Itoa(webhookPort) + `}},
-  rules: [{apiGroups: [%[1]s.example.com], apiVersions: [v1], resources: [widgets], operations: [CREATE, UPDATE]}]}]`, labelDrift},
+  rules: [{apiGroups: [%[1]s.example.com], apiVersions: ["*"], resources: [widgets], operations: [CREATE, UPDATE]}]}]`, labelDrift},
+	"Namespace": {"v1", "", ""},
 	// The chart and the operator make these, so the model knows nothing of their content.
 	"Secret": {"v1", "", ""},
 	"Job":    {"batch/v1", "", ""},
@@ -82,10 +88,10 @@ var forms = map[string]form{
 var refused = id{"Deployment", "refused"}
 
 // manifest returns what a seed's object looks like at a stamp.
-func manifest(seed string, object id, stamp int) *unstructured.Unstructured {
+func (s *script) manifest(object id, stamp int) *unstructured.Unstructured {
 	u, f := &unstructured.Unstructured{Object: map[string]any{}}, forms[object.kind]
 	if f.body != "" {
-		if err := yaml.Unmarshal(fmt.Appendf(nil, f.body, seed, stamp, object.name), &u.Object); err != nil {
+		if err := yaml.Unmarshal(fmt.Appendf(nil, f.body, s.name, stamp, object.name), &u.Object); err != nil {
 			panic(err) // The forms are constants.
 		}
 	}
@@ -93,13 +99,16 @@ func manifest(seed string, object id, stamp int) *unstructured.Unstructured {
 		u.Object["spec"].(map[string]any)["replicas"] = int64(-1)
 	}
 	u.SetAPIVersion(f.apiVersion)
-	if f.apiVersion == "" {
-		u.SetAPIVersion(seed + ".example.com/v1")
+	switch object.kind {
+	case widgetKind:
+		u.SetAPIVersion(s.name + ".example.com/" + s.versions(stamp)[0])
+	case crdKind:
+		s.defineVersions(u, stamp)
 	}
 	u.SetKind(object.kind)
 	u.SetName(object.name)
-	if object.kind != crdKind && object.kind != webhookKind {
-		u.SetNamespace(seed)
+	if object.kind != crdKind && object.kind != webhookKind && object.kind != "Namespace" {
+		u.SetNamespace(s.name)
 	}
 	if object != tlsSecret {
 		u.SetAnnotations(map[string]string{stampAnnotation: strconv.Itoa(stamp)})

@@ -26,7 +26,14 @@ type event struct {
 
 func (e event) id() id { return id{e.object.GetKind(), e.object.GetName()} }
 
-func (e event) losesState() bool { return e.byUser && stateContent(e.object) != "" }
+// losesState is also true of a restore, which loses what has been stored since the backup.
+func (e event) losesState() bool {
+	return e.byUser && stateContent(e.object) != "" || e.restoresState()
+}
+
+func (e event) restoresState() bool {
+	return !e.deleted && e.object.GetAnnotations()[restoredAnnotation] != ""
+}
 
 // stateContent is empty for anything but the operator's state.
 func stateContent(u *unstructured.Unstructured) string {

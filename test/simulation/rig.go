@@ -44,6 +44,10 @@ type rig struct {
 
 	operatorMu sync.Mutex
 	operator   *manager.Process
+	// electing means that operators start with leader election.
+	electing bool
+	// electionMu lets one seed at a time freeze the leader.
+	electionMu sync.Mutex
 }
 
 // start leaves it to close to end what has started, also after an error.
@@ -56,7 +60,7 @@ func (r *rig) start(logPath string) (err error) {
 		return err
 	}
 	r.undo = append(r.undo, func() error { r.charts.Close(); return nil })
-	if err := r.charts.AddDir(filepath.Join(corpus.RepoRoot(), "test", "simulation", "testdata", "chart")); err != nil {
+	if err := r.charts.AddDir(chartDir()); err != nil {
 		return err
 	}
 	if r.plane, err = controlplane.Start(); err != nil {
@@ -82,6 +86,10 @@ func (r *rig) start(logPath string) (err error) {
 	return nil
 }
 
+func chartDir() string {
+	return filepath.Join(corpus.RepoRoot(), "test", "simulation", "testdata", "chart")
+}
+
 func (r *rig) close() (err error) {
 	r.ruin(nil)
 	for i := len(r.undo) - 1; i >= 0; i-- {
@@ -102,7 +110,8 @@ func (r *rig) startSimulator() error {
 
 func (r *rig) startOperator() error {
 	operator, err := manager.Start(r.Manager, r.proxy.Kubeconfig(), r.log,
-		"--namespace="+operatorNamespace, "--allow-loopback-sources", "--zap-log-level=debug")
+		"--namespace="+operatorNamespace, "--allow-loopback-sources", "--zap-log-level=debug",
+		fmt.Sprint("--leader-elect=", r.electing), fmt.Sprint("--leader-elect-lease-duration=", leaseDuration))
 	if err != nil {
 		return err
 	}
@@ -121,6 +130,10 @@ func (r *rig) startOperator() error {
 func (r *rig) crash(afterWrites int, meanwhile func() error) error {
 	r.operatorMu.Lock()
 	defer r.operatorMu.Unlock()
+	return r.replaceOperator(afterWrites, meanwhile)
+}
+
+func (r *rig) replaceOperator(afterWrites int, meanwhile func() error) error {
 	select {
 	case <-r.proxy.CutAfter(afterWrites):
 	case <-time.After(time.Second):

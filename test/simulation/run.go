@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // A run is one seed on its way through its script.
@@ -26,21 +28,27 @@ type run struct {
 	// takenBack holds the objects that lost their excuse at the last goal. A rollback leaves them, as it does what was adopted.
 	takenBack []id
 	tokens    int
+	// backup ends with the head.
+	backup []*unstructured.Unstructured
 
 	// diary holds the steps that have begun.
 	diary []string
 	err   error
 }
 
-func (r *run) play() {
-	for _, s := range r.steps {
-		r.diary = append(r.diary, fmt.Sprintf("%s  %s", time.Now().UTC().Format(clock), s))
+func (r *run) play() { r.err = r.takeAll(r.steps) }
+
+func (r *run) takeAll(steps []step) error {
+	for _, s := range steps {
+		r.note(s.String())
 		if err := s.take(r); err != nil {
-			r.err = fmt.Errorf("%s: %w", s, err)
-			return
+			return fmt.Errorf("%s: %w", s, err)
 		}
 	}
+	return nil
 }
+
+func (r *run) note(what string) { r.diary = append(r.diary, time.Now().UTC().Format(clock)+"  "+what) }
 
 // await waits until the record shows a goal.
 func (r *run) await(g goal) error {

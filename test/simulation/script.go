@@ -18,6 +18,9 @@ type script struct {
 	historyLimit int32
 	onFailure    v1alpha1.FailurePolicy
 	editions     []edition
+	migration
+	// adopting names the components that adopt their objects.
+	adopting []string
 	// steps ends with a settle.
 	steps []step
 }
@@ -27,6 +30,9 @@ func (s *script) edition(number int) edition { return s.editions[number-1] }
 func (s *script) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "historyLimit %d, onFailure %s\n", s.historyLimit, s.onFailure)
+	if s.storesV2 > 0 {
+		fmt.Fprintf(&text, "the CRD stores v2 from edition %d, and lacks v1 from edition %d\n", s.storesV2, s.dropsV1)
+	}
 	for _, e := range s.editions {
 		fmt.Fprintf(&text, "edition %d: %s\n", e.number, e)
 	}
@@ -50,6 +56,8 @@ type (
 	uninstall struct{ policy v1alpha1.DeletionPolicy }
 	rollBack  struct{}
 	rotate    struct{}
+	// reconcile requests one, and waits until it is served.
+	reconcile struct{}
 	// useData creates a custom resource and a claim of the user's own.
 	useData struct{}
 	pause   struct{ length time.Duration }
@@ -82,6 +90,7 @@ func (s uninstall) String() string    { return fmt.Sprint("delete the bundle wit
 func (awaitFailure) String() string   { return "await the failure" }
 func (rollBack) String() string       { return "request a rollback" }
 func (rotate) String() string         { return "request a rotation" }
+func (reconcile) String() string      { return "request a reconcile" }
 func (useData) String() string        { return "create the user's own objects" }
 func (s pause) String() string        { return fmt.Sprint("pause for ", s.length) }
 func (s hold) String() string         { return fmt.Sprintf("hold %s for %s", s.object, s.length) }

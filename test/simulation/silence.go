@@ -36,7 +36,7 @@ func (r *rig) trySilence(runs []*run, prepare func() error) (err error) {
 		if err := prepare(); err != nil {
 			return err
 		}
-		each(runs, func(r *run) { r.err = r.reconcile() })
+		each(runs, func(r *run) { r.err = r.reconcileIfInstalled() })
 		if err := r.sleep(quiet); err != nil {
 			return err
 		}
@@ -50,11 +50,15 @@ func (r *rig) trySilence(runs []*run, prepare func() error) (err error) {
 	return err
 }
 
-// reconcile proves that the operator has looked at the bundle.
-func (r *run) reconcile() error {
+func (r *run) reconcileIfInstalled() error {
 	if r.goal.runs == 0 {
 		return nil
 	}
+	return r.reconcile()
+}
+
+// reconcile proves that the operator has looked at the bundle.
+func (r *run) reconcile() error {
 	token, err := r.request(v1alpha1.ReconcileAnnotation)
 	if err != nil {
 		return err

@@ -87,13 +87,16 @@ func (rotate) take(r *run) error {
 	return err
 }
 
+func (reconcile) take(r *run) error { return r.reconcile() }
+
 func (useData) take(r *run) error {
 	objects := []id{userClaim}
-	if r.edition(r.submitted).owner(id{"Widget", "first"}) != nil {
+	if r.edition(r.submitted).owner(firstWidget) != nil {
 		objects = append(objects, userWidget)
 	}
 	for _, object := range objects {
-		u := manifest(r.name, object, 0)
+		u := r.manifest(object, 0)
+		u.SetAPIVersion(r.manifest(object, r.submitted).GetAPIVersion())
 		if err := r.eventually(func() error {
 			_, err := r.resource(u).Apply(r.ctx, u.GetName(), u, metav1.ApplyOptions{FieldManager: user})
 			return err
@@ -118,7 +121,7 @@ func (s drift) take(r *run) error {
 	if s.remove {
 		return r.remove(s.object)
 	}
-	u := manifest(r.name, s.object, 0)
+	u := r.manifest(s.object, r.submitted)
 	_, err := r.resource(u).Patch(r.ctx, u.GetName(), types.MergePatchType, []byte(forms[s.object.kind].drift), metav1.PatchOptions{FieldManager: user})
 	if err != nil {
 		r.diary = append(r.diary, "              refused: "+err.Error())

@@ -27,6 +27,11 @@ func gist(e event) string {
 		return "deleted by the user"
 	case e.deleted:
 		return "deleted"
+	case e.restoresState():
+		return stateContent(u) + ", restored by the user"
+	case stateContent(u) == "ledger":
+		l := ledgerIn(u)
+		return fmt.Sprintf("ledger, revision %d, complete %t, rollback %t", newestRevision(l.History), l.Complete, l.Rollback != nil)
 	case stateContent(u) != "":
 		return stateContent(u)
 	case e.id() == tlsSecret:
@@ -44,6 +49,12 @@ func gist(e event) string {
 		if entry.Manager == user && u.GetKind() != bundleKind {
 			line += ", edited"
 		}
+	}
+	switch u.GetKind() {
+	case widgetKind:
+		line += ", stored as " + u.GetAPIVersion()
+	case crdKind:
+		line += fmt.Sprint(", versions ", versionsOf(u))
 	}
 	for _, root := range rootsOf(u) {
 		line += fmt.Sprintf(", trusts %.3x", root.SubjectKeyId)
