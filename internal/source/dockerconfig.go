@@ -29,7 +29,8 @@ type dockerAuth struct {
 	RegistryToken string `json:"registrytoken"`
 }
 
-// dockerAuths are by registry, which may be written as a URL and may have a path.
+// dockerAuths are by registry, which may be written as a URL and may have a path or a star, as in the kubelet's pull
+// Secrets. The credentials package of oras knows neither: of two entries for one host it takes either, at random.
 type dockerAuths map[string]dockerAuth
 
 // parseDockerConfig reads whichever of the two keys a Secret has.
