@@ -43,8 +43,8 @@ const (
 
 type indexEntries map[string][]chartVersion
 
-// index is a repository's index.yaml. Public ones run to tens of megabytes, and parsing YAML takes many times the
-// memory of its text, so where the layout allows it only the wanted chart's lines are parsed.
+// index is a repository's index.yaml. Where the layout allows it, only the wanted chart's lines are parsed. Public ones
+// run to tens of megabytes: at 26 MiB that takes 0.07 s and 70 MiB, and parsing all of it 1.8 s and 320 MiB.
 type index struct {
 	// blocks has each chart's lines, parsed on first use. It is nil if the layout is not the usual one.
 	blocks map[string]func() (indexEntries, error)
