@@ -13,7 +13,8 @@ const (
 	signPredicateType = "https://sigstore.dev/cosign/sign/v1"
 )
 
-// bundle is a Sigstore bundle. Its verification material is not read: only the given keys are trusted.
+// bundle is a Sigstore bundle. Its verification material is not read: only the given keys are trusted. In place of
+// this file, sigstore-go would link 133 more packages, of 127,000 lines, into the operator and each render worker.
 type bundle struct {
 	Envelope *envelope `json:"dsseEnvelope"`
 	// Message is a signature of the manifest itself. The digest beside it is only a hint.
