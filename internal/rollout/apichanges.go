@@ -28,10 +28,15 @@ func (p *pass) awaitedGroups() map[string]bool {
 // apisChanged reports that the cluster's APIs are not those that the current release was built for. It says so once
 // for each change, as a build may fail or be held back.
 func (p *pass) apisChanged() bool {
-	before := p.reader.apiChanges
-	p.reader.apiChanges = p.apiChanges()
-	isNew := func(change string) bool { return !slices.Contains(before, change) }
-	return slices.ContainsFunc(p.reader.apiChanges, isNew)
+	changes := p.apiChanges()
+	changed := p.reader.hasNotSeen(changes)
+	p.reader.apiChanges = changes
+	return changed
+}
+
+// hasNotSeen reports whether any of the changes has yet to cause a reading.
+func (r *reader) hasNotSeen(changes []string) bool {
+	return slices.ContainsFunc(changes, func(change string) bool { return !slices.Contains(r.apiChanges, change) })
 }
 
 // apiChanges names the APIs that have arrived, and the CRDs of crds/ that others have deleted or created.

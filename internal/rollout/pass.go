@@ -149,8 +149,9 @@ func (p *pass) advance(ctx context.Context) (progress, error) {
 		return found, nil
 	}
 	var err error
-	// A reading that is under way may bring back what is about to be deleted.
-	if open && (p.rolledBack() || len(found.migrations.status) == 0 && p.reader.running == nil && p.reader.last != nil) {
+	// A reading that is under way, or due for a new API, may bring back what is about to be deleted, or add to it.
+	built := p.reader.running == nil && p.reader.last != nil && !p.reader.hasNotSeen(p.apiChanges())
+	if open && (p.rolledBack() || len(found.migrations.status) == 0 && built) {
 		if found.pruning, err = p.finish(ctx); err != nil || p.record.Complete {
 			return found, err
 		}

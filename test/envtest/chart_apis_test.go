@@ -47,11 +47,11 @@ var _ = Describe("A chart that asks about an API", func() {
 		Expect(report()).To(same)
 	})
 
-	It("gets it from a later phase, and stays Ready", func() {
+	It("gets it from a later phase before the bundle is Ready", func() {
 		app := fromTemplate("app", guarded(ownGroup()+"/v1/Widget", widget("first")))
-		b := submitPhases(phase("first", app), phase("second", inline("crds", widgetCRD())))
-		Eventually(widget("first")).Should(exist())
-		b.awaitReady()
+		b := installPhases(phase("first", app), phase("second", inline("crds", widgetCRD())))
+		Expect(widget("first")).To(exist())
+		Expect(report()).To(haveFieldThat(".data.mode", HaveSuffix("1")), "it is still the install")
 		b.expectIdleReconcile()
 	})
 
