@@ -48,7 +48,8 @@ func (e *exchange) fetchCommit(ctx context.Context, commit plumbing.Hash, limits
 	defer s.transport.close()
 	want, doubtful := commit, false
 	if !s.version2 {
-		switch tip, listed := s.advertised.tipOf(commit); {
+		tip, listed := s.advertised.tipOf(commit)
+		switch {
 		case listed:
 			want = tip
 		case s.can("allow-reachable-sha1-in-want"):

@@ -53,7 +53,8 @@ func TestCheckoutOfACommitThatNoRefNames(t *testing.T) {
 	repository.Remove("main", "big")
 	old := repository.Commit("main", map[string]string{"a": "old"})
 	filler := "commit refs/heads/main\ncommitter test <test@example.com> now\ndata 0\n"
-	repository.Git(filler+"from "+old+"\n"+strings.Repeat(filler, recentCommits), "fast-import", "--quiet", "--date-format=now")
+	repository.Git(filler+"from "+old+"\n"+strings.Repeat(filler, recentCommits), "fast-import", "--quiet",
+		"--date-format=now")
 	recent := repository.Commit("main", map[string]string{"a": "recent"})
 	repository.Commit("main", map[string]string{"a": "new"})
 	tight := roomy

@@ -19,7 +19,8 @@ func patch(source, instructions []byte, room *allowance) ([]byte, error) {
 	result := make(filling, 0, resultSize)
 	for rest := instructions[n+m:]; len(rest) > 0; {
 		var piece []byte
-		if piece, rest = nextPiece(source, rest); piece == nil {
+		piece, rest = nextPiece(source, rest)
+		if piece == nil {
 			return nil, errDamaged
 		}
 		if _, err := result.Write(piece); err != nil {

@@ -42,7 +42,8 @@ func talk(ctx context.Context, remote Remote, limit int64, work func(context.Con
 	e := &exchange{remote: remote, address: address, limit: limit, silence: time.AfterFunc(maxSilence, cancel)}
 	defer e.silence.Stop()
 
-	switch err := work(attempt, e); {
+	err = work(attempt, e)
+	switch {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
@@ -71,7 +72,8 @@ type meter struct {
 func (m meter) Read(p []byte) (int, error) {
 	n, err := m.reader.Read(p)
 	m.silence.Reset(maxSilence)
-	if m.received += int64(n); m.received > m.limit {
+	m.received += int64(n)
+	if m.received > m.limit {
 		return 0, invalidf("the download is larger than the limit of %s; use a smaller repository", size(m.limit))
 	}
 	return n, err

@@ -121,11 +121,14 @@ func TestHostilePacksAreRefusedBeforeTheyAreAllocated(t *testing.T) {
 		"overstated size":  {beside(func(f *forgery) { f.entry(plumbing.BlobObject, 9, nil, nil) }), damaged},
 		"countless":        {beside(func(f *forgery) { f.count = 1 << 31 }), unpacked},
 		"huge delta": {beside(func(f *forgery) {
-			f.delta(f.add(plumbing.BlobObject, zeros), append(sizes(0x10000, 1<<32), bytes.Repeat([]byte{0x80}, 0x10000)...))
+			f.delta(f.add(plumbing.BlobObject, zeros),
+				append(sizes(0x10000, 1<<32), bytes.Repeat([]byte{0x80}, 0x10000)...))
 		}), unpacked},
-		"negative delta": {beside(func(f *forgery) { f.delta(f.add(plumbing.BlobObject, "x"), sizes(1, 1<<63)) }), unpacked},
+		"negative delta": {beside(func(f *forgery) { f.delta(f.add(plumbing.BlobObject, "x"), sizes(1, 1<<63)) }),
+			unpacked},
 		"understated delta": {beside(func(f *forgery) {
-			f.delta(f.add(plumbing.BlobObject, zeros), append(sizes(0x10000, 1), bytes.Repeat([]byte{0x80}, 0x10000)...))
+			f.delta(f.add(plumbing.BlobObject, zeros),
+				append(sizes(0x10000, 1), bytes.Repeat([]byte{0x80}, 0x10000)...))
 		}), damaged},
 		"many deltas": {beside(func(f *forgery) {
 			source := f.add(plumbing.BlobObject, zeros)
@@ -134,12 +137,15 @@ func TestHostilePacksAreRefusedBeforeTheyAreAllocated(t *testing.T) {
 			}
 		}), unpacked},
 		"delta with no base": {beside(func(f *forgery) { f.delta(plumbing.Hash{1}, sizes(0, 0)) }), damaged},
-		"bomb of files":      {func(f *forgery) plumbing.Hash { return f.nest(f.files("a", "b", "c"), 60, "a", "b") }, "1000 files"},
-		"bomb of folders":    {func(f *forgery) plumbing.Hash { return f.nest(f.files(), 60, "a", "b") }, "1000 folders"},
+		"bomb of files": {func(f *forgery) plumbing.Hash { return f.nest(f.files("a", "b", "c"), 60, "a", "b") },
+			"1000 files"},
+		"bomb of folders": {func(f *forgery) plumbing.Hash { return f.nest(f.files(), 60, "a", "b") },
+			"1000 folders"},
 		"bomb of content": {func(f *forgery) plumbing.Hash {
 			return f.nest(f.tree("100644", f.add(plumbing.BlobObject, zeros), "a"), 9, "a", "b")
 		}, unpacked},
-		"long path":    {func(f *forgery) plumbing.Hash { return f.nest(f.files("a"), 500, "123456789") }, "4096 bytes"},
+		"long path": {func(f *forgery) plumbing.Hash { return f.nest(f.files("a"), 500, "123456789") },
+			"4096 bytes"},
 		"missing blob": {func(f *forgery) plumbing.Hash { return f.tree("100644", plumbing.Hash{1}, "a") }, damaged},
 		"parent":       {named(".."), forbidden},
 		"self":         {named("."), forbidden},
@@ -198,7 +204,8 @@ func TestHistoryIsSearchedWhenProtocol2RefusesAHash(t *testing.T) {
 
 func TestPatchUndoesGoGitsDiff(t *testing.T) {
 	pieces := rapid.SliceOfN(rapid.IntRange(0, 5), 0, 12)
-	texts := []string{"", "a", strings.Repeat("bc", 100), strings.Repeat("0123456789", 7000), "kind: Pod\n", zeroTo255()}
+	texts := []string{"", "a", strings.Repeat("bc", 100), strings.Repeat("0123456789", 7000), "kind: Pod\n",
+		zeroTo255()}
 	build := func(seed int) (text []byte) {
 		for _, i := range pieces.Example(seed) {
 			text = append(text, texts[i]...)
@@ -231,7 +238,8 @@ func FuzzAnswers(f *testing.F) {
 	f.Add(listing, packAnswer(pack))
 	f.Fuzz(func(t *testing.T, greeting string, answer []byte) {
 		remote := scripted(greeting, answer)
-		if got, err := Resolve(t.Context(), remote, v1alpha1.GitSource{Semver: "*"}); err == nil && !plumbing.IsHash(got.Commit) {
+		got, err := Resolve(t.Context(), remote, v1alpha1.GitSource{Semver: "*"})
+		if err == nil && !plumbing.IsHash(got.Commit) {
 			t.Errorf("resolved to %q", got.Commit)
 		}
 		if tree, err := Checkout(t.Context(), remote, revision, Limits{1 << 20, 1 << 20, 100, nil}); err == nil {

@@ -94,6 +94,7 @@ func statusFault(code int) error {
 			"name a Secret in secretRef whose login may read the repository", status)
 	default:
 		// Most hosts hide a private repository behind a 404.
-		return blockedf("the server answered %s; check the URL, and that the credentials may read the repository", status)
+		return blockedf("the server answered %s; check the URL, and that the credentials may read the repository",
+			status)
 	}
 }

@@ -32,7 +32,8 @@ func findKnownHost(text []byte, host, port string) (*knownHost, error) {
 		if bytes.HasPrefix(bytes.TrimSpace(line), []byte("@")) {
 			wanted++
 		}
-		marker, patterns, key, _, _, err := ssh.ParseKnownHosts(bytes.Join(fields[:min(wanted, len(fields))], []byte(" ")))
+		bare := bytes.Join(fields[:min(wanted, len(fields))], []byte(" "))
+		marker, patterns, key, _, _, err := ssh.ParseKnownHosts(bare)
 		if err != nil || !matchesHost(patterns, known.name) {
 			continue
 		}

@@ -29,7 +29,8 @@ func (a *allowance) spend(bytes int64) error {
 	if bytes < 0 || bytes > a.limit-a.spent {
 		return invalidf("the repository unpacks to more than the limit of %s; use a smaller one", size(a.limit))
 	}
-	if a.spent += bytes; a.reserve != nil {
+	a.spent += bytes
+	if a.reserve != nil {
 		return a.reserve(bytes)
 	}
 	return nil
@@ -72,7 +73,8 @@ func readPack(ctx context.Context, pack io.Reader, limits Limits) (objects, erro
 			return nil, err
 		}
 	}
-	if _, err := scanner.Checksum(); err != nil || len(u.waiting) > 0 {
+	_, err = scanner.Checksum()
+	if err != nil || len(u.waiting) > 0 {
 		return nil, errDamaged
 	}
 	return u.objects, nil
@@ -87,7 +89,8 @@ func (u *unpacker) readObject(ctx context.Context, scanner *packfile.Scanner) er
 		return err
 	}
 	data := make(filling, 0, header.Length)
-	if n, _, err := scanner.NextObject(&data); err != nil || n != header.Length {
+	n, _, err := scanner.NextObject(&data)
+	if err != nil || n != header.Length {
 		return errDamaged
 	}
 	if !header.Type.IsDelta() {

@@ -80,7 +80,8 @@ type packBand struct {
 func (b *packBand) Read(p []byte) (int, error) {
 	const data, failure = 1, 3
 	for len(b.unread) == 0 && b.err == nil {
-		switch payload, err := b.packets.next(); {
+		payload, err := b.packets.next()
+		switch {
 		case errors.Is(err, io.EOF), err == nil && len(payload) == 0:
 			b.err = io.ErrUnexpectedEOF // the scanner asks for nothing past the pack's end
 		case err != nil:

@@ -48,7 +48,8 @@ func (r *refs) add(line string) error {
 		found.object = tag.object
 	}
 	for attribute := range strings.FieldsSeq(attributes) {
-		switch key, value, _ := strings.Cut(attribute, ":"); {
+		key, value, _ := strings.Cut(attribute, ":")
+		switch {
 		case key == "peeled" && plumbing.IsHash(value):
 			found.commit = plumbing.NewHash(value)
 		case key == "symref-target" && name == headRef:

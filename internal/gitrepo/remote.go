@@ -45,7 +45,7 @@ type Limits struct {
 	UnpackedBytes int64
 	// Files limits the files of the tree, and apart from them its folders.
 	Files int
-	// Reserve is asked before objects take memory, so that several checkouts can share a limit. It refuses with a fault.
+	// Reserve is asked before objects take memory, so that checkouts can share a limit. It refuses with a fault.
 	Reserve func(bytes int64) error
 }
 
@@ -61,7 +61,8 @@ func parseAddress(text string) (*url.URL, error) {
 		address.Scheme != "http" && address.Scheme != "https" && address.Scheme != "ssh" {
 		return nil, invalidf("the git URL is not an http, https or ssh URL, or user@host:path; correct it")
 	}
-	if _, hasPassword := address.User.Password(); hasPassword || address.User != nil && address.Scheme != "ssh" {
+	_, hasPassword := address.User.Password()
+	if hasPassword || address.User != nil && address.Scheme != "ssh" {
 		return nil, invalidf("the git URL holds credentials; put them in the Secret that secretRef names")
 	}
 	if address.Scheme == "ssh" {

@@ -35,7 +35,7 @@ func Resolve(ctx context.Context, remote Remote, source v1alpha1.GitSource) (Rev
 			revision = Revision{Commit: commit.String(), Version: commit.String()}
 			return err
 		}
-		choose, prefixes, err := chooser(source)
+		rule, err := ruleFor(source)
 		if err != nil {
 			return err
 		}
@@ -44,16 +44,19 @@ func Resolve(ctx context.Context, remote Remote, source v1alpha1.GitSource) (Rev
 			return err
 		}
 		defer s.transport.close()
-		found, err := s.list(prefixes[0])
+		found, err := s.list(rule.prefix)
 		if err != nil {
 			return err
 		}
-		if revision, err = choose(found); err != nil && len(prefixes) > 1 {
-			// The wider list is fetched only to say what there is.
-			if found, err = s.list(prefixes[1]); err == nil {
-				revision, err = choose(found)
-			}
+		revision, err = rule.choose(found)
+		if err == nil || rule.wider == "" {
+			return err
 		}
+		found, err = s.list(rule.wider)
+		if err != nil {
+			return err
+		}
+		revision, err = rule.choose(found)
 		return err
 	})
 	if err != nil {
@@ -69,26 +72,37 @@ func parseCommit(text string) (plumbing.Hash, error) {
 	return plumbing.NewHash(text), nil
 }
 
-// chooser returns the rule that picks source's revision, the prefix of the refs that it needs, and maybe a wider one.
-func chooser(source v1alpha1.GitSource) (func(*refs) (Revision, error), []string, error) {
-	if name := cmp.Or(source.Branch, source.Tag); strings.ContainsFunc(name, unicode.IsControl) {
-		return nil, nil, invalidf("%s cannot be the name of a branch or tag; correct it", quote(name))
+// refRule picks a source's revision among the refs that start with prefix.
+type refRule struct {
+	choose func(*refs) (Revision, error)
+	prefix string
+	// wider is a prefix that is listed only to say what there is, if the choice fails.
+	wider string
+}
+
+func ruleFor(source v1alpha1.GitSource) (refRule, error) {
+	name := cmp.Or(source.Branch, source.Tag)
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return refRule{}, invalidf("%s cannot be the name of a branch or tag; correct it", quote(name))
 	}
 	switch {
 	case source.Branch != "":
-		name := strings.TrimPrefix(source.Branch, branchPrefix)
-		return func(r *refs) (Revision, error) { return r.branch(name) }, []string{branchPrefix + name, branchPrefix}, nil
+		name = strings.TrimPrefix(name, branchPrefix)
+		choose := func(r *refs) (Revision, error) { return r.branch(name) }
+		return refRule{choose: choose, prefix: branchPrefix + name, wider: branchPrefix}, nil
 	case source.Tag != "":
-		name := strings.TrimPrefix(source.Tag, tagPrefix)
-		return func(r *refs) (Revision, error) { return r.tag(name) }, []string{tagPrefix + name, tagPrefix}, nil
+		name = strings.TrimPrefix(name, tagPrefix)
+		choose := func(r *refs) (Revision, error) { return r.tag(name) }
+		return refRule{choose: choose, prefix: tagPrefix + name, wider: tagPrefix}, nil
 	case source.Semver != "":
 		within, err := semver.NewConstraint(source.Semver)
 		if err != nil {
-			return nil, nil, invalidf("%s is not a version range; write one such as 1.30.x", quote(source.Semver))
+			return refRule{}, invalidf("%s is not a version range; write one such as 1.30.x", quote(source.Semver))
 		}
-		return func(r *refs) (Revision, error) { return r.highest(within, source.Semver) }, []string{tagPrefix}, nil
+		choose := func(r *refs) (Revision, error) { return r.highest(within, source.Semver) }
+		return refRule{choose: choose, prefix: tagPrefix}, nil
 	default:
-		return (*refs).defaultBranch, []string{headRef, branchPrefix}, nil
+		return refRule{choose: (*refs).defaultBranch, prefix: headRef, wider: branchPrefix}, nil
 	}
 }
 
@@ -146,7 +160,7 @@ func (r *refs) tagsByVersion() []string {
 			others = append(others, tag)
 		}
 	}
-	slices.SortFunc(versioned, func(a, b string) int { return cmp.Or(versions[b].Compare(versions[a]), cmp.Compare(a, b)) })
+	slices.SortStableFunc(versioned, func(a, b string) int { return versions[b].Compare(versions[a]) })
 	return append(versioned, others...)
 }
 

@@ -49,14 +49,16 @@ func (s *session) readGreeting(p *packets) error {
 	first, err := p.line()
 	// Over HTTP there may be a heading and a flush.
 	if err == nil && strings.HasPrefix(first, "# service=") {
-		if _, err = p.line(); err == nil {
-			first, err = p.line()
+		if _, err := p.line(); err != nil {
+			return err
 		}
+		first, err = p.line()
 	}
 	if err != nil {
 		return err
 	}
-	if s.version2 = first == "version 2"; s.version2 {
+	s.version2 = first == "version 2"
+	if s.version2 {
 		return p.section(func(line string) error {
 			s.capabilities = append(s.capabilities, strings.Fields(strings.TrimPrefix(line, "fetch="))...)
 			if len(s.capabilities) > maxCapabilities {

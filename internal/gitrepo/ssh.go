@@ -97,7 +97,8 @@ func handshakeFault(err error, host, user string, key ssh.PublicKey) error {
 	}
 	// The library has no type for this error.
 	if strings.Contains(err.Error(), "unable to authenticate") {
-		return blockedf("the server does not accept the SSH key %s for the user %s; give that key access to the repository",
+		return blockedf("the server does not accept the SSH key %s for the user %s; "+
+			"give that key access to the repository",
 			ssh.FingerprintSHA256(key), quote(user))
 	}
 	return err
@@ -122,7 +123,8 @@ func (t *sshTransport) greet() (io.Reader, error) {
 
 func (t *sshTransport) ask(request []byte, _ bool) (io.Reader, error) {
 	// A server that has hung up says why in its answer.
-	if _, err := t.input.Write(request); err != nil && !errors.Is(err, io.EOF) {
+	_, err := t.input.Write(request)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	return t, nil
@@ -133,7 +135,8 @@ func (t *sshTransport) Read(p []byte) (int, error) {
 	n, err := t.output.Read(p)
 	if errors.Is(err, io.EOF) && !t.ended {
 		t.ended = true // a session can be waited for only once
-		if _, failed := errors.AsType[*ssh.ExitError](t.session.Wait()); failed {
+		exit := t.session.Wait()
+		if _, failed := errors.AsType[*ssh.ExitError](exit); failed {
 			return n, refusal(t.complaint)
 		}
 	}

@@ -87,16 +87,17 @@ func TestSSH(t *testing.T) {
 		change func(*Remote)
 		want   string
 	}{
-		"only Ed25519 known":  {hosts(lines[0]), ""},
-		"only ECDSA known":    {hosts(lines[1]), ""},
-		"only RSA known":      {hosts(lines[2]), ""},
-		"hashed":              {hosts(knownhosts.HashHostname(host) + " " + hostKey), ""},
-		"untidy":              {hosts("# keys\r\nrubbish\r\n\r\nother," + lines[0] + " a long comment here\r\n"), ""},
-		"wildcard":            {hosts("[127.0.0.?]:* " + hostKey), ""},
-		"negated":             {hosts("*,!" + lines[0]), "no entry for " + host},
-		"no known hosts":      {hosts(""), "unknown host key"},
-		"known on port 22":    {hosts("127.0.0.1 " + hostKey), "no entry for " + host},
-		"changed host key":    {hosts(knownhosts.Line([]string{host}, stranger.PublicKey())), "the server presents SHA256:"},
+		"only Ed25519 known": {hosts(lines[0]), ""},
+		"only ECDSA known":   {hosts(lines[1]), ""},
+		"only RSA known":     {hosts(lines[2]), ""},
+		"hashed":             {hosts(knownhosts.HashHostname(host) + " " + hostKey), ""},
+		"untidy":             {hosts("# keys\r\nrubbish\r\n\r\nother," + lines[0] + " a long comment here\r\n"), ""},
+		"wildcard":           {hosts("[127.0.0.?]:* " + hostKey), ""},
+		"negated":            {hosts("*,!" + lines[0]), "no entry for " + host},
+		"no known hosts":     {hosts(""), "unknown host key"},
+		"known on port 22":   {hosts("127.0.0.1 " + hostKey), "no entry for " + host},
+		"changed host key": {hosts(knownhosts.Line([]string{host}, stranger.PublicKey())),
+			"the server presents SHA256:"},
 		"revoked":             {hosts(lines[0] + "\n@revoked * " + hostKey), "is revoked"},
 		"no key of that type": {hosts("@cert-authority " + lines[0]), "no host key of a type"},
 		"passphrase":          {key(locked, "open"), ""},
@@ -105,9 +106,10 @@ func TestSSH(t *testing.T) {
 		"no passphrase":       {key(locked, ""), "is encrypted"},
 		"no key":              {key(nil, ""), "needs a private key"},
 		"not a key":           {key([]byte(hostKey), ""), "cannot be read"},
-		"wrong key":           {key(strangerKey, ""), "does not accept the SSH key " + ssh.FingerprintSHA256(stranger.PublicKey())},
-		"no such repository":  {func(r *Remote) { r.URL += "x" }, "does not appear to be a git repository"},
-		"quote in the path":   {func(r *Remote) { r.URL += "'x" }, `'/addons.git'\\''x'`},
+		"wrong key": {key(strangerKey, ""),
+			"does not accept the SSH key " + ssh.FingerprintSHA256(stranger.PublicKey())},
+		"no such repository": {func(r *Remote) { r.URL += "x" }, "does not appear to be a git repository"},
+		"quote in the path":  {func(r *Remote) { r.URL += "'x" }, `'/addons.git'\\''x'`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			remote := remoteOf(server, repository.SSH)

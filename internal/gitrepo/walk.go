@@ -53,8 +53,12 @@ func readTree(ctx context.Context, found objects, commit plumbing.Hash, limits L
 		tree.Files = append(tree.Files, File{Name: name, Data: data})
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.links)) {
-		// A link that does not fit is left out, as it may be of no interest to the caller.
-		if data, ok := w.follow(name); ok && w.room.spend(int64(len(data))) == nil {
+		data, ok := w.follow(name)
+		if ok {
+			// A link that does not fit is left out, as it may be of no interest to the caller.
+			ok = w.room.spend(int64(len(data))) == nil
+		}
+		if ok {
 			tree.Files = append(tree.Files, File{Name: name, Data: data})
 		} else {
 			tree.Omitted = append(tree.Omitted, Omission{Name: name, Kind: Link, Target: w.targetOf(name)})
@@ -124,7 +128,8 @@ func (w *walker) visit(ctx context.Context, name string, mode uint64, id plumbin
 	if mode == modeFolder {
 		count, what = &w.folderCount, "folders"
 	}
-	if *count++; *count > w.maxFiles {
+	*count++
+	if *count > w.maxFiles {
 		return invalidf("the repository has more than the limit of %d %s; use a smaller one", w.maxFiles, what)
 	}
 	if err := w.room.spend(int64(len(name))); err != nil {
@@ -158,7 +163,10 @@ func isOdd(name string) bool {
 // targetOf returns "" for a link that is too long to be one, or to keep.
 func (w *walker) targetOf(link string) string {
 	target := w.links[link]
-	if len(target) > maxPathBytes || w.room.spend(int64(len(target))) != nil {
+	if len(target) > maxPathBytes {
+		return ""
+	}
+	if err := w.room.spend(int64(len(target))); err != nil {
 		return ""
 	}
 	return string(target)

@@ -117,7 +117,7 @@ func unpack(archive []byte, spent *budget) (tree, []omission, error) {
 			return nil
 		}
 		file := File{Name: name, Data: make([]byte, e.size)}
-		if e.read(file.Data) != nil {
+		if err := e.read(file.Data); err != nil {
 			return errDamagedArchive
 		}
 		files = append(files, file)
@@ -164,9 +164,11 @@ func walkTarWithin(archive []byte, stream *io.LimitedReader, visit func(entry) e
 			return damage(err)
 		}
 	}
-	if err = visitTar(stream, visit); err == nil {
+	err = visitTar(stream, visit)
+	if err == nil {
 		// The checksum comes after the tar's end. A bad header there is padding after a sound gzip stream.
-		if _, rest := io.Copy(io.Discard, stream); rest != nil && !errors.Is(rest, gzip.ErrHeader) {
+		_, rest := io.Copy(io.Discard, stream)
+		if rest != nil && !errors.Is(rest, gzip.ErrHeader) {
 			err = damage(rest)
 		}
 	}
@@ -242,8 +244,11 @@ func walkZip(archive []byte, visit func(entry) error) error {
 
 // zipTarget returns "" for a link that cannot be followed.
 func zipTarget(link *zip.File) string {
-	target := make([]byte, min(link.UncompressedSize64, maxNameBytes))
-	if link.UncompressedSize64 > maxNameBytes || readZipped(link, target) != nil {
+	if link.UncompressedSize64 > maxNameBytes {
+		return ""
+	}
+	target := make([]byte, link.UncompressedSize64)
+	if err := readZipped(link, target); err != nil {
 		return ""
 	}
 	return string(target)

@@ -27,7 +27,8 @@ type assembly struct {
 
 func (s *Session) chart(ctx context.Context, request Request, chosen selection) (*Artifact, error) {
 	if chosen.layout == loose {
-		return nil, invalidf("%s: %s is only a part of a chart; use the archive that helm package makes", chosen.place, ChartFile)
+		return nil, invalidf("%s: %s is only a part of a chart; use the archive that helm package makes",
+			chosen.place, ChartFile)
 	}
 	a := &assembly{session: s, request: request, selection: chosen}
 	files, err := a.chartAt(ctx, chosen.at, nil)
@@ -97,12 +98,13 @@ func (a *assembly) ownFiles(folder string) (tree, error) {
 // admit counts files against the limits, and refuses those that stand in for what the chart needs.
 func (a *assembly) admit(files tree) error {
 	for _, file := range files {
-		if a.spent.spend(int64(len(file.Data))) != nil {
+		if err := a.spent.spend(int64(len(file.Data))); err != nil {
 			return invalidf("with its dependencies the chart is past the limit of %d MiB or %d files; use fewer",
 				MaxUnpackedBytes>>20, maxArchiveFiles)
 		}
 		top, _, _ := strings.Cut(file.Name, "/")
-		rendered := top == "templates" || top == "crds" || top == "values.yaml" || top == "charts" && path.Ext(file.Name) == ".tgz"
+		subchart := top == "charts" && path.Ext(file.Name) == ".tgz"
+		rendered := subchart || top == "templates" || top == "crds" || top == "values.yaml"
 		if rendered && manifest.ImpostorIn(file.Data) == manifest.LFSPointer {
 			return invalidf("%s is a Git LFS pointer; commit the file that it points to", file.Name)
 		}
@@ -120,8 +122,10 @@ func (a *assembly) ignoreRules(chart listing) (func(name string, folder bool) bo
 	if len(text) > limit {
 		return nil, invalidf("%s is larger than the limit of %d KiB; shorten it", ignore.HelmIgnore, limit>>10)
 	}
-	if a.sifted += int64(len(text)) * int64(len(chart.files)+len(chart.refused)); a.sifted > maxSifted {
-		return nil, invalidf("%s has too many rules for so many files; shorten it, or move the files out of the chart", ignore.HelmIgnore)
+	a.sifted += int64(len(text)) * int64(len(chart.files)+len(chart.refused))
+	if a.sifted > maxSifted {
+		return nil, invalidf("%s has too many rules for so many files; shorten it, or move the files out of the chart",
+			ignore.HelmIgnore)
 	}
 	rules, err := ignore.Parse(bytes.NewReader(text))
 	if err != nil {

@@ -19,7 +19,8 @@ func (r *repository) archive(entry chartVersion) (e endpoint, reference string, 
 		address, reference, found = registryURL(entry.URLs)
 	}
 	if !found {
-		return endpoint{}, "", invalidf("%s gives no http, https or oci URL for %s %s; have the repository's owner correct it",
+		return endpoint{}, "", invalidf("%s gives no http, https or oci URL for %s %s; "+
+			"have the repository's owner correct it",
 			r.index.place, r.request.Source.Helm.Chart, entry.Version)
 	}
 	e, err = r.reach(address, entry.Digest != "")
@@ -44,6 +45,7 @@ func (r *repository) reach(address *url.URL, hasDigest bool) (endpoint, error) {
 	if originOf(&served) == originOf(r.indexURL) {
 		return r.session.endpoint(address.String(), r.credentials)
 	}
+	named := slices.ContainsFunc(r.request.Bundle, func(s v1alpha1.Source) bool { return namesHost(s, address) })
 	e, err := r.session.endpoint(address.String(), nil)
 	switch {
 	case err != nil || e.mirror != nil:
@@ -53,12 +55,13 @@ func (r *repository) reach(address *url.URL, hasDigest bool) (endpoint, error) {
 		return e, nil
 	case r.credentials != nil && r.request.Source.Helm.PassCredentials:
 		return r.passCredentials(address, &served)
-	case hostOf(address) == hostOf(r.indexURL) || slices.ContainsFunc(r.request.Bundle, func(s v1alpha1.Source) bool { return namesHost(s, address) }):
+	case hostOf(address) == hostOf(r.indexURL) || named:
 		e.login = login{ca: r.index.login.ca}
 	case served.Scheme == "https" && hasDigest:
 		e.publicOnly = true
 	default:
-		return endpoint{}, invalidf("%s leads to %s, a host that the bundle does not name, without both https and a digest; %s",
+		return endpoint{}, invalidf("%s leads to %s, a host that the bundle does not name, "+
+			"without both https and a digest; %s",
 			r.index.place, fault.Clip(e.place, 300), remedy)
 	}
 	e.foreign = r.credentials != nil && r.index.login.authorization() != ""
@@ -70,7 +73,8 @@ func (r *repository) reach(address *url.URL, hasDigest bool) (endpoint, error) {
 func (r *repository) passCredentials(address, served *url.URL) (endpoint, error) {
 	if r.indexURL.Scheme == "https" && served.Scheme != "https" {
 		return endpoint{}, invalidf("%s leads from https to %s, where passCredentials would send the "+
-			"credentials in the clear; use that URL as an http source", r.index.place, fault.Clip(display(address), 300))
+			"credentials in the clear; use that URL as an http source",
+			r.index.place, fault.Clip(display(address), 300))
 	}
 	e, err := r.session.endpoint(address.String(), r.credentials)
 	if err == nil && e.login.authorization() == "" && r.index.mirror == nil {
@@ -114,7 +118,8 @@ func chartURL(indexURL *url.URL, references []string) (*url.URL, bool) {
 	return nil, false
 }
 
-var registryReference = regexp.MustCompile(`^(oci://[^\s/@?#]+/[^\s:@?#]+)(?::([-+.\w]{1,128}))?(?:@(sha256:[0-9a-f]{64}))?$`)
+var registryReference = regexp.MustCompile(`^(oci://[^\s/@?#]+/[^\s:@?#]+)` + // the repository
+	`(?::([-+.\w]{1,128}))?(?:@(sha256:[0-9a-f]{64}))?$`) // its tag and its digest
 
 // registryURL returns the first of an index entry's URLs that is in a registry, apart from its digest or tag.
 func registryURL(references []string) (address *url.URL, reference string, found bool) {

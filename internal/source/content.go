@@ -51,11 +51,12 @@ func open(place, name string, data []byte) (*content, error) {
 	if !isArchive(data) {
 		return c, nil
 	}
-	var err error
-	if c.files, c.omitted, err = unpack(data, &budget{}); err != nil {
+	files, omitted, err := unpack(data, &budget{})
+	if err != nil {
 		return nil, invalidf("%s: %v", place, err)
 	}
-	if c.layout = packed; c.isChart() {
+	c.layout, c.files, c.omitted = packed, files, omitted
+	if c.isChart() {
 		c.archive = data
 	}
 	return c, nil
@@ -67,12 +68,8 @@ type opener func(place, name string, data []byte) (*content, error)
 // opener unpacks each archive that is not a download of its own once, however many components name it.
 func (s *Session) opener(ctx context.Context) opener {
 	return func(place, name string, data []byte) (*content, error) {
-		return s.contents.get(ctx, digest.Of("archive", place, digestOf(data)), false, func(held *content) (*content, error) {
-			if held != nil {
-				return held, nil
-			}
-			return open(place, name, data)
-		})
+		key := digest.Of("archive", place, digestOf(data))
+		return s.contents.once(ctx, key, func() (*content, error) { return open(place, name, data) })
 	}
 }
 

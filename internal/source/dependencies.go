@@ -36,7 +36,10 @@ type chartFile struct {
 // readChartFile returns an empty file for a missing one, and false for one that cannot be read.
 func readChartFile(files tree, name string) (file chartFile, ok bool) {
 	data, _ := files.file(name)
-	if len(data) > maxChartFileBytes || unmarshalYAML(manifest.CleanText(data), &file) != nil {
+	if len(data) > maxChartFileBytes {
+		return chartFile{}, false
+	}
+	if err := unmarshalYAML(manifest.CleanText(data), &file); err != nil {
 		return chartFile{}, false
 	}
 	return file, true
@@ -79,7 +82,8 @@ func missingDependencies(files tree) ([]dependency, error) {
 		if files.hasFile(lockedIn) && !d.isLocal() {
 			i := slices.IndexFunc(lock.Dependencies, d.admits)
 			if !lockReadable || i < 0 {
-				return nil, invalidf("%s has no version of dependency %s that agrees with %s; run helm dependency update",
+				return nil, invalidf("%s has no version of dependency %s that agrees with %s; "+
+					"run helm dependency update",
 					lockedIn, d.Name, declaredIn)
 			}
 			d.Version = lock.Dependencies[i].Version
@@ -88,7 +92,8 @@ func missingDependencies(files tree) ([]dependency, error) {
 			missing = append(missing, d)
 		}
 		if len(missing) > maxDependencies {
-			return nil, invalidf("the chart lacks more than the limit of %d dependencies; put them in its charts folder", maxDependencies)
+			return nil, invalidf("the chart lacks more than the limit of %d dependencies; "+
+				"put them in its charts folder", maxDependencies)
 		}
 	}
 	return missing, nil
@@ -124,7 +129,8 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 		return a.localDependency(ctx, strings.TrimPrefix(d.Repository, "file://"), parents)
 	}
 	if a.request.Source.Verify != nil {
-		return nil, invalidf("it is not in the signed chart, and nothing unsigned is added to one; run helm dependency build before helm package")
+		return nil, invalidf("it is not in the signed chart, and nothing unsigned is added to one; " +
+			"run helm dependency build before helm package")
 	}
 	for _, other := range a.request.Bundle {
 		repo, named := repositoryOf(other, d)
@@ -144,14 +150,16 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 		if err != nil {
 			return nil, err
 		}
-		listed, err := newFollower(chart).list(chart.files.wrapper(), isNoLitter)
-		if err = cmp.Or(err, listed.refused.refusal()); err != nil {
+		files, err := newFollower(chart).listAll(chart.files.wrapper())
+		if err != nil {
 			return nil, at(chart.place, err)
 		}
-		return listed.files, a.admit(listed.files)
+		return files, a.admit(files)
 	}
-	return nil, invalidf("it is not in the chart's charts folder, and no component of the bundle names its repository, %s; "+
-		"run helm dependency build and keep the result, or add a component from that repository", displayRaw(d.Repository))
+	return nil, invalidf("it is not in the chart's charts folder, and "+
+		"no component of the bundle names its repository, %s; "+
+		"run helm dependency build and keep the result, or add a component from that repository",
+		displayRaw(d.Repository))
 }
 
 func (a *assembly) localDependency(ctx context.Context, relative string, parents []string) (tree, error) {
@@ -165,7 +173,8 @@ func (a *assembly) localDependency(ctx context.Context, relative string, parents
 	case err != nil && !outside:
 		return nil, err
 	case outside || !a.hasFile(path.Join(folder, ChartFile)):
-		return nil, invalidf("the source has no chart at file://%s; correct the dependency, or add the chart to the source", shown)
+		return nil, invalidf("the source has no chart at file://%s; "+
+			"correct the dependency, or add the chart to the source", shown)
 	case slices.Contains(parents, folder):
 		return nil, invalidf("file://%s depends on itself; break the circle", shown)
 	case len(parents) > maxDependencyDepth:

@@ -11,7 +11,8 @@ import (
 )
 
 func chartText(name, version string, dependencies ...string) string {
-	return fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\ndependencies: [%s]\n", name, version, strings.Join(dependencies, ", "))
+	return fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\ndependencies: [%s]\n", name, version,
+		strings.Join(dependencies, ", "))
 }
 
 func packaged(name, version string) []byte {
@@ -63,7 +64,8 @@ func TestDependenciesComeFromNamedRepositories(t *testing.T) {
 		}
 	}
 	must(t, server.AddArchive(packaged("db", "1.2.0")))
-	if artifact, err := fromArchive(files{"Chart.yaml": app}.TarGz(), "", named); err != nil || artifact.Digest == digests["range"] {
+	artifact, err := fromArchive(files{"Chart.yaml": app}.TarGz(), "", named)
+	if err != nil || artifact.Digest == digests["range"] {
 		t.Errorf("a newer dependency left the digest as it was: %v", err)
 	}
 }
@@ -97,7 +99,9 @@ func TestLocalDependencies(t *testing.T) {
 
 	artifact, err := fromArchive(tree.TarGz(), "app")
 	expectFiles(t, artifact, err, "Chart.yaml charts/lib/Chart.yaml charts/lib/charts/base/Chart.yaml")
-	for path, want := range map[string]string{"circle": "depends on itself", "outside": "has no chart at", "rooted": "has no chart at", "bomb0": "limit"} {
+	for path, want := range map[string]string{
+		"circle": "depends on itself", "outside": "has no chart at", "rooted": "has no chart at", "bomb0": "limit",
+	} {
 		_, err := fromArchive(tree.TarGz(), path)
 		expectInvalid(t, err, want)
 	}
@@ -106,7 +110,10 @@ func TestLocalDependencies(t *testing.T) {
 func TestAnArtifactNamesTheRepositoryOfItsNeighbours(t *testing.T) {
 	named := v1alpha1.Source{OCI: &v1alpha1.OCISource{URL: "oci://Registry.test/charts/app"}}
 	for repository, want := range map[string]bool{
-		"oci://registry.test/charts/": true, "oci://registry.test": false, "https://registry.test/charts": false, "@alias": false,
+		"oci://registry.test/charts/":  true,
+		"oci://registry.test":          false,
+		"https://registry.test/charts": false,
+		"@alias":                       false,
 	} {
 		if _, got := repositoryOf(named, dependency{Repository: repository}); got != want {
 			t.Errorf("%s: got %t", repository, got)

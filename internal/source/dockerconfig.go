@@ -19,7 +19,8 @@ const (
 	oldDockerConfigKey = ".dockercfg"
 )
 
-var errDockerConfig = errors.New("its .dockerconfigjson or .dockercfg is malformed; make it with kubectl create secret docker-registry")
+var errDockerConfig = errors.New("its .dockerconfigjson or .dockercfg is malformed; " +
+	"make it with kubectl create secret docker-registry")
 
 type dockerAuth struct {
 	Username      string `json:"username"`
@@ -55,7 +56,7 @@ func parseDockerConfig(secret map[string][]byte) (dockerAuths, error) {
 			continue
 		}
 		pair, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(auth.Auth, "="))
-		username, password, isPair := strings.Cut(strings.TrimRight(string(pair), "\r\n"), ":")
+		username, password, isPair := strings.Cut(trimNewline(string(pair)), ":")
 		if err != nil || !isPair {
 			return nil, errDockerConfig
 		}

@@ -34,7 +34,8 @@ func validatorOf(header http.Header) validator {
 	v := validator{etag: header.Get("ETag")}
 	// A file that was changed a moment ago may change again within the same second.
 	modified, err := http.ParseTime(header.Get("Last-Modified"))
-	if now, dateErr := http.ParseTime(header.Get("Date")); err == nil && dateErr == nil && now.Sub(modified) > time.Second {
+	now, dateErr := http.ParseTime(header.Get("Date"))
+	if err == nil && dateErr == nil && now.Sub(modified) > time.Second {
 		v.modified = header.Get("Last-Modified")
 	}
 	return v
@@ -87,7 +88,8 @@ func readBody(response *http.Response, accept encoding) (data []byte, err error)
 			return nil, nameCut(err)
 		}
 	}
-	if data, err = io.ReadAll(io.LimitReader(body, maxDownloadBytes+1)); len(data) > maxDownloadBytes {
+	data, err = io.ReadAll(io.LimitReader(body, maxDownloadBytes+1))
+	if len(data) > maxDownloadBytes {
 		return nil, errDownloadSize
 	}
 	return data, nameCut(err)

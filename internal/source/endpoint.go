@@ -27,9 +27,11 @@ type endpoint struct {
 
 // key identifies what e delivers, in a way that only those with the same access share.
 func (e endpoint) key(parts ...string) string {
-	plainHTTP := e.mirror != nil && e.mirror.plainHTTP
-	return digest.Of(append(parts, e.text, e.place, e.login.id(), strconv.FormatBool(e.publicOnly), strconv.FormatBool(plainHTTP))...)
+	publicOnly, plainHTTP := strconv.FormatBool(e.publicOnly), strconv.FormatBool(e.plainHTTP())
+	return digest.Of(append(parts, e.text, e.place, e.login.id(), publicOnly, plainHTTP)...)
 }
+
+func (e endpoint) plainHTTP() bool { return e.mirror != nil && e.mirror.plainHTTP }
 
 // endpoint returns the way to a URL: through a mirror, with the mirror's login, or directly, with that of secret.
 func (s *Session) endpoint(raw string, secret *secret) (endpoint, error) {
@@ -73,7 +75,8 @@ func (m *mirror) endpoint(address *url.URL, rest string) (e endpoint, err error)
 // beside returns the endpoint of the file whose name is that of e with a suffix.
 func (e endpoint) beside(suffix string) endpoint {
 	address := *e.url
-	if address.Path += suffix; address.RawPath != "" {
+	address.Path += suffix
+	if address.RawPath != "" {
 		address.RawPath += suffix
 	}
 	e.url, e.text, e.place = &address, address.String(), "the "+suffix+" file beside "+e.place

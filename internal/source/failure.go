@@ -27,7 +27,7 @@ func (s statusError) Error() string {
 }
 
 // failure returns the fault for an error in talking to e, or nil for nil. It names e and never a redirect's target,
-// which is often signed anew for each request.
+// which is often signed separately for each request.
 func (e endpoint) failure(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
@@ -42,8 +42,10 @@ func (e endpoint) failure(err error) error {
 }
 
 func (e endpoint) statusFault(status statusError) *fault.Fault {
-	switch denied := status == http.StatusUnauthorized || status == http.StatusForbidden; {
-	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
+	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
+	busy := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+	switch {
+	case busy, status >= http.StatusInternalServerError:
 		return fault.Transientf(v1alpha1.ReasonSourceUnavailable, "%v; check it if this lasts", status)
 	case denied && e.mirror != nil:
 		return unavailablef("%v; check the URL, and the mirror's credentials", status)

@@ -12,11 +12,11 @@ import (
 const (
 	contentCacheBytes = 64 << 20
 	indexCacheBytes   = 64 << 20
-	maxTransports     = 64
+	maxGuards         = 64
 	maxPauses         = 1024
 	// parallelDownloads is counted per Session, so that one bundle's slow server delays no other bundle.
 	parallelDownloads = 8
-	// maxSessionBytes and maxSessionTime bound all of a bundle's sources, as each has its limits and there may be hundreds.
+	// maxSessionBytes and maxSessionTime bound a bundle's sources together, as there may be hundreds.
 	maxSessionBytes = 384 << 20
 	maxSessionTime  = 15 * time.Minute
 )
@@ -27,35 +27,33 @@ type Options struct {
 	AllowLoopback bool
 	// UserAgent is sent with each request. The default is Go's.
 	UserAgent string
-	// MirrorsFile is the path of the file that lists source mirrors, if there is one. Each Session reads it anew.
+	// MirrorsFile is the path of the file that lists source mirrors, if there is one. Each Session reads it again.
 	MirrorsFile string
 }
 
 // Fetcher downloads sources. It holds what bundles share: connections, caches, and the pauses that servers ask for.
 type Fetcher struct {
-	userAgent     string
-	mirrorsFile   string
-	allowLoopback bool
-	maxSilence    time.Duration
-	guard         *guard
-	transports    *cache[*guard]
-	pauses        pauses
-	contents      *store[*content]
-	indexes       *store[*fetchedIndex]
+	options    Options
+	maxSilence time.Duration
+	guard      *guard
+	guards     *cache[*guard]
+	pauses     pauses
+	contents   *store[*content]
+	indexes    *store[*fetchedIndex]
 }
 
 // NewFetcher returns a Fetcher that honours the proxy variables of the environment.
 func NewFetcher(options Options) *Fetcher {
 	return &Fetcher{
-		userAgent: options.UserAgent, mirrorsFile: options.MirrorsFile, allowLoopback: options.AllowLoopback, maxSilence: maxSilence,
-		guard: newGuard(options.AllowLoopback), transports: newCache[*guard](maxTransports), pauses: pauses{newCache[pause](maxPauses)},
+		options: options, maxSilence: maxSilence, pauses: pauses{newCache[pause](maxPauses)},
+		guard: newGuard(options.AllowLoopback), guards: newCache[*guard](maxGuards),
 		contents: newStore[*content](contentCacheBytes), indexes: newStore[*fetchedIndex](indexCacheBytes),
 	}
 }
 
-// Session is one reading of a bundle's sources. It asks each question of a server once, so that all components see
-// the same answer, and is safe for concurrent use. An error is a *fault.Fault, unless the caller canceled its context
-// or a function of the Request failed.
+// Session fetches a bundle's sources for one build. It asks each question of a server once, so that all components
+// see the same answer, and is safe for concurrent use. An error is a *fault.Fault, unless the caller canceled its
+// context or a function of the Request failed.
 type Session struct {
 	fetcher    *Fetcher
 	deadline   time.Time
@@ -69,14 +67,14 @@ type Session struct {
 	verified memo[struct{}]
 }
 
-// Session starts a reading. It holds on to all that it downloads, so it should be short-lived.
+// Session returns one for a build. It holds on to all that it downloads, so it should be short-lived.
 func (f *Fetcher) Session() *Session {
 	shared := &allowance{downloads: semaphore.NewWeighted(parallelDownloads)}
 	shared.room.Store(maxSessionBytes)
 	return &Session{
 		fetcher:  f,
 		deadline: time.Now().Add(maxSessionTime),
-		mirrors:  sync.OnceValues(func() ([]*mirror, error) { return readMirrors(f.mirrorsFile) }),
+		mirrors:  sync.OnceValues(func() ([]*mirror, error) { return readMirrors(f.options.MirrorsFile) }),
 		contents: view[*content]{store: f.contents, allowance: shared},
 		indexes:  view[*fetchedIndex]{store: f.indexes, allowance: shared},
 	}

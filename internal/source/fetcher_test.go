@@ -126,7 +126,11 @@ func TestRefusedDownloads(t *testing.T) {
 		}
 	})
 	for path, want := range map[string]string{
-		"/declared": "128 MiB", "/endless": "128 MiB", "/loop": "redirects", "/%zz": "not a valid", "/Chart.yaml": "helm package",
+		"/declared":   "128 MiB",
+		"/endless":    "128 MiB",
+		"/loop":       "redirects",
+		"/%zz":        "not a valid",
+		"/Chart.yaml": "helm package",
 	} {
 		_, err := fetch(t, loopbackFetcher(), server.URL+path+"?"+token, "")
 		expectInvalid(t, err, path, want)

@@ -8,7 +8,8 @@ import (
 )
 
 func FuzzArchive(f *testing.F) {
-	local := files{"a/Chart.yaml": chartText("a", "1.0.0", "{name: b, repository: 'file://../b'}"), "b/Chart.yaml": "name: b"}
+	local := files{"a/Chart.yaml": chartText("a", "1.0.0", "{name: b, repository: 'file://../b'}"),
+		"b/Chart.yaml": "name: b"}
 	for _, archive := range [][]byte{project.Tar(), project.TarGz(), project.Zip(), local.Tar()} {
 		for _, path := range []string{"", "a", "chart", "base"} {
 			f.Add(archive, path)
@@ -32,20 +33,24 @@ func FuzzIndex(f *testing.F) {
 	f.Add([]byte("apiVersion: v1\nentries:\n  app:\n  - version: 1.0.0\n    urls: [../a.tgz]\n  z: []\n"), "1.x")
 	f.Add([]byte(`{"entries": {"app": [{"version": "v1.0.0+a", "urls": ["//b.test/a"]}]}}`), "1.0.0")
 	f.Fuzz(func(t *testing.T, text []byte, version string) {
-		repo, err := loopbackFetcher().Session().repository(Request{Source: chartSource("https://a.test", "app", version)}, &secret{keys: bytesOf(basicLogin)})
+		request := Request{Source: chartSource("https://a.test", "app", version)}
+		repo, err := loopbackFetcher().Session().repository(request, &secret{keys: bytesOf(basicLogin)})
 		must(t, err)
 		entry, err := repo.find(newIndex(text))
 		if err != nil {
 			return
 		}
-		if e, _, err := repo.archive(entry); err == nil && hostOf(e.url) != "a.test" && (!e.publicOnly || e.login != login{}) {
+		e, _, err := repo.archive(entry)
+		if err == nil && hostOf(e.url) != "a.test" && (!e.publicOnly || e.login != login{}) {
 			t.Fatalf("the index leads to %+v", e)
 		}
 	})
 }
 
 func FuzzMirrors(f *testing.F) {
-	for _, raw := range []string{"https://a.test/x/a", "https://a.test/x/%2e%2e/b", "git@g.test:team/a", "https://g.test//a"} {
+	for _, raw := range []string{
+		"https://a.test/x/a", "https://a.test/x/%2e%2e/b", "git@g.test:team/a", "https://g.test//a",
+	} {
 		f.Add([]byte(someMirrors), raw)
 	}
 	f.Fuzz(func(t *testing.T, text []byte, raw string) {
@@ -57,7 +62,8 @@ func FuzzMirrors(f *testing.F) {
 		if err != nil || e.mirror == nil {
 			return
 		}
-		if _, within := cutFolder(path.Clean("/"+e.url.Path), path.Clean("/"+e.mirror.to.Path)); !within || originOf(e.url) != originOf(e.mirror.to) {
+		_, within := cutFolder(path.Clean("/"+e.url.Path), path.Clean("/"+e.mirror.to.Path))
+		if !within || originOf(e.url) != originOf(e.mirror.to) {
 			t.Fatalf("%s leads to %s, outside %s", raw, e.url, e.mirror.to)
 		}
 	})

@@ -20,9 +20,11 @@ func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) err
 	}
 	remote := gitrepo.Remote{
 		URL: e.text, Client: s.fetcher.client(e), Dial: s.fetcher.guard.dialer().DialContext,
-		PrivateKey: []byte(e.login.identity), Passphrase: []byte(e.login.password), KnownHosts: []byte(e.login.knownHosts),
+		PrivateKey: []byte(e.login.identity), Passphrase: []byte(e.login.password),
+		KnownHosts: []byte(e.login.knownHosts),
 	}
-	found, err := s.commits.do(ctx, e.key(source.Branch, source.Tag, source.Semver, source.Commit), func() (gitrepo.Revision, error) {
+	key := e.key(source.Branch, source.Tag, source.Semver, source.Commit)
+	found, err := s.commits.do(ctx, key, func() (gitrepo.Revision, error) {
 		return gitrepo.Resolve(ctx, remote, source)
 	})
 	if err != nil {
@@ -30,31 +32,32 @@ func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) err
 	}
 	r.Revision, r.Version = found.Commit, found.Version
 	r.load = func(ctx context.Context) (*content, error) {
-		return s.contents.get(ctx, e.key("commit", found.Commit), false, func(held *content) (*content, error) {
-			if held != nil {
-				return held, nil
-			}
-			// A pack cannot be measured beforehand, and several may be arriving.
-			inFlight := reservation{allowance: s.contents.allowance}
-			defer inFlight.release()
-			checkout, err := gitrepo.Checkout(ctx, remote, found, gitrepo.Limits{
-				DownloadBytes: maxDownloadBytes, UnpackedBytes: MaxUnpackedBytes, Files: maxArchiveFiles, Reserve: inFlight.grow,
-			})
-			if err != nil {
-				return nil, cmp.Or(inFlight.refusal, e.gitFailure(err))
-			}
-			files := make(tree, len(checkout.Files))
-			for i, file := range checkout.Files {
-				files[i] = File(file)
-			}
-			var omitted omissions
-			for _, entry := range checkout.Omitted {
-				omitted = append(omitted, omission{name: entry.Name, target: entry.Target, refusal: entry.Fault})
-			}
-			return &content{place: e.place, layout: checkedOut, files: files, omitted: omitted}, nil
+		return s.contents.once(ctx, e.key("commit", found.Commit), func() (*content, error) {
+			return s.checkOut(ctx, e, remote, found)
 		})
 	}
 	return nil
+}
+
+func (s *Session) checkOut(ctx context.Context, e endpoint, from gitrepo.Remote, r gitrepo.Revision) (*content, error) {
+	// A pack cannot be measured beforehand, and several may be arriving.
+	inFlight := reservation{allowance: s.contents.allowance}
+	defer inFlight.release()
+	checkout, err := gitrepo.Checkout(ctx, from, r, gitrepo.Limits{
+		DownloadBytes: maxDownloadBytes, UnpackedBytes: MaxUnpackedBytes, Files: maxArchiveFiles,
+		Reserve: inFlight.grow,
+	})
+	if err != nil {
+		return nil, cmp.Or(inFlight.refusal, e.gitFailure(err))
+	}
+	c := &content{place: e.place, layout: checkedOut, files: make(tree, len(checkout.Files))}
+	for i, file := range checkout.Files {
+		c.files[i] = File(file)
+	}
+	for _, entry := range checkout.Omitted {
+		c.omitted = append(c.omitted, omission{name: entry.Name, target: entry.Target, refusal: entry.Fault})
+	}
+	return c, nil
 }
 
 // takeUser takes the user's name out of an http or https URL, as Azure DevOps and Bitbucket write it. It completes a
@@ -86,7 +89,8 @@ func (e endpoint) gitFailure(err error) error {
 	if !ok {
 		return err
 	}
-	redacted := &fault.Fault{Class: known.Class, Reason: known.Reason, Message: redact.Of(e.login.secrets()...).Text(known.Message)}
+	message := redact.Of(e.login.secrets()...).Text(known.Message)
+	redacted := &fault.Fault{Class: known.Class, Reason: known.Reason, Message: message}
 	if e.mirror != nil {
 		return redacted.At(e.place)
 	}

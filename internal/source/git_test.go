@@ -35,7 +35,8 @@ func TestGit(t *testing.T) {
 	_, err = fetchWith(t, NewFetcher(Options{}), at(repo.SSH, "good"), keys)
 	expectInvalid(t, err, "loopback")
 
-	setMirrors(t, f, `mirrors: [{from: %q, to: %q, identity: %q, knownHosts: %q}]`, repo.HTTPS, repo.SSH, server.PrivateKey, server.KnownHosts)
+	setMirrors(t, f, `mirrors: [{from: %q, to: %q, identity: %q, knownHosts: %q}]`, repo.HTTPS, repo.SSH,
+		server.PrivateKey, server.KnownHosts)
 	artifact, err = fetchWith(t, f, at(repo.HTTPS, "good"), nil)
 	expectFiles(t, artifact, err, "good/a.yaml")
 }

@@ -49,7 +49,8 @@ var (
 
 // checkAddress refuses the addresses that would expose the node's or the operator's own services to a bundle.
 func checkAddress(address netip.Addr, allowLoopback bool) error {
-	switch address = plainAddress(address); {
+	address = plainAddress(address)
+	switch {
 	case address.IsLinkLocalUnicast(), address.IsLinkLocalMulticast(), slices.Contains(cloudMetadata, address):
 		return errLinkLocal
 	case !allowLoopback && (address.IsLoopback() || address.IsUnspecified() || thisNetwork.Contains(address)):
@@ -60,14 +61,16 @@ func checkAddress(address netip.Addr, allowLoopback bool) error {
 
 // checkPublic refuses the addresses that only the cluster's own network reaches.
 func checkPublic(address netip.Addr) error {
-	if address = plainAddress(address); !address.IsGlobalUnicast() || address.IsPrivate() || sharedSpace.Contains(address) {
+	address = plainAddress(address)
+	if !address.IsGlobalUnicast() || address.IsPrivate() || sharedSpace.Contains(address) {
 		return errPrivate
 	}
 	return nil
 }
 
 func plainAddress(address netip.Addr) netip.Addr {
-	if address = address.WithZone("").Unmap(); nat64.Contains(address) {
+	address = address.WithZone("").Unmap()
+	if nat64.Contains(address) {
 		return netip.AddrFrom4([4]byte(address.AsSlice()[12:]))
 	}
 	return address

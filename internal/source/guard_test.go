@@ -18,7 +18,8 @@ func TestCheckAddress(t *testing.T) {
 		addresses        string
 		strict, tolerant error
 	}{
-		{"169.254.0.1 ::ffff:169.254.0.1 fe80::1 fe80::1%eth0 64:ff9b::a9fe:1 fd00:ec2::254", errLinkLocal, errLinkLocal},
+		{"169.254.0.1 ::ffff:169.254.0.1 fe80::1 fe80::1%eth0 64:ff9b::a9fe:1 fd00:ec2::254", errLinkLocal,
+			errLinkLocal},
 		{"fd00:ec2::23 fd20:ce::254 168.63.129.16 100.100.100.200 ::ffff:100.100.100.200", errLinkLocal, errLinkLocal},
 		{"127.0.0.1 127.9.9.9 ::1 ::ffff:127.0.0.1 0.0.0.0 0.1.2.3 :: ::ffff:0.0.0.0", errLoopback, nil},
 		{"10.0.0.1 192.0.2.1 2001:db8::1 fd00::1 64:ff9b::c000:201", nil, nil},
@@ -42,11 +43,23 @@ func TestCheckHost(t *testing.T) {
 		return nil, errors.New("no such host")
 	}
 	for host, want := range map[string]error{
-		"mixed.test": errLinkLocal, "169.254.0.1.": errLinkLocal, "LocalHost.": errLoopback, "a.localhost": errLoopback,
-		"2130706433": errOddAddress, "0x7f.1": errOddAddress, "0177.0.0.1": errOddAddress,
-		"１６９。２５４。０。１": errLinkLocal, "ｌｏｃａｌｈｏｓｔ": errLoopback, "ｍixed.test": errLinkLocal,
-		"169.254.0.1..": errOddAddress, "169.254.0.1%x": errOddAddress, "bücher.test": nil, "my_host.test": nil, "2001:db8::1": nil,
-		"only-the-proxy-knows.test": nil, "192.0.2.1": nil,
+		"mixed.test":                errLinkLocal,
+		"169.254.0.1.":              errLinkLocal,
+		"LocalHost.":                errLoopback,
+		"a.localhost":               errLoopback,
+		"2130706433":                errOddAddress,
+		"0x7f.1":                    errOddAddress,
+		"0177.0.0.1":                errOddAddress,
+		"１６９。２５４。０。１":               errLinkLocal,
+		"ｌｏｃａｌｈｏｓｔ":                 errLoopback,
+		"ｍixed.test":                errLinkLocal,
+		"169.254.0.1..":             errOddAddress,
+		"169.254.0.1%x":             errOddAddress,
+		"bücher.test":               nil,
+		"my_host.test":              nil,
+		"2001:db8::1":               nil,
+		"only-the-proxy-knows.test": nil,
+		"192.0.2.1":                 nil,
 	} {
 		if got := g.checkHost(t.Context(), host); !errors.Is(got, want) {
 			t.Errorf("%s: got %v, want %v", host, got, want)

@@ -39,7 +39,8 @@ type repository struct {
 
 func (r *Resolution) resolveChart(ctx context.Context, credentials *secret) error {
 	if r.wantsCosign() {
-		return fault.Invalidf(v1alpha1.ReasonVerificationFailed, "only a chart in a registry has cosign signatures; use the provider helm")
+		return fault.Invalidf(v1alpha1.ReasonVerificationFailed,
+			"only a chart in a registry has cosign signatures; use the provider helm")
 	}
 	repo, err := r.session.repository(r.request, credentials)
 	if err != nil {
@@ -57,7 +58,7 @@ func (r *Resolution) resolveChart(ctx context.Context, credentials *secret) erro
 		if err == nil || !recalled {
 			return chart, err
 		}
-		current, err := repo.lookUp(ctx) // The version may have been published anew.
+		current, err := repo.lookUp(ctx) // The version may have been published again.
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +73,7 @@ func (r *Resolution) loadChart(ctx context.Context, repo *repository, entry char
 		return nil, err
 	}
 	if e.url.Scheme == "oci" {
-		return r.pullListedChart(ctx, e, reference, entry)
+		return r.pullListed(ctx, e, reference, entry)
 	}
 	chart, err := r.session.file(ctx, e, entry.checksum(e.named), r.request.Refresh)
 	if err != nil {
@@ -93,7 +94,8 @@ func (s *Session) repository(request Request, credentials *secret) (*repository,
 		return nil, err
 	}
 	r := &repository{session: s, request: request, credentials: credentials, indexURL: address.JoinPath("index.yaml")}
-	if r.index, err = s.endpoint(r.indexURL.String(), credentials); err == nil && r.index.mirror != nil {
+	r.index, err = s.endpoint(r.indexURL.String(), credentials)
+	if err == nil && r.index.mirror != nil {
 		r.indexURL.RawQuery = "" // A repository's query is its access token, which is not the mirror's.
 		r.index, err = s.endpoint(r.indexURL.String(), nil)
 	}
@@ -103,7 +105,8 @@ func (s *Session) repository(request Request, credentials *secret) (*repository,
 // recall finds an exact version in a recent index, with no request.
 func (r *repository) recall() (chartVersion, bool) {
 	held := r.session.fetcher.indexes.get(r.index.key())
-	if held == nil || r.request.Refresh || !isExact(r.request.Source.Helm.Version) || time.Since(held.checked) > indexLife {
+	recent := held != nil && time.Since(held.checked) <= indexLife
+	if !recent || r.request.Refresh || !isExact(r.request.Source.Helm.Version) {
 		return chartVersion{}, false
 	}
 	entry, err := r.find(held.index)
@@ -111,26 +114,32 @@ func (r *repository) recall() (chartVersion, bool) {
 }
 
 func (r *repository) lookUp(ctx context.Context) (chartVersion, error) {
-	current, err := r.session.indexes.get(ctx, r.index.key(), r.request.Refresh, func(held *fetchedIndex) (*fetchedIndex, error) {
-		var known validator
-		if held != nil && !r.request.Refresh {
-			known = held.validator
-		}
-		got, err := r.session.fetcher.download(ctx, r.index, compressed, known)
-		switch what := manifest.ImpostorIn(got.body); {
-		case err != nil:
-			return nil, err
-		case got.unchanged:
-			return &fetchedIndex{index: held.index, validator: known, checked: time.Now()}, nil
-		case what != "":
-			return nil, unavailablef("%s is %s, not the index of a Helm repository; check repo, and whether it needs a login", r.index.place, what)
-		}
-		return &fetchedIndex{index: newIndex(got.body), validator: got.validator, checked: time.Now()}, nil
-	})
+	renew := func(held *fetchedIndex) (*fetchedIndex, error) { return r.fetchIndex(ctx, held) }
+	current, err := r.session.indexes.get(ctx, r.index.key(), r.request.Refresh, renew)
 	if err != nil {
 		return chartVersion{}, err
 	}
 	return r.find(current.index)
+}
+
+// fetchIndex downloads the index, unless it is still the one that is held.
+func (r *repository) fetchIndex(ctx context.Context, held *fetchedIndex) (*fetchedIndex, error) {
+	var known validator
+	if held != nil && !r.request.Refresh {
+		known = held.validator
+	}
+	got, err := r.session.fetcher.download(ctx, r.index, compressed, known)
+	if err != nil {
+		return nil, err
+	}
+	if got.unchanged {
+		return &fetchedIndex{index: held.index, validator: known, checked: time.Now()}, nil
+	}
+	if what := manifest.ImpostorIn(got.body); what != "" {
+		return nil, unavailablef("%s is %s, not the index of a Helm repository; "+
+			"check repo, and whether it needs a login", r.index.place, what)
+	}
+	return &fetchedIndex{index: newIndex(got.body), validator: got.validator, checked: time.Now()}, nil
 }
 
 func (r *repository) find(x *index) (chartVersion, error) {
@@ -143,7 +152,8 @@ func (r *repository) find(x *index) (chartVersion, error) {
 		return chartVersion{}, invalidf("%s is not the index of a Helm repository; check repo", place)
 	}
 	if len(entries) == 0 {
-		return chartVersion{}, unavailablef("%s has no chart %s; check repo and chart (it has: %s)", place, source.Chart, few(x.charts(), shown))
+		return chartVersion{}, unavailablef("%s has no chart %s; check repo and chart (it has: %s)",
+			place, source.Chart, few(x.charts(), shown))
 	}
 	versions := make([]string, len(entries))
 	for i, entry := range entries {
@@ -163,8 +173,10 @@ func (r *repository) find(x *index) (chartVersion, error) {
 
 func (c *content) requireChart() error {
 	if what := c.impostor(); what != "" {
-		return invalidf("%s is %s, not a chart archive; check the repository, and whether it needs a login", c.place, what)
-	} else if !c.isChart() {
+		return invalidf("%s is %s, not a chart archive; check the repository, and whether it needs a login",
+			c.place, what)
+	}
+	if !c.isChart() {
 		return invalidf("%s is not a chart archive; check the repository", c.place)
 	}
 	return nil

@@ -56,11 +56,13 @@ func TestHelmFailures(t *testing.T) {
 		reason               v1alpha1.Reason
 		want                 string
 	}{
-		{"/charts", "app", "9.0.0", fault.Blocked, v1alpha1.ReasonSourceUnavailable, "7.0.0, v6.0.0, 5.0.0, 4.0.0, 3.0.0, and 2 more"},
+		{"/charts", "app", "9.0.0", fault.Blocked, v1alpha1.ReasonSourceUnavailable,
+			"7.0.0, v6.0.0, 5.0.0, 4.0.0, 3.0.0, and 2 more"},
 		{"/charts", "ap", "7.0.0", fault.Blocked, v1alpha1.ReasonSourceUnavailable, "no chart ap;"},
 		{"/charts", "app", "4.0.0", fault.Invalid, v1alpha1.ReasonChecksumMismatch, "sha256:0000"},
 		{"/charts", "app", "3.0.0", fault.Invalid, v1alpha1.ReasonSourceInvalid, "no http, https or oci URL"},
-		{"/charts", "app", "2.0.0", fault.Invalid, v1alpha1.ReasonSourceInvalid, "is an HTML page, not a chart archive"},
+		{"/charts", "app", "2.0.0", fault.Invalid, v1alpha1.ReasonSourceInvalid,
+			"is an HTML page, not a chart archive"},
 		{"/charts", "app", "1.0.0", fault.Blocked, v1alpha1.ReasonSourceUnavailable, "/charts/gone.tgz"},
 		{"/page", "app", "1.0.0", fault.Blocked, v1alpha1.ReasonSourceUnavailable, "is an HTML page, not the index"},
 		{"", "app", "1.0.0", fault.Blocked, v1alpha1.ReasonSourceUnavailable, "/index.yaml: the server answered 404"},
@@ -128,10 +130,11 @@ func TestIndexLayouts(t *testing.T) {
 		"Windows":  "\uFEFF" + strings.ReplaceAll(usual, "\n", "\r\n"),
 		"UTF-16":   inUTF16(usual),
 		"indented": "entries:\n    a: []\n    app:\n        - version: '1.10'\n          urls: [x.tgz]\n    z: []",
-		"folded":   "entries:\n  a:\n  - description: \"one\ntwo\"\n  app:\n  - {version: '1.10', urls: [x.tgz]}\n  z: []",
-		"anchors":  "entries:\n  a:\n  - urls: &u [x.tgz]\n  app:\n  - {version: '1.10', urls: *u}\n  z: []",
-		"flow":     "entries:\n  a: []\n  app: [{version: '1.10', urls: [x.tgz]}]\n  z: []",
-		"JSON":     `{"entries": {"a": [], "app": [{"version": "1.10", "urls": ["x.tgz"]}], "z": []}}`,
+		"folded": "entries:\n  a:\n  - description: \"one\ntwo\"\n" +
+			"  app:\n  - {version: '1.10', urls: [x.tgz]}\n  z: []",
+		"anchors": "entries:\n  a:\n  - urls: &u [x.tgz]\n  app:\n  - {version: '1.10', urls: *u}\n  z: []",
+		"flow":    "entries:\n  a: []\n  app: [{version: '1.10', urls: [x.tgz]}]\n  z: []",
+		"JSON":    `{"entries": {"a": [], "app": [{"version": "1.10", "urls": ["x.tgz"]}], "z": []}}`,
 	} {
 		x := newIndex([]byte(text))
 		got, err := x.versions("app")
@@ -145,7 +148,8 @@ func TestIndexLayouts(t *testing.T) {
 }
 
 func TestAMalformedIndexIsNoEmptyOne(t *testing.T) {
-	if versions, err := newIndex([]byte("entries:\n  a: []\n\tapp:\n\t- version: 1.0.0\n")).versions("app"); err == nil {
+	versions, err := newIndex([]byte("entries:\n  a: []\n\tapp:\n\t- version: 1.0.0\n")).versions("app")
+	if err == nil {
 		t.Errorf("got %v", versions)
 	}
 }
@@ -158,8 +162,9 @@ func TestOnlyTheWantedChartIsParsed(t *testing.T) {
 }
 
 func TestAnIndexBombIsRefused(t *testing.T) {
+	aliases := "&a !!binary " + strings.Repeat("A", 1<<20) + strings.Repeat(", *a", 8)
 	indexes := map[string]string{
-		"/aliases/index.yaml": "entries:\n  app:\n  - urls: [&a !!binary " + strings.Repeat("A", 1<<20) + strings.Repeat(", *a", 8) + "]",
+		"/aliases/index.yaml": "entries:\n  app:\n  - urls: [" + aliases + "]",
 		"/wide/index.yaml":    inUTF16("entries:\n  app:\n" + strings.Repeat("  -\n", maxYAMLValues)),
 		"/breaks/index.yaml":  "entries:\n  app:\n" + strings.Repeat("  -\u2028", maxYAMLValues),
 		"/block/index.yaml":   "entries:\n  app:\n" + strings.Repeat("  -\n", maxYAMLValues),
@@ -180,10 +185,12 @@ func inUTF16(text string) string {
 
 func TestAnOverlongVersionIsPassedOver(t *testing.T) {
 	server := serveFiles(t, map[string]string{
-		"/app.tgz":    string(chartArchive(t)),
-		"/index.yaml": "entries:\n  app:\n  - {version: 1.0.0, urls: [app.tgz]}\n  - {urls: [app.tgz], version: 1.1.0+" + strings.Repeat("a", 200) + "}",
+		"/app.tgz": string(chartArchive(t)),
+		"/index.yaml": "entries:\n  app:\n  - {version: 1.0.0, urls: [app.tgz]}\n" +
+			"  - {urls: [app.tgz], version: 1.1.0+" + strings.Repeat("a", 200) + "}",
 	})
-	if artifact, err := fetchWith(t, loopbackFetcher(), chartSource(server.URL, "app", "1.x"), nil); err != nil || artifact.Version != "1.0.0" {
+	artifact, err := fetchWith(t, loopbackFetcher(), chartSource(server.URL, "app", "1.x"), nil)
+	if err != nil || artifact.Version != "1.0.0" {
 		t.Errorf("got %+v, %v", artifact, err)
 	}
 }

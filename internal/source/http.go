@@ -42,7 +42,8 @@ func (c checksum) check(place string, data []byte) error {
 	expected := fault.Clip(c.digest(), 80)
 	// The digest of an error page is of no interest, and may differ each time.
 	if what := manifest.ImpostorIn(data); what != "" {
-		return fault.Invalidf(v1alpha1.ReasonChecksumMismatch, "%s is %s, not the file with the digest %s; check the URL, and whether it needs a login",
+		return fault.Invalidf(v1alpha1.ReasonChecksumMismatch,
+			"%s is %s, not the file with the digest %s; check the URL, and whether it needs a login",
 			place, what, expected)
 	}
 	actual := digestOf(data)

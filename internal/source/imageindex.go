@@ -43,7 +43,8 @@ func (r *registry) artifactManifest(ctx context.Context, revision string) (ociMa
 		if err != nil && !errors.Is(err, errdef.ErrNotFound) { // A mirror may hold only some platforms.
 			return ociManifest{}, err
 		}
-		if queue = append(queue, found.Manifests...); len(found.Layers) > 0 || err != nil {
+		queue = append(queue, found.Manifests...)
+		if len(found.Layers) > 0 || err != nil {
 			title := listed.Annotations[ocispec.AnnotationTitle]
 			members = append(members, member{digest: listed.Digest.String(), title: title, layers: found.Layers})
 		}

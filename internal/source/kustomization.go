@@ -30,7 +30,7 @@ func HasKustomizationName(name string) bool {
 // HasKustomization reports whether the folder dir is to be built by kustomize. The root is "" or ".".
 func HasKustomization(files []File, dir string) bool {
 	dir = path.Clean(dir)
-	return slices.ContainsFunc(files, func(file File) bool { return path.Dir(file.Name) == dir && isKustomization(file) })
+	return slices.ContainsFunc(files, func(f File) bool { return path.Dir(f.Name) == dir && isKustomization(f) })
 }
 
 // isKustomization is false for a manifest that merely has the name, as one with Flux's Kustomization may.
@@ -46,7 +46,10 @@ func isKustomization(file File) bool {
 		return true
 	}
 	documents, err := manifest.Decode(file.Name, file.Data)
-	return err != nil || len(documents) == 0 || strings.HasPrefix(manifest.Text(documents[0].Fields, "apiVersion"), KustomizeGroup)
+	if err != nil || len(documents) == 0 {
+		return true
+	}
+	return strings.HasPrefix(manifest.Text(documents[0].Fields, "apiVersion"), KustomizeGroup)
 }
 
 // Harmless reports whether parsing files cannot take more than a few megabytes: they are small, and have no anchor and
@@ -54,7 +57,8 @@ func isKustomization(file File) bool {
 func Harmless(files ...File) bool {
 	room := 64 << 10
 	for _, file := range files {
-		if room -= len(file.Data); room < 0 || bytes.IndexByte(file.Data, '&') >= 0 && bytes.IndexByte(file.Data, '*') >= 0 {
+		room -= len(file.Data)
+		if room < 0 || bytes.IndexByte(file.Data, '&') >= 0 && bytes.IndexByte(file.Data, '*') >= 0 {
 			return false
 		}
 	}

@@ -24,7 +24,8 @@ func TestAKustomizationIsToldFromAManifestOfThatName(t *testing.T) {
 		"apiVersion: v1\nkind: List\n#" + strings.Repeat("x", 100<<10):         false,
 		`{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}`: false,
 	} {
-		NewWithT(t).Expect(HasKustomization([]File{{Name: "Kustomization.yml", Data: []byte(text)}}, "")).To(Equal(want), "%.80q", text)
+		folder := []File{{Name: "Kustomization.yml", Data: []byte(text)}}
+		NewWithT(t).Expect(HasKustomization(folder, "")).To(Equal(want), "%.80q", text)
 	}
 }
 

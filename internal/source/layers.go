@@ -37,10 +37,12 @@ func (r *registry) pull(ctx context.Context, revision string) (*content, error) 
 	}
 	layers := make([]layer, len(wanted))
 	for i, descriptor := range wanted {
-		layers[i] = layer{title: descriptor.Annotations[ocispec.AnnotationTitle], folder: descriptor.Annotations[unpackAnnotation] == "true"}
-		if layers[i].data, err = r.blob(ctx, descriptor, maxDownloadBytes); err != nil {
+		data, err := r.blob(ctx, descriptor, maxDownloadBytes)
+		if err != nil {
 			return nil, r.failure(err)
 		}
+		notes := descriptor.Annotations
+		layers[i] = layer{title: notes[ocispec.AnnotationTitle], folder: notes[unpackAnnotation] == "true", data: data}
 	}
 	artifact, err := openLayers(r.endpoint.place, layers)
 	if err != nil {
@@ -60,7 +62,8 @@ func contentLayers(layers []ocispec.Descriptor) ([]ocispec.Descriptor, error) {
 	case len(layers) == 0:
 		return nil, invalidf("the manifest has no layers; push the artifact again")
 	case len(layers) > maxLayers:
-		return nil, invalidf("the artifact has more than the limit of %d layers; push a folder instead of its files", maxLayers)
+		return nil, invalidf("the artifact has more than the limit of %d layers; push a folder instead of its files",
+			maxLayers)
 	}
 	room := int64(maxDownloadBytes)
 	for _, l := range layers {
@@ -74,8 +77,8 @@ func contentLayers(layers []ocispec.Descriptor) ([]ocispec.Descriptor, error) {
 
 // openLayers lays the layers over each other. Media types are no guide, as oras calls any file a tar.
 func openLayers(place string, layers []layer) (*content, error) {
-	if only := layers[0]; len(layers) == 1 && isArchive(only.data) {
-		return open(place, only.title, only.data)
+	if len(layers) == 1 && isArchive(layers[0].data) {
+		return open(place, layers[0].title, layers[0].data)
 	}
 	var files []File
 	var omitted omissions
@@ -91,7 +94,8 @@ func openLayers(place string, layers []layer) (*content, error) {
 		}
 		name := cmp.Or(l.title, fmt.Sprintf("layer-%d.yaml", i+1))
 		if leadsOut(name) || len(name) > maxNameBytes {
-			return nil, invalidf("%s: the title %q leads out of the artifact, or is too long; push the file by a relative path", place, fault.Clip(name, 200))
+			return nil, invalidf("%s: the title %q leads out of the artifact, or is too long; "+
+				"push the file by a relative path", place, fault.Clip(name, 200))
 		}
 		files = append(files, File{Name: cleanName(name), Data: l.data})
 	}

@@ -74,7 +74,8 @@ func TestTheWorkOfAssemblingAChartIsBounded(t *testing.T) {
 	_, err = fromArchive(files{ChartFile: "dependencies:\n" + strings.Repeat("- name: a\n", maxDeclared+1)}.Tar(), "")
 	expectInvalid(t, err, "limit of 500 dependencies")
 
-	aliases := "name: &a !!binary " + strings.Repeat("A", 100<<10) + "\ndependencies:\n" + strings.Repeat("- name: *a\n", 50)
+	aliases := "name: &a !!binary " + strings.Repeat("A", 100<<10) +
+		"\ndependencies:\n" + strings.Repeat("- name: *a\n", 50)
 	if _, ok := readChartFile(tree{{Name: ChartFile, Data: []byte(aliases)}}, ChartFile); ok {
 		t.Error("the aliases were expanded")
 	}
@@ -82,10 +83,12 @@ func TestTheWorkOfAssemblingAChartIsBounded(t *testing.T) {
 
 func TestWhatARegistrySaysIsBounded(t *testing.T) {
 	signature := strings.Repeat(" ", verify.MaxSignatureBytes)
-	layer := fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, verify.BundleMediaType, digestOf([]byte(signature)), len(signature))
+	layer := fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, verify.BundleMediaType,
+		digestOf([]byte(signature)), len(signature))
+	wide := `{"layers": [` + strings.Repeat("{},", maxManifestValues+1) + `{}]}`
 	answers := map[string]string{
 		"/v2/app/tags/list":                            `{"tags": ["1.0.0", "` + strings.Repeat("1", 1000) + `"]}`,
-		"/v2/app/manifests/wide":                       `{"layers": [` + strings.Repeat("{},", maxManifestValues+1) + `{}]}`,
+		"/v2/app/manifests/wide":                       wide,
 		"/v2/app/manifests/signatures":                 `{"layers": [` + strings.Repeat(layer+",", 50) + layer + `]}`,
 		"/v2/app/blobs/" + digestOf([]byte(signature)): signature,
 	}
@@ -93,7 +96,8 @@ func TestWhatARegistrySaysIsBounded(t *testing.T) {
 		w.Header().Set("Content-Length", strconv.Itoa(len(answers[r.URL.Path])))
 		_, _ = w.Write([]byte(answers[r.URL.Path]))
 	})
-	repo, err := loopbackFetcher().Session().registry(t.Context(), strings.Replace(server.URL, "http", "oci", 1)+"/app", nil)
+	address := strings.Replace(server.URL, "http", "oci", 1) + "/app"
+	repo, err := loopbackFetcher().Session().registry(t.Context(), address, nil)
 	must(t, err)
 
 	if tags, err := repo.tags(t.Context()); err != nil || len(tags) != 1 {
@@ -111,7 +115,8 @@ func TestAPackIsRefusedAsItOutgrowsTheBundlesRoom(t *testing.T) {
 	server, f := gitserver.Start(t), loopbackFetcher()
 	repo := server.Create("platform")
 	repo.Commit(gitserver.DefaultBranch, files{"a.yaml": strings.Repeat("#", 10_000)})
-	request := secrets{"": {"username": server.Username, "password": server.Password, "ca.crt": string(server.CA)}}.request(
+	keys := secrets{"": {"username": server.Username, "password": server.Password, "ca.crt": string(server.CA)}}
+	request := keys.request(
 		v1alpha1.Source{Git: &v1alpha1.GitSource{URL: repo.HTTPS}, SecretRef: &v1alpha1.ObjectReference{}})
 	for _, room := range []int64{5000, 15_000} {
 		s := f.Session()

@@ -51,7 +51,8 @@ func (f *follower) resolve(name string) (string, error) {
 // walk goes from a folder along a relative path. It returns the error of refusal if that climbs above the root.
 func (f *follower) walk(at, relative string, hops *int, refusal func() error) (string, error) {
 	for step := range strings.SplitSeq(relative, "/") {
-		if f.steps++; f.steps > maxLinkSteps {
+		f.steps++
+		if f.steps > maxLinkSteps {
 			return "", errLinkedSize
 		}
 		switch step {
@@ -69,7 +70,8 @@ func (f *follower) walk(at, relative string, hops *int, refusal func() error) (s
 		if !omitted {
 			continue
 		}
-		if *hops++; link.target == "" || path.IsAbs(link.target) || *hops > maxLinkHops {
+		*hops++
+		if link.target == "" || path.IsAbs(link.target) || *hops > maxLinkHops {
 			return "", link.refusal()
 		}
 		var err error
@@ -106,6 +108,15 @@ func (f *follower) list(folder string, wanted func(name string) bool) (listing, 
 	return l.listing, nil
 }
 
+// listAll returns the files of a folder, in which no link but litter may lead nowhere.
+func (f *follower) listAll(folder string) (tree, error) {
+	listed, err := f.list(folder, isNoLitter)
+	if err != nil {
+		return nil, err
+	}
+	return listed.files, listed.refused.refusal()
+}
+
 type lister struct {
 	*follower
 	wanted  func(name string) bool
@@ -116,8 +127,10 @@ type lister struct {
 func (l *lister) addLinks(folder, as string, through []string) error {
 	for _, entry := range l.omittedNames.below(folder) {
 		link, name := path.Join(folder, entry.Name), path.Join(as, entry.Name)
-		if len(through) > 0 && l.spend(name, nil) != nil {
-			return errLinkedSize
+		if len(through) > 0 {
+			if err := l.spend(name, nil); err != nil {
+				return err
+			}
 		}
 		if !l.wanted(name) {
 			continue
@@ -159,7 +172,7 @@ func (l *lister) addFile(name string, data []byte) error {
 }
 
 func (l *lister) spend(name string, data []byte) error {
-	if l.spent.spend(int64(len(name)+len(data))) != nil {
+	if err := l.spent.spend(int64(len(name) + len(data))); err != nil {
 		return errLinkedSize
 	}
 	return nil

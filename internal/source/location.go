@@ -44,7 +44,8 @@ func hostOf(address *url.URL) string {
 
 // originOf returns a URL's scheme, host and port in one spelling.
 func originOf(address *url.URL) string {
-	return address.Scheme + "://" + net.JoinHostPort(hostOf(address), cmp.Or(address.Port(), defaultPorts[address.Scheme]))
+	port := cmp.Or(address.Port(), defaultPorts[address.Scheme])
+	return address.Scheme + "://" + net.JoinHostPort(hostOf(address), port)
 }
 
 // isUpgrade reports whether to is the https side of the host of from, to which many servers send their visitors.

@@ -28,7 +28,8 @@ type login struct {
 
 // id tells logins apart in the keys of caches.
 func (l login) id() string {
-	return digest.Of(l.username, l.password, l.bearerToken, l.refreshToken, l.ca, l.cert, l.key, l.identity, l.knownHosts)
+	return digest.Of(l.username, l.password, l.bearerToken, l.refreshToken,
+		l.ca, l.cert, l.key, l.identity, l.knownHosts)
 }
 
 func (l login) secrets() []string {
@@ -50,14 +51,17 @@ func (l login) authorization() string {
 	return ""
 }
 
+// trimNewline drops what ends a value that was made from a file, or with echo.
+func trimNewline(value string) string { return strings.TrimRight(value, "\r\n") }
+
 // readLogin returns what a Secret holds for address. Its errors quote no value.
 func readLogin(secret map[string][]byte, address *url.URL) (login, error) {
-	// A value made from a file, or with echo, ends in a newline that is no part of it.
-	line := func(key string) string { return strings.TrimRight(string(secret[key]), "\r\n") }
+	text := func(key string) string { return string(secret[key]) }
+	line := func(key string) string { return trimNewline(text(key)) }
 	l := login{
 		username: line("username"), password: line("password"), bearerToken: line("bearerToken"),
-		ca: string(secret["ca.crt"]), cert: string(secret["tls.crt"]), key: string(secret["tls.key"]),
-		identity: cmp.Or(string(secret["identity"]), string(secret["ssh-privatekey"])), knownHosts: string(secret["known_hosts"]),
+		ca: text("ca.crt"), cert: text("tls.crt"), key: text("tls.key"),
+		identity: cmp.Or(text("identity"), text("ssh-privatekey")), knownHosts: text("known_hosts"),
 	}
 	// Beside a user's name a token is the password, as git hosts have it.
 	if l.username != "" {
@@ -66,15 +70,16 @@ func readLogin(secret map[string][]byte, address *url.URL) (login, error) {
 		l.bearerToken = cmp.Or(l.bearerToken, line("token"))
 	}
 	if l == (login{}) && secret[dockerConfigKey] == nil && secret[oldDockerConfigKey] == nil {
-		return login{}, errors.New("it has none of the keys username, password, bearerToken, token, .dockerconfigjson, " +
-			"identity, ssh-privatekey, ca.crt and tls.crt; add those that the source needs")
+		return login{}, errors.New("it has none of the keys username, password, bearerToken, token, " +
+			".dockerconfigjson, identity, ssh-privatekey, ca.crt and tls.crt; add those that the source needs")
 	}
 	auths, err := parseDockerConfig(secret)
 	if err != nil {
 		return login{}, err
 	}
 	if auth, found := auths.lookup(address); found {
-		l.username, l.password, l.bearerToken, l.refreshToken = auth.Username, auth.Password, auth.RegistryToken, auth.IdentityToken
+		l.username, l.password = auth.Username, auth.Password
+		l.bearerToken, l.refreshToken = auth.RegistryToken, auth.IdentityToken
 	}
 	return l, l.check()
 }
@@ -112,10 +117,14 @@ func (l login) tlsConfig() *tls.Config {
 	return config
 }
 
+var confidentialKeys = []string{
+	"password", "bearerToken", "token", "tls.key", "identity", "ssh-privatekey", dockerConfigKey, oldDockerConfigKey,
+}
+
 // Secrets returns the values in a source's Secret that must stay out of messages.
 func Secrets(secret map[string][]byte) []string {
 	var values []string
-	for _, key := range []string{"password", "bearerToken", "token", "tls.key", "identity", "ssh-privatekey", dockerConfigKey, oldDockerConfigKey} {
+	for _, key := range confidentialKeys {
 		values = append(values, string(secret[key]))
 	}
 	auths, _ := parseDockerConfig(secret) // One that does not parse is never sent.

@@ -41,27 +41,36 @@ func TestReadLogin(t *testing.T) {
 		keys map[string]string
 		want string
 	}{
-		"basic":               {basicLogin, basicHeader},
-		"user and token":      {map[string]string{"username": "me", "token": token}, basicHeader},
-		"token":               {map[string]string{"token": token}, "Bearer " + token},
-		"bearer":              {map[string]string{"bearerToken": token + "\r\n"}, "Bearer " + token},
-		"Docker Hub":          {docker(`"https://index.docker.io/v1/": ` + me), basicHeader},
-		"longest path":        {docker(`"docker.io": ` + other + `, "docker.io/team": ` + me + `, "docker.io/team/ap": ` + other), basicHeader},
-		"pattern":             {docker(`"*.io": ` + me), basicHeader},
-		"name before pattern": {docker(`"*.io": ` + other + `, "docker.io": ` + me + `, "https://d*.io": ` + other), basicHeader},
-		"pattern of others":   {docker(`"*": ` + me + `, "*.docker.io": ` + me + `, "docker.io:*": ` + me), ""},
-		"credential helper":   {docker(`"docker.io/team": {}, "docker.io": ` + me), basicHeader},
-		"saved on Windows":    {map[string]string{dockerConfigKey: "\uFEFF" + `{"auths": {"docker.io": ` + me + "}}\r\n"}, basicHeader},
-		"old form":            {map[string]string{oldDockerConfigKey: `{"docker.io": ` + me + "}"}, basicHeader},
-		"another host":        {docker(`"docker.io.test": ` + me + `, "docker.io:5000": ` + me), ""},
+		"basic":          {basicLogin, basicHeader},
+		"user and token": {map[string]string{"username": "me", "token": token}, basicHeader},
+		"token":          {map[string]string{"token": token}, "Bearer " + token},
+		"bearer":         {map[string]string{"bearerToken": token + "\r\n"}, "Bearer " + token},
+		"Docker Hub":     {docker(`"https://index.docker.io/v1/": ` + me), basicHeader},
+		"longest path": {docker(`"docker.io": ` + other + `, "docker.io/team": ` + me +
+			`, "docker.io/team/ap": ` + other), basicHeader},
+		"pattern": {docker(`"*.io": ` + me), basicHeader},
+		"name before pattern": {docker(`"*.io": ` + other + `, "docker.io": ` + me + `, "https://d*.io": ` + other),
+			basicHeader},
+		"pattern of others": {docker(`"*": ` + me + `, "*.docker.io": ` + me + `, "docker.io:*": ` + me), ""},
+		"credential helper": {docker(`"docker.io/team": {}, "docker.io": ` + me), basicHeader},
+		"saved on Windows": {map[string]string{dockerConfigKey: "\uFEFF" + `{"auths": {"docker.io": ` + me + "}}\r\n"},
+			basicHeader},
+		"old form":     {map[string]string{oldDockerConfigKey: `{"docker.io": ` + me + "}"}, basicHeader},
+		"another host": {docker(`"docker.io.test": ` + me + `, "docker.io:5000": ` + me), ""},
 	} {
 		got, err := readLogin(bytesOf(c.keys), address)
-		if err != nil || got.authorization() != c.want || !slices.Contains(Secrets(bytesOf(c.keys)), c.keys[dockerConfigKey]+c.keys[oldDockerConfigKey]+c.keys["password"]+c.keys["token"]+c.keys["bearerToken"]) {
+		value := c.keys[dockerConfigKey] + c.keys[oldDockerConfigKey] + c.keys["password"] + c.keys["token"] +
+			c.keys["bearerToken"]
+		if err != nil || got.authorization() != c.want || !slices.Contains(Secrets(bytesOf(c.keys)), value) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
 	for key, want := range map[string]string{
-		"pasword": "none of the keys", "password": "no username", "ca.crt": "PEM", "tls.key": "pair", dockerConfigKey: "malformed",
+		"pasword":       "none of the keys",
+		"password":      "no username",
+		"ca.crt":        "PEM",
+		"tls.key":       "pair",
+		dockerConfigKey: "malformed",
 	} {
 		_, err := fetchWith(t, loopbackFetcher(), urlSource("https://unused.test"), map[string]string{key: token})
 		expectInvalid(t, err, "Secret team/login", want)
@@ -71,11 +80,13 @@ func TestReadLogin(t *testing.T) {
 func TestCredentialsStayWithTheirOrigin(t *testing.T) {
 	elsewhere := serveFiles(t, map[string]string{"/": "a: 1"})
 	origin := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		http.Redirect(w, r, map[string]string{"/first": "/second", "/second": elsewhere.URL}[r.URL.Path], http.StatusFound)
+		http.Redirect(w, r, map[string]string{"/first": "/second", "/second": elsewhere.URL}[r.URL.Path],
+			http.StatusFound)
 	})
 	_, err := fetchWith(t, loopbackFetcher(), urlSource(origin.URL+"/first"), basicLogin)
 	must(t, err)
-	if got := slices.Concat(authorizations(origin), authorizations(elsewhere)); !slices.Equal(got, []string{basicHeader, basicHeader, ""}) {
+	got := slices.Concat(authorizations(origin), authorizations(elsewhere))
+	if !slices.Equal(got, []string{basicHeader, basicHeader, ""}) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -96,17 +107,19 @@ func TestTheCacheGivesNothingToOtherCredentials(t *testing.T) {
 }
 
 // serveTLS returns a server, and the keys of a Secret that has its certificate as CA and as client certificate.
-func serveTLS(t *testing.T, clientAuth tls.ClientAuthType, handler http.HandlerFunc) (*httptest.Server, map[string]string) {
+func serveTLS(t *testing.T, auth tls.ClientAuthType, handler http.HandlerFunc) (*httptest.Server, map[string]string) {
 	t.Helper()
 	server := httptest.NewUnstartedServer(handler)
-	server.TLS, server.Config.ErrorLog = &tls.Config{ClientAuth: clientAuth}, log.New(io.Discard, "", 0)
+	server.TLS, server.Config.ErrorLog = &tls.Config{ClientAuth: auth}, log.New(io.Discard, "", 0)
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	key, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
 	must(t, err)
 	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
 	return server, map[string]string{
-		"ca.crt": certificate, "tls.crt": certificate, "tls.key": string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
+		"ca.crt":  certificate,
+		"tls.crt": certificate,
+		"tls.key": string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})),
 	}
 }
 
@@ -114,9 +127,11 @@ func TestCertificates(t *testing.T) {
 	elsewhere, _ := serveTLS(t, tls.RequestClientCert, func(w http.ResponseWriter, r *http.Request) {
 		_, _ = fmt.Fprint(w, len(r.TLS.PeerCertificates))
 	})
-	origin, keys := serveTLS(t, tls.RequireAnyClientCert, http.RedirectHandler(elsewhere.URL, http.StatusFound).ServeHTTP)
+	origin, keys := serveTLS(t, tls.RequireAnyClientCert,
+		http.RedirectHandler(elsewhere.URL, http.StatusFound).ServeHTTP)
 	f := loopbackFetcher()
-	if artifact, err := fetchWith(t, f, urlSource(origin.URL), keys); err != nil || string(artifact.Files[0].Data) != "0" {
+	artifact, err := fetchWith(t, f, urlSource(origin.URL), keys)
+	if err != nil || string(artifact.Files[0].Data) != "0" {
 		t.Fatalf("got %+v, %v; want a redirect's target to see no certificate", artifact, err)
 	}
 	// Neither may use the connection that is now open.
@@ -127,13 +142,20 @@ func TestCertificates(t *testing.T) {
 }
 
 func TestWhereAnIndexMayLead(t *testing.T) {
-	request := Request{Source: chartSource("http://charts.test/x", "app", "1.0.0"), Bundle: []v1alpha1.Source{urlSource("https://named.test/a.yaml")}}
+	request := Request{Source: chartSource("http://charts.test/x", "app", "1.0.0"),
+		Bundle: []v1alpha1.Source{urlSource("https://named.test/a.yaml")}}
 	repo, err := loopbackFetcher().Session().repository(request, &secret{keys: bytesOf(basicLogin)})
 	must(t, err)
 	for reference, want := range map[string]string{
-		"app.tgz": "with the login", "https://charts.test/app.tgz": "with the login", "http://charts.test:81/app.tgz": "anonymous",
-		"http://named.test/app.tgz": "anonymous", "https://other.test/app.tgz": "public only", "http://other.test/app.tgz": "refused",
-		"oci://charts.test/app:1": "with the login", "oci://charts.test:5000/app": "anonymous", "oci://other.test/app:1": "public only",
+		"app.tgz":                       "with the login",
+		"https://charts.test/app.tgz":   "with the login",
+		"http://charts.test:81/app.tgz": "anonymous",
+		"http://named.test/app.tgz":     "anonymous",
+		"https://other.test/app.tgz":    "public only",
+		"http://other.test/app.tgz":     "refused",
+		"oci://charts.test/app:1":       "with the login",
+		"oci://charts.test:5000/app":    "anonymous",
+		"oci://other.test/app:1":        "public only",
 	} {
 		got := "anonymous"
 		switch e, _, err := repo.archive(chartVersion{URLs: []string{reference}, Digest: "00"}); {
@@ -149,16 +171,23 @@ func TestWhereAnIndexMayLead(t *testing.T) {
 		}
 	}
 	for reference, remedy := range map[string]string{
-		"https://other.test/app.tgz": "http source", "oci://other.test/charts/app:1.0.0": "set repo to oci://other.test/charts",
+		"https://other.test/app.tgz":        "http source",
+		"oci://other.test/charts/app:1.0.0": "set repo to oci://other.test/charts",
 	} {
 		_, _, err = repo.archive(chartVersion{URLs: []string{reference}})
 		expectInvalid(t, err, "other.test", "does not name", remedy)
 	}
 
-	public := loopbackFetcher().transport(login{}, true)
+	public := loopbackFetcher().guardFor(login{}, true)
 	for address, want := range map[string]bool{
-		"192.0.2.1": true, "2001:db8::1": true, "10.1.2.3": false, "100.64.0.1": false, "fd00::1": false, "::ffff:172.16.0.1": false,
-		"64:ff9b::a00:1": false, "127.0.0.1": false,
+		"192.0.2.1":         true,
+		"2001:db8::1":       true,
+		"10.1.2.3":          false,
+		"100.64.0.1":        false,
+		"fd00::1":           false,
+		"::ffff:172.16.0.1": false,
+		"64:ff9b::a00:1":    false,
+		"127.0.0.1":         false,
 	} {
 		if got := public.check(netip.MustParseAddr(address)) == nil; got != want {
 			t.Errorf("%s is allowed: %t", address, got)

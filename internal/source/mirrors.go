@@ -65,16 +65,14 @@ func parseMirrors(data []byte) ([]*mirror, error) {
 		Mirrors []mirrorEntry `yaml:"mirrors"`
 	}
 	if err := yaml.UnmarshalStrict(data, &file); err != nil {
-		return nil, fmt.Errorf("%s is malformed; write a list named mirrors, whose entries have from, to and any of username, "+
-			"password, bearerToken, ca, cert, key, identity, knownHosts and plainHTTP", cmp.Or(yamlLine.FindString(err.Error()), "the YAML"))
+		place := cmp.Or(yamlLine.FindString(err.Error()), "the YAML")
+		return nil, fmt.Errorf("%s is malformed; write a list named mirrors, whose entries have from, to and any of "+
+			"username, password, bearerToken, ca, cert, key, identity, knownHosts and plainHTTP", place)
 	}
 	var mirrors []*mirror
 	for i, entry := range file.Mirrors {
 		m, err := entry.mirror()
-		if err == nil && slices.ContainsFunc(mirrors, func(other *mirror) bool {
-			rest, within := under(m.from, other.from)
-			return within && strings.Trim(rest, "/") == ""
-		}) {
+		if err == nil && slices.ContainsFunc(mirrors, m.hasSameFrom) {
 			err = errors.New("an earlier mirror has the same from; remove one")
 		}
 		if err != nil {
@@ -85,19 +83,26 @@ func parseMirrors(data []byte) ([]*mirror, error) {
 	return mirrors, nil
 }
 
+func (m *mirror) hasSameFrom(other *mirror) bool {
+	rest, within := under(m.from, other.from)
+	return within && strings.Trim(rest, "/") == ""
+}
+
 func (e mirrorEntry) mirror() (*mirror, error) {
 	from, isFrom := parsePrefix(e.From)
 	to, isTo := parsePrefix(e.To)
 	switch {
 	case !isFrom || !isTo:
-		return nil, errors.New("from and to must be http, https, oci or ssh URLs, with no password and no query; correct them")
+		return nil, errors.New("from and to must be http, https, oci or ssh URLs, with no password and no query; " +
+			"correct them")
 	case (from.Scheme == "oci") != (to.Scheme == "oci"):
-		return nil, errors.New("only a registry can stand in for a registry; use oci:// in both from and to, or in neither")
+		return nil, errors.New("only a registry can stand in for a registry; " +
+			"use oci:// in both from and to, or in neither")
 	case e.PlainHTTP && to.Scheme != "oci":
 		return nil, errors.New("plainHTTP is for registries; write http:// in to instead")
 	}
 	l := login{
-		username: e.Username, password: strings.TrimRight(e.Password, "\r\n"), bearerToken: strings.TrimRight(e.BearerToken, "\r\n"),
+		username: e.Username, password: trimNewline(e.Password), bearerToken: trimNewline(e.BearerToken),
 		ca: e.CA, cert: e.Cert, key: e.Key, identity: e.Identity, knownHosts: e.KnownHosts,
 	}
 	return &mirror{from: from, to: to, toText: e.To, login: l, plainHTTP: e.PlainHTTP}, l.check()
@@ -127,7 +132,8 @@ func under(address, prefix *url.URL) (rest string, within bool) {
 // mirrorFor returns the mirror with the longest prefix of address, or nil.
 func mirrorFor(mirrors []*mirror, address *url.URL) (found *mirror, rest string) {
 	for _, m := range mirrors {
-		if below, within := under(address, m.from); within && (found == nil || len(below) < len(rest)) {
+		below, within := under(address, m.from)
+		if within && (found == nil || len(below) < len(rest)) {
 			found, rest = m, below
 		}
 	}
@@ -156,5 +162,6 @@ func climbs(escaped string) bool {
 			return plain
 		})
 	}
-	return slices.Contains(strings.FieldsFunc(escaped, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`/\;?#`, r) }), "..")
+	endsSegment := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`/\;?#`, r) }
+	return slices.Contains(strings.FieldsFunc(escaped, endsSegment), "..")
 }

@@ -15,10 +15,10 @@ import (
 
 func setMirrors(t *testing.T, f *Fetcher, format string, args ...any) {
 	t.Helper()
-	if f.mirrorsFile == "" {
-		f.mirrorsFile = filepath.Join(t.TempDir(), "mirrors.yaml")
+	if f.options.MirrorsFile == "" {
+		f.options.MirrorsFile = filepath.Join(t.TempDir(), "mirrors.yaml")
 	}
-	must(t, os.WriteFile(f.mirrorsFile, fmt.Appendf(nil, format, args...), 0o600))
+	must(t, os.WriteFile(f.options.MirrorsFile, fmt.Appendf(nil, format, args...), 0o600))
 }
 
 const someMirrors = `mirrors:
@@ -33,11 +33,18 @@ func TestMirrorsRewrite(t *testing.T) {
 	f := loopbackFetcher()
 	setMirrors(t, f, someMirrors)
 	for from, want := range map[string]string{
-		"https://a.test/x/a%20b?ref=1": "https://m.test/long/a%20b?ref=1", "https://A.test:443/x": "https://m.test/long",
-		"https://a.test/xy": "https://m.test/short/xy", "oci://r.test/charts/app": "oci://m.test:5000/r/app",
-		"ssh://me@g.test/team/a.git": "https://m.test/git/a.git", "git@g.test:team/a.git": "https://m.test/git/a.git",
-		"https://g.test/team/a.git": "git@m.test:team/a.git",
-		"https://a.test.other/x":    "", "http://a.test/x": "", "https://a.test:8443/x": "", "oci://r.test/charts2": "", "https://m.test/long": "",
+		"https://a.test/x/a%20b?ref=1": "https://m.test/long/a%20b?ref=1",
+		"https://A.test:443/x":         "https://m.test/long",
+		"https://a.test/xy":            "https://m.test/short/xy",
+		"oci://r.test/charts/app":      "oci://m.test:5000/r/app",
+		"ssh://me@g.test/team/a.git":   "https://m.test/git/a.git",
+		"git@g.test:team/a.git":        "https://m.test/git/a.git",
+		"https://g.test/team/a.git":    "git@m.test:team/a.git",
+		"https://a.test.other/x":       "",
+		"http://a.test/x":              "",
+		"https://a.test:8443/x":        "",
+		"oci://r.test/charts2":         "",
+		"https://m.test/long":          "",
 	} {
 		e, err := f.Session().endpoint(from, &secret{keys: bytesOf(basicLogin)})
 		must(t, err)
@@ -55,13 +62,18 @@ func TestBadMirrors(t *testing.T) {
 	const pair = `from: "https://a.test", to: "https://m.test"`
 	f := loopbackFetcher()
 	for entry, want := range map[string]string{
-		pair + ", " + token: "line 1", pair + ", plainHTTP: " + token: "line 1", pair + ", plainHTTP: true": "for registries",
-		pair + ", password: " + token: "no username", pair + ", ca: " + token: "PEM", pair + "}, {" + pair: "mirror 2",
-		`from: a.test, to: m.test`: "URLs", `from: "https://a.test", to: "https://me:` + token + `@m.test"`: "no password",
-		`from: "oci://a.test", to: "https://m.test"`: "only a registry",
+		pair + ", " + token:            "line 1",
+		pair + ", plainHTTP: " + token: "line 1",
+		pair + ", plainHTTP: true":     "for registries",
+		pair + ", password: " + token:  "no username",
+		pair + ", ca: " + token:        "PEM",
+		pair + "}, {" + pair:           "mirror 2",
+		`from: a.test, to: m.test`:     "URLs",
+		`from: "https://a.test", to: "https://me:` + token + `@m.test"`: "no password",
+		`from: "oci://a.test", to: "https://m.test"`:                    "only a registry",
 	} {
 		setMirrors(t, f, "mirrors: [{%s}]", entry)
-		if err := CheckMirrors(f.mirrorsFile); err == nil || !strings.Contains(err.Error(), want) {
+		if err := CheckMirrors(f.options.MirrorsFile); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", entry, err)
 		}
 		_, err := f.Session().endpoint("https://a.test/x", nil)
@@ -71,11 +83,14 @@ func TestBadMirrors(t *testing.T) {
 }
 
 func TestAMirrorServesARepository(t *testing.T) {
-	pages := map[string]string{"/charts/near.tgz": string(packaged("app", "1.0.0")), "/releases/far.tgz": string(packaged("app", "2.0.0"))}
+	pages := map[string]string{"/charts/near.tgz": string(packaged("app", "1.0.0")),
+		"/releases/far.tgz": string(packaged("app", "2.0.0"))}
 	server, upstream, f := serveFiles(t, pages), serveFiles(t, nil), loopbackFetcher()
 	pages["/charts/index.yaml"] = fmt.Sprintf(`entries: {app: [{version: 1.0.0, urls: [near.tgz]},
-  {version: 2.0.0, urls: ["%s/elsewhere/far.tgz"]}, {version: 3.0.0, urls: ["%s/charts/near.tgz"]}]}`, upstream.URL, server.URL)
-	setMirrors(t, f, `mirrors: [{from: "%[1]s/x", to: "%[2]s/charts", bearerToken: ours}, {from: "%[1]s/elsewhere", to: "%[2]s/releases", bearerToken: ours}]`,
+  {version: 2.0.0, urls: ["%s/elsewhere/far.tgz"]}, {version: 3.0.0, urls: ["%s/charts/near.tgz"]}]}`,
+		upstream.URL, server.URL)
+	setMirrors(t, f, `mirrors: [{from: "%[1]s/x", to: "%[2]s/charts", bearerToken: ours}, `+
+		`{from: "%[1]s/elsewhere", to: "%[2]s/releases", bearerToken: ours}]`,
 		upstream.URL, server.URL)
 	for _, version := range []string{"1.0.0", "2.0.0", "3.0.0"} {
 		_, err := fetchWith(t, f, chartSource(upstream.URL+"/x?"+token, "app", version), basicLogin)
@@ -86,7 +101,8 @@ func TestAMirrorServesARepository(t *testing.T) {
 			t.Errorf("the mirror saw %s", r.URL)
 		}
 	}
-	if got := slices.Compact(authorizations(server)); !slices.Equal(got, []string{"Bearer ours"}) || len(upstream.seen()) > 0 {
+	got := slices.Compact(authorizations(server))
+	if !slices.Equal(got, []string{"Bearer ours"}) || len(upstream.seen()) > 0 {
 		t.Errorf("the mirror saw %q, and the origin %d requests", got, len(upstream.seen()))
 	}
 
@@ -98,7 +114,9 @@ func TestAMirrorServesARepository(t *testing.T) {
 func TestAMirrorOfDockerHubServesAllItsNames(t *testing.T) {
 	mirrors, err := parseMirrors([]byte(`mirrors: [{from: "oci://docker.io/team", to: "oci://mirror.test"}]`))
 	must(t, err)
-	for host, want := range map[string]bool{"docker.io": true, "registry-1.docker.io": true, "index.docker.io": true, "other.docker.io": false} {
+	for host, want := range map[string]bool{
+		"docker.io": true, "registry-1.docker.io": true, "index.docker.io": true, "other.docker.io": false,
+	} {
 		address, err := parseLocation("oci://" + host + "/team/app")
 		must(t, err)
 		if m, _ := mirrorFor(mirrors, address); (m != nil) != want {

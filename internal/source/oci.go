@@ -15,7 +15,7 @@ func (r *Resolution) resolveRegistryChart(ctx context.Context, credentials *secr
 	if err != nil {
 		return err
 	}
-	if err := r.resolveIn(ctx, repo, "version "+source.Version, func() (target, error) { return repo.findVersion(ctx, source.Version) }); err != nil {
+	if err := r.resolveVersion(ctx, repo, source.Version); err != nil {
 		return err
 	}
 	load := r.load
@@ -29,14 +29,14 @@ func (r *Resolution) resolveRegistryChart(ctx context.Context, credentials *secr
 	return nil
 }
 
-// pullListedChart returns the chart of an index's entry whose URL is that of a registry, as Bitnami's are.
-func (r *Resolution) pullListedChart(ctx context.Context, e endpoint, reference string, entry chartVersion) (*content, error) {
+// pullListed returns the chart of an index's entry whose URL is that of a registry, as Bitnami's are.
+func (r *Resolution) pullListed(ctx context.Context, e endpoint, ref string, entry chartVersion) (*content, error) {
 	repo, err := r.session.registryAt(ctx, e)
 	if err != nil {
 		return nil, err
 	}
 	listed := &Resolution{session: r.session, request: r.request}
-	if err := listed.resolveReference(ctx, repo, cmp.Or(reference, entry.Version)); err != nil {
+	if err := listed.resolveReference(ctx, repo, cmp.Or(ref, entry.Version)); err != nil {
 		return nil, err
 	}
 	listed.Version = entry.Version
@@ -45,7 +45,8 @@ func (r *Resolution) pullListedChart(ctx context.Context, e endpoint, reference 
 		err = chart.requireChart()
 	}
 	// No rule says whether such an entry has the digest of the manifest or that of the archive.
-	if sum := entry.checksum(e.named); err == nil && sum.digest() != chart.digest {
+	sum := entry.checksum(e.named)
+	if err == nil && sum.digest() != chart.digest {
 		err = sum.check(e.place, chart.archive)
 	}
 	return chart, err
@@ -58,9 +59,14 @@ func (r *Resolution) resolveArtifact(ctx context.Context, credentials *secret) e
 		return err
 	}
 	if source.Semver != "" {
-		return r.resolveIn(ctx, repo, "version "+source.Semver, func() (target, error) { return repo.findVersion(ctx, source.Semver) })
+		return r.resolveVersion(ctx, repo, source.Semver)
 	}
 	return r.resolveReference(ctx, repo, cmp.Or(source.Digest, source.Tag, "latest"))
+}
+
+// resolveVersion looks up a version or a range.
+func (r *Resolution) resolveVersion(ctx context.Context, repo *registry, wanted string) error {
+	return r.resolveIn(ctx, repo, "version "+wanted, func() (target, error) { return repo.findVersion(ctx, wanted) })
 }
 
 // resolveReference looks up a tag or a digest.
@@ -88,16 +94,14 @@ func (r *Resolution) resolveIn(ctx context.Context, repo *registry, question str
 				return nil, err
 			}
 		}
-		artifact, err := r.session.contents.get(ctx, repo.endpoint.key(found.revision), false, func(held *content) (*content, error) {
-			if held != nil {
-				return held, nil
-			}
+		artifact, err := r.session.contents.once(ctx, repo.endpoint.key(found.revision), func() (*content, error) {
 			return repo.pull(ctx, found.revision)
 		})
 		if err != nil || !r.wantsProvenance() {
 			return artifact, err
 		}
-		return artifact, r.verifyProvenance(ctx, repo.endpoint, artifact, func() ([]byte, error) { return repo.provenance(ctx, found.revision) })
+		provenance := func() ([]byte, error) { return repo.provenance(ctx, found.revision) }
+		return artifact, r.verifyProvenance(ctx, repo.endpoint, artifact, provenance)
 	}
 	return nil
 }
@@ -107,12 +111,14 @@ func tagOf(version string) string { return strings.ReplaceAll(version, "+", "_")
 
 // findVersion returns an exact version, or the highest within a range.
 func (r *registry) findVersion(ctx context.Context, wanted string) (target, error) {
+	if err := checkRange(wanted); err != nil {
+		return target{}, err
+	}
 	if isExact(wanted) {
-		if revision, err := r.resolve(ctx, tagOf(wanted)); !errors.Is(err, errdef.ErrNotFound) {
+		revision, err := r.resolve(ctx, tagOf(wanted))
+		if !errors.Is(err, errdef.ErrNotFound) {
 			return target{revision: revision, version: wanted}, err
 		}
-	} else if err := checkRange(wanted); err != nil {
-		return target{}, err
 	}
 	tags, err := r.tags(ctx)
 	if err != nil {
@@ -127,7 +133,8 @@ func (r *registry) findVersion(ctx context.Context, wanted string) (target, erro
 	}
 	i, found := pickVersion(versions, wanted)
 	if !found {
-		return target{}, unavailablef("it has no version %s; choose one that it has: %s", wanted, few(highestFirst(versions), 5))
+		return target{}, unavailablef("it has no version %s; choose one that it has: %s",
+			wanted, few(highestFirst(versions), 5))
 	}
 	revision, err := r.resolve(ctx, tagOf(versions[i]))
 	return target{revision: revision, version: versions[i]}, err

@@ -28,10 +28,12 @@ func TestArtifactLayouts(t *testing.T) {
 		"folder": {layers{testregistry.Folder("deploy", deploy.In("deploy").TarGz())}, "a.yaml sub/b.yml"},
 		"file":   {layers{testregistry.File("install", "a: 1")}, "install"},
 		"mixed": {
-			layers{testregistry.File("z.yaml", "z"), testregistry.File("LICENSE", "free"), testregistry.Folder("d", deploy.In("d").TarGz())},
+			layers{testregistry.File("z.yaml", "z"), testregistry.File("LICENSE", "free"),
+				testregistry.Folder("d", deploy.In("d").TarGz())},
 			"d/a.yaml d/sub/b.yml z.yaml",
 		},
-		"latest": {layers{testregistry.File("notes.yaml", "n"), testregistry.Chart(packaged("app", "1.0.0"))}, "Chart.yaml"},
+		"latest": {layers{testregistry.File("notes.yaml", "n"), testregistry.Chart(packaged("app", "1.0.0"))},
+			"Chart.yaml"},
 	} {
 		digest := r.Push("app", tag, c.layers...)
 		for _, source := range []v1alpha1.OCISource{{Tag: strings.TrimPrefix(tag, "latest")}, {Digest: digest}} {
@@ -43,7 +45,8 @@ func TestArtifactLayouts(t *testing.T) {
 		}
 	}
 	r.Push("app", "outside", testregistry.File("../a.yaml", "a"))
-	_, err := fetchWith(t, loopbackFetcher(), artifactSource(v1alpha1.OCISource{URL: r.URL("app"), Tag: "outside"}), registryLogin)
+	_, err := fetchWith(t, loopbackFetcher(), artifactSource(v1alpha1.OCISource{URL: r.URL("app"), Tag: "outside"}),
+		registryLogin)
 	expectInvalid(t, err, "leads out")
 }
 
@@ -52,8 +55,11 @@ func TestChartsInARegistry(t *testing.T) {
 	for _, tag := range []string{"1.0.0", "1.2.0_build.1", "v1.1.0", "20260101", "2.0.0-rc.1"} {
 		r.Push("charts/app", tag, testregistry.Chart(packaged("app", tag)))
 	}
-	for version, want := range map[string]string{"*": "1.2.0+build.1", "1.2.0+build.1": "1.2.0+build.1", "1.1.0": "v1.1.0", "<1.2": "v1.1.0"} {
-		artifact, err := fetchWith(t, f, chartSource(r.URL("charts/"), "app", version), map[string]string{dockerConfigKey: r.DockerConfig()})
+	for version, want := range map[string]string{
+		"*": "1.2.0+build.1", "1.2.0+build.1": "1.2.0+build.1", "1.1.0": "v1.1.0", "<1.2": "v1.1.0",
+	} {
+		artifact, err := fetchWith(t, f, chartSource(r.URL("charts/"), "app", version),
+			map[string]string{dockerConfigKey: r.DockerConfig()})
 		if err != nil || artifact.Version != want {
 			t.Errorf("%s: got %+v, %v", version, artifact, err)
 		}
@@ -66,7 +72,8 @@ func TestChartsInARegistry(t *testing.T) {
 		keys           map[string]string
 		want           string
 	}{
-		{"app", "3.0.0", registryLogin, "2.0.0-rc.1, 1.2.0+build.1, v1.1.0, 1.0.0"}, {"other", "1.0.0", registryLogin, "404"},
+		{"app", "3.0.0", registryLogin, "2.0.0-rc.1, 1.2.0+build.1, v1.1.0, 1.0.0"},
+		{"other", "1.0.0", registryLogin, "404"},
 		{"app", "1.1.0", nil, "give credentials"}, {"app", "1.x", basicLogin, "401"},
 	} {
 		_, err := fetchWith(t, f, chartSource(r.URL("charts"), c.chart, c.version), c.keys)
@@ -116,11 +123,13 @@ func TestAHostedRegistry(t *testing.T) {
 	url := strings.Replace(server.URL, "https", "oci", 1) + "/app"
 	for _, login := range []map[string]string{{"username": "me", "password": token}, {"bearerToken": "granted"}} {
 		login["ca.crt"] = keys["ca.crt"]
-		artifact, err := fetchWith(t, loopbackFetcher(), artifactSource(v1alpha1.OCISource{URL: url, Semver: "1.x"}), login)
+		artifact, err := fetchWith(t, loopbackFetcher(), artifactSource(v1alpha1.OCISource{URL: url, Semver: "1.x"}),
+			login)
 		if err != nil || artifact.Version != "1.1.0" || string(artifact.Files[0].Data) != blob {
 			t.Fatalf("got %+v, %v", artifact, err)
 		}
-		_, err = fetchWith(t, loopbackFetcher(), artifactSource(v1alpha1.OCISource{URL: url, Digest: digestOf(nil)}), login)
+		_, err = fetchWith(t, loopbackFetcher(), artifactSource(v1alpha1.OCISource{URL: url, Digest: digestOf(nil)}),
+			login)
 		expectFault(t, err, fault.Invalid, v1alpha1.ReasonChecksumMismatch)
 	}
 }
@@ -128,12 +137,13 @@ func TestAHostedRegistry(t *testing.T) {
 func TestPlainHTTPNeedsPermission(t *testing.T) {
 	r, f := testregistry.Start(t), loopbackFetcher()
 	r.Push("app", "latest", testregistry.File("a.yaml", "a"))
-	f.allowLoopback = false // The guard still lets it connect, so the registry stands for one on another host.
+	f.options.AllowLoopback = false // The guard still lets it connect, so the registry stands for one on another host.
 	source := artifactSource(v1alpha1.OCISource{URL: r.URL("app")})
 	_, err := fetchWith(t, f, source, registryLogin)
 	expectFault(t, err, fault.Transient, v1alpha1.ReasonSourceUnavailable, "does not speak https")
 
-	setMirrors(t, f, `mirrors: [{from: %[1]q, to: %[1]q, plainHTTP: true, username: %s, password: %s}]`, r.URL(""), testregistry.Username, testregistry.Password)
+	setMirrors(t, f, `mirrors: [{from: %[1]q, to: %[1]q, plainHTTP: true, username: %s, password: %s}]`, r.URL(""),
+		testregistry.Username, testregistry.Password)
 	artifact, err := fetchWith(t, f, source, nil)
 	expectFiles(t, artifact, err, "a.yaml")
 }
@@ -143,16 +153,19 @@ func TestAnIndexMayLeadToARegistry(t *testing.T) {
 	archive := packaged("app", "1.0.0")
 	pushed := r.Push("charts/app", "1.0.0", testregistry.Chart(archive))
 	// Only the mirror has the registry's login.
-	setMirrors(t, f, `mirrors: [{from: %[1]q, to: %[1]q, username: %s, password: %s}]`, r.URL(""), testregistry.Username, testregistry.Password)
+	setMirrors(t, f, `mirrors: [{from: %[1]q, to: %[1]q, username: %s, password: %s}]`, r.URL(""),
+		testregistry.Username, testregistry.Password)
 	listed := r.URL("charts/app")
 	fetch := func(suffix, digest string, verify *v1alpha1.Verification) (*Artifact, error) {
-		index := fmt.Sprintf("entries: {app: [{version: 1.0.0, urls: [%q], digest: %q}]}", listed+suffix, strings.TrimPrefix(digest, "sha256:"))
+		index := fmt.Sprintf("entries: {app: [{version: 1.0.0, urls: [%q], digest: %q}]}", listed+suffix,
+			strings.TrimPrefix(digest, "sha256:"))
 		source := chartSource(serveFiles(t, map[string]string{"/index.yaml": index}).URL, "app", "1.x")
 		source.Verify = verify
 		return fetchWith(t, f, source, nil)
 	}
 	for suffix, digest := range map[string]string{":1.0.0": digestOf(archive), "": pushed, ":other@" + pushed: ""} {
-		if artifact, err := fetch(suffix, digest, nil); err != nil || namesOf(artifact) != "Chart.yaml" || artifact.Version != "1.0.0" {
+		artifact, err := fetch(suffix, digest, nil)
+		if err != nil || namesOf(artifact) != "Chart.yaml" || artifact.Version != "1.0.0" {
 			t.Errorf("%q: got %+v, %v", suffix, artifact, err)
 		}
 	}

@@ -23,19 +23,25 @@ type pause struct {
 // pauses are shared by all bundles, as a server's limit is.
 type pauses struct{ *cache[pause] }
 
+type sender func(*http.Request) (*http.Response, error)
+
 // respect sends no request while the server that key names has asked for a pause. It answers in the server's place.
-func (p pauses) respect(request *http.Request, key string, send func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+func (p pauses) respect(request *http.Request, key string, send sender) (*http.Response, error) {
 	repeatable := request.Body == nil || request.Body == http.NoBody
 	for attempt := 1; ; attempt++ {
 		asked := p.get(key)
-		if wait := time.Until(asked.until); wait > shortPause {
+		left := time.Until(asked.until)
+		if left > shortPause {
 			if !repeatable {
 				_ = request.Body.Close()
 			}
-			return &http.Response{StatusCode: asked.status, Header: http.Header{}, Body: http.NoBody, Request: request}, nil
-		} else if wait > 0 {
+			answer := &http.Response{StatusCode: asked.status, Header: http.Header{}, Body: http.NoBody}
+			answer.Request = request
+			return answer, nil
+		}
+		if left > 0 {
 			select {
-			case <-time.After(wait):
+			case <-time.After(left):
 			case <-request.Context().Done(): // Sending fails at once, and closes the body.
 			}
 		}

@@ -20,7 +20,8 @@ func TestPausesAreKept(t *testing.T) {
 			t.Helper()
 			response, err := p.respect(&http.Request{}, "server", func(*http.Request) (*http.Response, error) {
 				sent = append(sent, time.Since(start))
-				return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {headers[len(sent)-1]}}, Body: http.NoBody}, nil
+				return &http.Response{StatusCode: http.StatusTooManyRequests,
+					Header: http.Header{"Retry-After": {headers[len(sent)-1]}}, Body: http.NoBody}, nil
 			})
 			must(t, err)
 			must(t, response.Body.Close())

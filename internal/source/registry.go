@@ -52,22 +52,28 @@ func (s *Session) registryAt(ctx context.Context, e endpoint) (*registry, error)
 func (f *Fetcher) newRegistry(ctx context.Context, e endpoint) (*registry, error) {
 	reference := orasregistry.Reference{Registry: e.url.Host, Repository: strings.Trim(e.url.Path, "/")}
 	if e.url.Scheme != "oci" || e.url.RawQuery != "" || reference.Validate() != nil {
-		return nil, invalidf("%s is not a valid repository in a registry; write oci://host/name, in lower case and with no tag", e.place)
+		return nil, invalidf("%s is not a valid repository in a registry; "+
+			"write oci://host/name, in lower case and with no tag", e.place)
 	}
 	home := &url.URL{Scheme: "https", Host: reference.Host()}
-	if e.mirror != nil && e.mirror.plainHTTP || f.allowLoopback && namesLoopback(e.url) && f.speaksPlainHTTP(ctx, e, home) {
+	plainHTTP := e.plainHTTP()
+	if !plainHTTP && f.options.AllowLoopback && namesLoopback(e.url) {
+		plainHTTP = f.speaksPlainHTTP(ctx, e, home)
+	}
+	if plainHTTP {
 		home.Scheme = "http"
 	}
 	client := &auth.Client{
-		Client: courier{fetcher: f, endpoint: e, home: home}.client(),
+		Client: transport{fetcher: f, endpoint: e, home: home}.client(),
 		Cache:  auth.NewCache(),
 		Credential: auth.StaticCredential(home.Host, auth.Credential{
-			Username: e.login.username, Password: e.login.password, AccessToken: e.login.bearerToken, RefreshToken: e.login.refreshToken,
+			Username: e.login.username, Password: e.login.password,
+			AccessToken: e.login.bearerToken, RefreshToken: e.login.refreshToken,
 		}),
 		BlockedRealmPrefixes: []netip.Prefix{}, // The guard judges token services, as it connects.
 	}
 	return &registry{endpoint: e, remote: &remote.Repository{
-		Client: client, Reference: reference, PlainHTTP: home.Scheme == "http",
+		Client: client, Reference: reference, PlainHTTP: plainHTTP,
 		MaxMetadataBytes: maxManifestBytes, TagListMaxPages: maxTagPages, ReferrerListMaxPages: maxReferrerPages,
 	}}, ctx.Err()
 }
@@ -78,7 +84,7 @@ func (f *Fetcher) speaksPlainHTTP(ctx context.Context, e endpoint, home *url.URL
 	if err != nil {
 		return false
 	}
-	response, err := courier{fetcher: f, endpoint: e, home: home}.client().Do(request)
+	response, err := transport{fetcher: f, endpoint: e, home: home}.client().Do(request)
 	if err == nil {
 		_ = response.Body.Close()
 	}
@@ -88,7 +94,8 @@ func (f *Fetcher) speaksPlainHTTP(ctx context.Context, e endpoint, home *url.URL
 // resolve returns the digest of the manifest with a tag or a digest.
 func (r *registry) resolve(ctx context.Context, reference string) (string, error) {
 	descriptor, err := r.remote.Resolve(ctx, reference)
-	if _, answered := errors.AsType[*errcode.ErrorResponse](err); err == nil || answered || errors.Is(err, errdef.ErrNotFound) || isNetworkError(err) {
+	_, answered := errors.AsType[*errcode.ErrorResponse](err)
+	if err == nil || answered || errors.Is(err, errdef.ErrNotFound) || isNetworkError(err) {
 		return descriptor.Digest.String(), err
 	}
 	// A registry need not give the digest in answer to HEAD.
@@ -121,10 +128,12 @@ func (r *registry) manifest(ctx context.Context, reference string) (ociManifest,
 		return ociManifest{}, err
 	}
 	if countMarks(found.text, ",") > maxManifestValues {
-		return ociManifest{}, invalidf("the manifest has more than the limit of %d values; push a folder instead of its files", maxManifestValues)
+		return ociManifest{}, invalidf("the manifest has more than the limit of %d values; "+
+			"push a folder instead of its files", maxManifestValues)
 	}
-	if json.Unmarshal(found.text, &found) != nil {
-		return ociManifest{}, invalidf("the manifest is malformed, or is an HTML page; check the URL, and push the artifact again")
+	if err := json.Unmarshal(found.text, &found); err != nil {
+		return ociManifest{}, invalidf("the manifest is malformed, or is an HTML page; " +
+			"check the URL, and push the artifact again")
 	}
 	return found, nil
 }
@@ -144,7 +153,8 @@ func (r *registry) blob(ctx context.Context, layer ocispec.Descriptor, limit int
 func readVerified(body io.ReadCloser, descriptor ocispec.Descriptor, limit int64) ([]byte, error) {
 	defer func() { _ = body.Close() }()
 	if descriptor.Size > limit {
-		return nil, invalidf("a manifest or a signature is larger than the limit of %d MiB; push a smaller one", limit>>20)
+		return nil, invalidf("a manifest or a signature is larger than the limit of %d MiB; push a smaller one",
+			limit>>20)
 	}
 	data, err := io.ReadAll(io.LimitReader(body, descriptor.Size+1))
 	if err != nil {
@@ -165,7 +175,8 @@ func (r *registry) tags(ctx context.Context) (tags []string, err error) {
 		return nil
 	})
 	if errors.Is(err, errdef.ErrTooManyPages) {
-		return nil, invalidf("the list of tags is past the limit of %d tags or %d pages; name one version", maxTags, maxTagPages)
+		return nil, invalidf("the list of tags is past the limit of %d tags or %d pages; name one version",
+			maxTags, maxTagPages)
 	}
 	return tags, err
 }

@@ -61,17 +61,19 @@ type Resolution struct {
 
 // Resolve finds out what a source stands for, as cheaply as its kind allows.
 func (s *Session) Resolve(ctx context.Context, request Request) (*Resolution, error) {
-	if source := request.Source; source.Verify != nil && source.Helm == nil && source.OCI == nil {
-		return nil, fault.Invalidf(v1alpha1.ReasonVerificationFailed, "only helm and oci sources can be verified; pin others with sha256 or commit")
+	source := request.Source
+	if source.Verify != nil && source.Helm == nil && source.OCI == nil {
+		return nil, fault.Invalidf(v1alpha1.ReasonVerificationFailed,
+			"only helm and oci sources can be verified; pin others with sha256 or commit")
 	}
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
-	credentials, err := request.read(ctx, request.Source.SecretRef)
+	credentials, err := request.read(ctx, source.SecretRef)
 	if err != nil {
 		return nil, err
 	}
 	r := &Resolution{session: s, request: request}
-	switch source := request.Source; {
+	switch {
 	case source.Helm != nil && strings.HasPrefix(source.Helm.Repo, "oci://"):
 		err = r.resolveRegistryChart(ctx, credentials)
 	case source.Helm != nil:

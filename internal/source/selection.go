@@ -31,7 +31,8 @@ type selection struct {
 // choose finds wanted in the content: as it is written or, failing that, inside a wrapping folder.
 func (c *content) choose(wanted string, open opener) (selection, error) {
 	if slices.Contains(strings.Split(wanted, "/"), "..") {
-		return selection{}, invalidf("path %q has \"..\", which may lead out of the source; give it from the source's root", wanted)
+		return selection{}, invalidf("path %q has \"..\", which may lead out of the source; "+
+			"give it from the source's root", wanted)
 	}
 	wanted = path.Clean("/" + wanted)[1:]
 	s := selection{content: c, root: c.files, links: newFollower(c), whole: wanted == "" && c.layout != checkedOut}
@@ -132,7 +133,8 @@ func (s selection) plain() (*Artifact, error) {
 	}
 	if s.layout == loose {
 		if i := slices.IndexFunc(s.root, func(f File) bool { return isArchive(f.Data) }); i >= 0 {
-			return nil, invalidf("key %s is an archive among other keys; name it in path, or give it a ConfigMap of its own", s.root[i].Name)
+			return nil, invalidf("key %s is an archive among other keys; "+
+				"name it in path, or give it a ConfigMap of its own", s.root[i].Name)
 		}
 		return s.artifact(s.root, ""), nil
 	}
@@ -145,13 +147,12 @@ func (s selection) plain() (*Artifact, error) {
 
 // manifests returns the YAML and JSON files below a folder. Templates and patches look like manifests, and are not.
 func (s selection) manifests() (tree, error) {
-	listed, err := s.list(s.at, isNoLitter)
-	if err = cmp.Or(err, listed.refused.refusal()); err != nil {
+	all, err := s.links.listAll(path.Join(s.wrapper, s.at))
+	if err != nil {
 		return nil, at(s.place, err)
 	}
 	var files tree
 	var programs []string
-	all := listed.files
 	for _, file := range all {
 		name := path.Join(s.at, file.Name)
 		switch {
@@ -164,10 +165,12 @@ func (s selection) manifests() (tree, error) {
 	}
 	switch {
 	case len(programs) > 0:
-		return nil, invalidf("%s has charts or kustomizations in folders further down; set path to one of them, or to a folder of plain manifests: %s",
+		return nil, invalidf("%s has charts or kustomizations in folders further down; "+
+			"set path to one of them, or to a folder of plain manifests: %s",
 			s.where(), few(slices.Compact(programs), namesShown))
 	case len(files) == 0:
-		return nil, invalidf("%s has no Chart.yaml, no kustomization and no .yaml, .yml or .json file; check the source and path (it has: %s)",
+		return nil, invalidf("%s has no Chart.yaml, no kustomization and no .yaml, .yml or .json file; "+
+			"check the source and path (it has: %s)",
 			s.where(), few(all.list(), namesShown))
 	}
 	return files, nil

@@ -13,15 +13,32 @@ import (
 type files = chartrepo.Files
 
 var project = files{
-	"README.md": "", "Chart.yaml": "name: root",
-	"plain/a.yaml": "", "plain/B.YML": "", "plain/deep/c.Json": "", "plain/notes.txt": "", "plain/a.yaml~": "", "plain/a.yaml.orig": "",
-	"plain/.hidden.yaml": "", "plain/.github/ci.yaml": "", "plain/#a.yaml": "", "plain/a_BACKUP_12.yaml": "", "plain-too/d.yaml": "",
-	"base/kustomization.yaml": "", "overlays/prod/Kustomization": "apiVersion: 'kustomize.config.k8s.io/v1beta1'",
-	"flux/a.yaml": "", "flux/kustomization.yaml": "---\napiVersion: kustomize.toolkit.fluxcd.io/v1",
-	"chart/Chart.yaml": "name: app", "chart/.helmignore": "ci/\n*.bak", "chart/ci/values.yaml": "", "chart/templates/a.yaml": "",
-	"chart/templates/a.yaml.bak": "", "chart/templates/.a.yaml.swp": "",
-	"dist/app.tgz":   string(files{"app/Chart.yaml": "", "app/values.yaml": ""}.TarGz()),
-	"lfs/Chart.yaml": "", "lfs/charts/db-1.0.0.tgz": "version https://git-lfs.github.com/spec/v1\n",
+	"README.md":                   "",
+	"Chart.yaml":                  "name: root",
+	"plain/a.yaml":                "",
+	"plain/B.YML":                 "",
+	"plain/deep/c.Json":           "",
+	"plain/notes.txt":             "",
+	"plain/a.yaml~":               "",
+	"plain/a.yaml.orig":           "",
+	"plain/.hidden.yaml":          "",
+	"plain/.github/ci.yaml":       "",
+	"plain/#a.yaml":               "",
+	"plain/a_BACKUP_12.yaml":      "",
+	"plain-too/d.yaml":            "",
+	"base/kustomization.yaml":     "",
+	"overlays/prod/Kustomization": "apiVersion: 'kustomize.config.k8s.io/v1beta1'",
+	"flux/a.yaml":                 "",
+	"flux/kustomization.yaml":     "---\napiVersion: kustomize.toolkit.fluxcd.io/v1",
+	"chart/Chart.yaml":            "name: app",
+	"chart/.helmignore":           "ci/\n*.bak",
+	"chart/ci/values.yaml":        "",
+	"chart/templates/a.yaml":      "",
+	"chart/templates/a.yaml.bak":  "",
+	"chart/templates/.a.yaml.swp": "",
+	"dist/app.tgz":                string(files{"app/Chart.yaml": "", "app/values.yaml": ""}.TarGz()),
+	"lfs/Chart.yaml":              "",
+	"lfs/charts/db-1.0.0.tgz":     "version https://git-lfs.github.com/spec/v1\n",
 }
 
 func TestPathsSelect(t *testing.T) {
@@ -40,8 +57,12 @@ func TestPathsSelect(t *testing.T) {
 			expectFiles(t, artifact, err, want)
 		}
 		for path, want := range map[string]string{
-			"plain/depe/x": "plain has: #a.yaml, .github/", "nothing": "its root has: Chart.yaml, README.md, base/", "plain/../..": "lead out",
-			"overlays": "overlays/prod", "dist": "it has: app.tgz", "lfs": "charts/db-1.0.0.tgz is a Git LFS pointer",
+			"plain/depe/x": "plain has: #a.yaml, .github/",
+			"nothing":      "its root has: Chart.yaml, README.md, base/",
+			"plain/../..":  "lead out",
+			"overlays":     "overlays/prod",
+			"dist":         "it has: app.tgz",
+			"lfs":          "charts/db-1.0.0.tgz is a Git LFS pointer",
 		} {
 			_, err := fromArchive(archive, path)
 			expectInvalid(t, err, want)
@@ -75,7 +96,8 @@ func TestTheDigestFollowsWhatIsSelected(t *testing.T) {
 		must(t, err)
 		return artifact.Digest
 	}
-	if first := digestAt("x", "1", "1"); first != digestAt("x", "1", "2") || first == digestAt("x", "2", "1") || first == digestAt("y", "1", "1") {
+	first := digestAt("x", "1", "1")
+	if first != digestAt("x", "1", "2") || first == digestAt("x", "2", "1") || first == digestAt("y", "1", "1") {
 		t.Error("the digest is not that of the rendered files")
 	}
 }
@@ -106,13 +128,16 @@ func TestBadZips(t *testing.T) {
 		archive []byte
 		want    string
 	}{
-		"parent":         {zipOf(t, zip.FileHeader{Name: "../a.yaml"}), "leads out"},
-		"link":           {zipOf(t, link), "link"},
-		"bomb":           {zipOf(t, half, half), "256 MiB"},
-		"overflow":       {zipOf(t, zip.FileHeader{Name: "a.yaml", UncompressedSize64: 1 << 63}), "256 MiB"},
-		"understated":    {zipOf(t, zip.FileHeader{Name: "a.yaml", UncompressedSize64: 1, CompressedSize64: 100}), "damaged"},
-		"wrong checksum": {zipOf(t, zip.FileHeader{Name: "a.yaml", UncompressedSize64: 1, CompressedSize64: 1, CRC32: 1}), "damaged"},
-		"many files":     {zipOf(t, many...), "50000 files"},
+		"parent":   {zipOf(t, zip.FileHeader{Name: "../a.yaml"}), "leads out"},
+		"link":     {zipOf(t, link), "link"},
+		"bomb":     {zipOf(t, half, half), "256 MiB"},
+		"overflow": {zipOf(t, zip.FileHeader{Name: "a.yaml", UncompressedSize64: 1 << 63}), "256 MiB"},
+		"understated": {zipOf(t, zip.FileHeader{Name: "a.yaml", UncompressedSize64: 1, CompressedSize64: 100}),
+			"damaged"},
+		"wrong checksum": {
+			zipOf(t, zip.FileHeader{Name: "a.yaml", UncompressedSize64: 1, CompressedSize64: 1, CRC32: 1}), "damaged",
+		},
+		"many files": {zipOf(t, many...), "50000 files"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := fromArchive(c.archive, "")

@@ -28,6 +28,16 @@ type view[V sized] struct {
 	seen memo[V]
 }
 
+// once is get for what never changes under its key.
+func (v *view[V]) once(ctx context.Context, key string, load func() (V, error)) (V, error) {
+	return v.get(ctx, key, false, func(held V) (none V, err error) {
+		if held != none {
+			return held, nil
+		}
+		return load()
+	})
+}
+
 // get returns what renew makes of the value that is held, which may be the zero value. Of the Sessions that ask at
 // the same time, one renews for all. Those that insist, and so accept less, do not join those that do not.
 func (v *view[V]) get(ctx context.Context, key string, insist bool, renew func(held V) (V, error)) (V, error) {

@@ -13,13 +13,15 @@ type tree []File
 // newTree sorts files in place. Of two with the same name the later stays, as it would on a disk.
 func newTree(files []File) tree {
 	slices.Reverse(files)
-	slices.SortStableFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(files, byName)
 	return slices.CompactFunc(files, func(a, b File) bool { return a.Name == b.Name })
 }
 
 func (t tree) search(name string) (int, bool) {
-	return slices.BinarySearchFunc(t, name, func(file File, name string) int { return strings.Compare(file.Name, name) })
+	return slices.BinarySearchFunc(t, File{Name: name}, byName)
 }
+
+func byName(a, b File) int { return strings.Compare(a.Name, b.Name) }
 
 func (t tree) file(name string) ([]byte, bool) {
 	if i, found := t.search(name); found {

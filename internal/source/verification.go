@@ -19,7 +19,8 @@ func (r *Resolution) verifyOnce(ctx context.Context, subject string, check func(
 	if err != nil {
 		return err
 	}
-	_, err = r.session.verified.do(ctx, subject+" "+keys.name, func() (struct{}, error) { return struct{}{}, check(keys) })
+	key := subject + " " + keys.name
+	_, err = r.session.verified.do(ctx, key, func() (struct{}, error) { return struct{}{}, check(keys) })
 	return err
 }
 
@@ -43,8 +44,10 @@ func (r *Resolution) verifyCosign(ctx context.Context, repo *registry) error {
 		if err != nil {
 			return repo.failure(err)
 		}
-		hunt := &signatureHunt{registry: repo, accepts: func(found []verify.Signature) bool { return keys.Verify(signed.text, found) == nil }}
-		if !hunt.read(ctx, verify.SignatureTag(r.Revision)) {
+		accepts := func(found []verify.Signature) bool { return keys.Verify(signed.text, found) == nil }
+		hunt := &signatureHunt{registry: repo, accepts: accepts}
+		over := hunt.read(ctx, verify.SignatureTag(r.Revision))
+		if !over {
 			hunt.readReferrers(ctx, signed.descriptor)
 		}
 		verdict := keys.Verify(signed.text, hunt.found)
@@ -71,7 +74,8 @@ type signatureHunt struct {
 func (h *signatureHunt) read(ctx context.Context, reference string) (over bool) {
 	h.requests++
 	holder, err := h.registry.manifest(ctx, reference)
-	if !h.succeeded(err) {
+	if err != nil {
+		h.note(err)
 		return h.spent()
 	}
 	h.bytes += len(holder.text)
@@ -81,12 +85,15 @@ func (h *signatureHunt) read(ctx context.Context, reference string) (over bool) 
 			continue
 		}
 		h.requests++
-		if data, err := h.registry.blob(ctx, layer, verify.MaxSignatureBytes); h.succeeded(err) {
-			h.bytes += len(data)
-			h.found = append(h.found, verify.Signature{MediaType: layer.MediaType, Annotations: layer.Annotations, Data: data})
-			if h.accepts(h.found[len(h.found)-1:]) {
-				return true
-			}
+		data, err := h.registry.blob(ctx, layer, verify.MaxSignatureBytes)
+		if err != nil {
+			h.note(err)
+			continue
+		}
+		signature := verify.Signature{MediaType: layer.MediaType, Annotations: layer.Annotations, Data: data}
+		h.found, h.bytes = append(h.found, signature), h.bytes+len(data)
+		if h.accepts([]verify.Signature{signature}) {
+			return true
 		}
 	}
 	return h.spent()
@@ -106,25 +113,27 @@ func (h *signatureHunt) readReferrers(ctx context.Context, subject ocispec.Descr
 		}
 		return nil
 	}
-	if !h.succeeded(h.registry.remote.Referrers(ctx, subject, "", collect)) {
+	if err := h.registry.remote.Referrers(ctx, subject, "", collect); err != nil {
+		h.note(err)
 		// Some registries with no referrers API answer it with something other than 404.
 		index, err := h.registry.manifest(ctx, strings.Replace(subject.Digest.String(), ":", "-", 1))
-		if h.succeeded(err) {
-			_ = collect(index.Manifests)
-		}
+		h.note(err)
+		_ = collect(index.Manifests)
 	}
 	for _, referrer := range referrers {
-		if h.read(ctx, referrer) {
+		over := h.read(ctx, referrer)
+		if over {
 			return
 		}
 	}
 }
 
-func (h *signatureHunt) succeeded(err error) bool {
-	if failure := h.registry.failure(err); failure != nil && !isLasting(failure) {
+// note keeps an error that will pass.
+func (h *signatureHunt) note(err error) {
+	failure := h.registry.failure(err)
+	if failure != nil && !isLasting(failure) {
 		h.interrupted = failure
 	}
-	return err == nil
 }
 
 func isLasting(err error) bool {
@@ -132,8 +141,10 @@ func isLasting(err error) bool {
 	return ok && known.Class != fault.Transient
 }
 
-// verifyProvenance checks a chart against the provenance file that fetch returns.
-func (r *Resolution) verifyProvenance(ctx context.Context, e endpoint, chart *content, fetch func() ([]byte, error)) error {
+// provenanceFile downloads a chart's provenance file.
+type provenanceFile func() ([]byte, error)
+
+func (r *Resolution) verifyProvenance(ctx context.Context, e endpoint, chart *content, fetch provenanceFile) error {
 	own, _ := readChartFile(chart.files.below(chart.files.wrapper()), ChartFile)
 	asked := verify.Chart{Name: own.Name, Version: own.Version, Archive: chart.archive}
 	if source := r.request.Source.Helm; source != nil {
@@ -158,7 +169,8 @@ func (r *Resolution) verifyProvenance(ctx context.Context, e endpoint, chart *co
 // provenance returns the provenance layer of a chart, or nil.
 func (r *registry) provenance(ctx context.Context, revision string) ([]byte, error) {
 	chart, err := r.artifactManifest(ctx, revision)
-	i := slices.IndexFunc(chart.Layers, func(l ocispec.Descriptor) bool { return l.MediaType == verify.ProvenanceMediaType })
+	isProvenance := func(l ocispec.Descriptor) bool { return l.MediaType == verify.ProvenanceMediaType }
+	i := slices.IndexFunc(chart.Layers, isProvenance)
 	if err != nil || i < 0 {
 		return nil, r.failure(err)
 	}

@@ -10,11 +10,15 @@ import (
 	"github.com/platformbundle/operator/test/signing"
 )
 
-func expectVerified(t *testing.T, f *Fetcher, source v1alpha1.Source, provider v1alpha1.VerificationProvider, key []byte, refusal string) {
+func expectVerified(
+	t *testing.T, f *Fetcher, source v1alpha1.Source, provider v1alpha1.VerificationProvider,
+	key []byte, refusal string,
+) {
 	t.Helper()
 	source.SecretRef = &v1alpha1.ObjectReference{Name: "login"}
 	source.Verify = &v1alpha1.Verification{Provider: provider, SecretRef: v1alpha1.ObjectReference{Name: "keys"}}
-	_, err := f.Session().fetch(t.Context(), secrets{"login": registryLogin, "keys": {"key": string(key)}}.request(source))
+	_, err := f.Session().fetch(t.Context(),
+		secrets{"login": registryLogin, "keys": {"key": string(key)}}.request(source))
 	if refusal == "" {
 		must(t, err)
 	} else {
@@ -35,7 +39,9 @@ func TestCosign(t *testing.T) {
 	at := func(tag string) v1alpha1.Source {
 		return artifactSource(v1alpha1.OCISource{URL: r.URL("app"), Tag: tag})
 	}
-	for tag, refusal := range map[string]string{"tagged": "", "referred": "", "replaced": "another artifact", "unsigned": "no cosign signature"} {
+	for tag, refusal := range map[string]string{
+		"tagged": "", "referred": "", "replaced": "another artifact", "unsigned": "no cosign signature",
+	} {
 		expectVerified(t, f, at(tag), v1alpha1.VerificationCosign, ours.Public, refusal)
 	}
 	// The content is in the cache by now.
@@ -44,7 +50,8 @@ func TestCosign(t *testing.T) {
 }
 
 func TestProvenance(t *testing.T) {
-	r, server, f, key := testregistry.Start(t), chartRepository(t, "app", "1.0.0", "2.0.0", "3.0.0"), loopbackFetcher(), signing.NewHelmKey()
+	r, server := testregistry.Start(t), chartRepository(t, "app", "1.0.0", "2.0.0", "3.0.0")
+	f, key := loopbackFetcher(), signing.NewHelmKey()
 	provenance := key.Provenance("app", "1.0.0", packaged("app", "1.0.0"))
 	layer := testregistry.Layer{MediaType: verify.ProvenanceMediaType, Data: provenance}
 	server.Put("app-1.0.0.tgz.prov", provenance)
@@ -52,7 +59,9 @@ func TestProvenance(t *testing.T) {
 	r.Push("app", "1.0.0", testregistry.Chart(packaged("app", "1.0.0")), layer)
 	r.Push("app", "2.0.0", testregistry.Chart(packaged("app", "1.0.0")), layer)
 	r.Push("app", "3.0.0", testregistry.Chart(packaged("app", "3.0.0")))
-	for version, refusal := range map[string]string{"1.0.0": "", "2.0.0": "may have been replaced", "3.x": "no provenance file"} {
+	for version, refusal := range map[string]string{
+		"1.0.0": "", "2.0.0": "may have been replaced", "3.x": "no provenance file",
+	} {
 		for _, source := range []v1alpha1.Source{
 			chartSource(server.URL, "app", version), chartSource(r.URL(""), "app", version),
 			artifactSource(v1alpha1.OCISource{URL: r.URL("app"), Semver: version}),

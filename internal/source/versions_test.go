@@ -18,8 +18,19 @@ func TestPickVersion(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		shuffled := rapid.Permutation(slices.Clone(versions)).Draw(t, "versions")
 		for wanted, want := range map[string]string{
-			"1.x": "v1.10.0", "1": "v1.10.0", "~1.9": "1.9.0", ">=1.0.0-0 <2.0.0-0": "1.11.0-rc.1", "1.10.0": "v1.10.0", "v1.9.0": "1.9.0",
-			"2.0.0": "2.0.0+b", "2.0.0+a": "2.0.0+a", "2.0.0+c": "", "3.1": "3.1", "*": "3.1", "4.x": "", "1.11.0": "",
+			"1.x":                "v1.10.0",
+			"1":                  "v1.10.0",
+			"~1.9":               "1.9.0",
+			">=1.0.0-0 <2.0.0-0": "1.11.0-rc.1",
+			"1.10.0":             "v1.10.0",
+			"v1.9.0":             "1.9.0",
+			"2.0.0":              "2.0.0+b",
+			"2.0.0+a":            "2.0.0+a",
+			"2.0.0+c":            "",
+			"3.1":                "3.1",
+			"*":                  "3.1",
+			"4.x":                "",
+			"1.11.0":             "",
 		} {
 			if i, found := pickVersion(shuffled, wanted); found != (want != "") || found && shuffled[i] != want {
 				t.Fatalf("%s: got %s, %t", wanted, shuffled[i], found)
@@ -34,7 +45,8 @@ func TestARangeIsLookedUpConditionally(t *testing.T) {
 		t.Helper()
 		artifact, err := fetchWith(t, f, chartSource(server.URL, "app", version), nil)
 		must(t, err)
-		got := []int{server.Answers(http.StatusOK, "index.yaml"), server.Answers(http.StatusNotModified, "index.yaml"), server.Answers(http.StatusOK, "app-"+want+".tgz")}
+		got := []int{server.Answers(http.StatusOK, "index.yaml"), server.Answers(http.StatusNotModified, "index.yaml"),
+			server.Answers(http.StatusOK, "app-"+want+".tgz")}
 		if artifact.Version != want || !slices.Equal(got, []int{downloads, unchanged, 1}) {
 			t.Errorf("%s: got %s after the answers %v", version, artifact.Version, got)
 		}
@@ -53,7 +65,7 @@ func TestARangeIsLookedUpConditionally(t *testing.T) {
 	expectFault(t, err, fault.Blocked, v1alpha1.ReasonSourceUnavailable, "3.0.0, 2.0.0, 1.1.0, 1.0.0")
 }
 
-func TestAVersionPublishedAnewIsNoMismatch(t *testing.T) {
+func TestAVersionPublishedAgainIsNoMismatch(t *testing.T) {
 	server, f := chartRepository(t, "app", "1.0.0", "2.0.0"), loopbackFetcher()
 	_, err := fetchWith(t, f, chartSource(server.URL, "app", "1.0.0"), nil)
 	must(t, err)
@@ -65,7 +77,8 @@ func TestAVersionPublishedAnewIsNoMismatch(t *testing.T) {
 func TestATimeValidatesOnlyOnceItsSecondIsOver(t *testing.T) {
 	now := time.Now().UTC()
 	for age, want := range map[time.Duration]bool{0: false, time.Second: false, time.Minute: true} {
-		header := http.Header{"Date": {now.Format(http.TimeFormat)}, "Last-Modified": {now.Add(-age).Format(http.TimeFormat)}}
+		header := http.Header{"Date": {now.Format(http.TimeFormat)},
+			"Last-Modified": {now.Add(-age).Format(http.TimeFormat)}}
 		if got := validatorOf(header).modified != ""; got != want {
 			t.Errorf("%v: got %t", age, got)
 		}

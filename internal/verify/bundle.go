@@ -45,7 +45,8 @@ type statement struct {
 
 func (k *CosignKeys) judgeBundle(subject message, data []byte) verdict {
 	var b bundle
-	switch err := json.Unmarshal(data, &b); {
+	err := json.Unmarshal(data, &b)
+	switch {
 	case err != nil, (b.Envelope == nil) == (b.Message == nil):
 		return malformed
 	case b.Envelope != nil:
@@ -66,7 +67,8 @@ func (k *CosignKeys) judgeEnvelope(subject message, e *envelope) verdict {
 		return untrusted
 	}
 	var s statement
-	if err := json.Unmarshal(e.Payload, &s); err != nil || !strings.HasPrefix(s.Type, "https://in-toto.io/Statement/") {
+	err := json.Unmarshal(e.Payload, &s)
+	if err != nil || !strings.HasPrefix(s.Type, "https://in-toto.io/Statement/") {
 		return malformed
 	}
 	if s.PredicateType != signPredicateType {

@@ -79,15 +79,16 @@ func (k *CosignKeys) Verify(manifest []byte, signatures []Signature) error {
 	digest := subject.digest()
 	switch best {
 	case absent:
-		return failf("%s has no cosign signature; sign it with cosign sign --key, and copy signatures along to a mirror",
+		return failf("%s has no cosign signature; "+
+			"sign it with cosign sign --key, and copy signatures along to a mirror",
 			digest)
 	case malformed:
 		return failf("no cosign signature of %s can be read; sign it again", digest)
 	case attestation:
 		return failf("%s has an attestation by a trusted key, but no signature; sign it with cosign sign --key", digest)
 	case otherArtifact:
-		return failf("the trusted signature beside %s is that of another artifact, so this one may have been replaced; "+
-			"find out who pushed it", digest)
+		return failf("the trusted signature beside %s is that of another artifact, "+
+			"so this one may have been replaced; find out who pushed it", digest)
 	default:
 		return failf("no cosign signature of %s is by a trusted key; sign it with one, "+
 			"or add the signer's public key to the Secret that verify names", digest)
@@ -113,7 +114,8 @@ func (k *CosignKeys) judgeSimple(subject message, signature Signature) verdict {
 			} `json:"image"`
 		} `json:"critical"`
 	}
-	switch err := json.Unmarshal(signature.Data, &payload); {
+	err = json.Unmarshal(signature.Data, &payload)
+	switch {
 	case err != nil, payload.Critical.Type != "cosign container image signature":
 		return malformed
 	case payload.Critical.Image.Digest != subject.digest():

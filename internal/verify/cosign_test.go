@@ -73,19 +73,23 @@ func TestSignaturesOfTheRealCosign(t *testing.T) {
 			})
 		}
 	}
-	wantOutcome(t, trusting(fixture("ecdsa-p256.pub")).Verify(manifest, []Signature{recorded("ecdsa-p256", "attestation")}),
+	wantOutcome(t,
+		trusting(fixture("ecdsa-p256.pub")).Verify(manifest, []Signature{recorded("ecdsa-p256", "attestation")}),
 		"has an attestation")
 }
 
 func TestAnyOneKeyAndAnyOneSignatureWillDo(t *testing.T) {
 	manifest := []byte("{}")
 	digest, stranger := newMessage(manifest).digest(), signing.NewCosignKey(signing.ECDSA)
-	ec, rsa, ed := signing.NewCosignKey(signing.ECDSA), signing.NewCosignKey(signing.RSA), signing.NewCosignKey(signing.Ed25519)
+	ec, rsa := signing.NewCosignKey(signing.ECDSA), signing.NewCosignKey(signing.RSA)
+	ed := signing.NewCosignKey(signing.Ed25519)
 	keys := must(ParseCosignKeys(map[string][]byte{"two.pub": slices.Concat(ec.Public, rsa.Public), "third": ed.Public,
-		"cosign.password": []byte("x"), "cosign.key": pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED SIGSTORE PRIVATE KEY"})}))
+		"cosign.password": []byte("x"),
+		"cosign.key":      pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED SIGSTORE PRIVATE KEY"})}))
 	for _, key := range []*signing.CosignKey{ec, rsa, ed} {
 		for _, layer := range []signing.Layer{key.Simple(digest), key.Bundle(digest), key.MessageBundle(manifest)} {
-			signatures := []Signature{{MediaType: BundleMediaType}, Signature(stranger.Simple(digest)), Signature(layer)}
+			signatures := []Signature{{MediaType: BundleMediaType}, Signature(stranger.Simple(digest)),
+				Signature(layer)}
 			wantOutcome(t, keys.Verify(manifest, signatures), "")
 			wantOutcome(t, keys.Verify(manifest, signatures[:2]), "is by a trusted key")
 		}
@@ -104,17 +108,20 @@ func TestCosignFailsClosed(t *testing.T) {
 		layer signing.Layer
 		want  string
 	}{
-		"no signature":        {signing.Layer{MediaType: "text/plain"}, "has no cosign signature"},
-		"no annotation":       {signing.Layer{MediaType: SimpleSigningMediaType, Data: key.Simple(digest).Data}, unreadable},
-		"edited payload":      {edited(key.Simple(other), other, digest), "is by a trusted key"},
-		"another payload":     {key.SimplePayload(edited(key.Simple(digest), "cosign container", "atomic").Data), unreadable},
+		"no signature": {signing.Layer{MediaType: "text/plain"}, "has no cosign signature"},
+		"no annotation": {signing.Layer{MediaType: SimpleSigningMediaType, Data: key.Simple(digest).Data},
+			unreadable},
+		"edited payload": {edited(key.Simple(other), other, digest), "is by a trusted key"},
+		"another payload": {key.SimplePayload(edited(key.Simple(digest), "cosign container", "atomic").Data),
+			unreadable},
 		"no digest":           {key.Simple(""), "another artifact"},
 		"empty bundle":        {signing.Layer{MediaType: BundleMediaType, Data: []byte("{}")}, unreadable},
 		"unsigned envelope":   {edited(key.Bundle(digest), `"signatures"`, `"x"`), unreadable},
 		"other payload type":  {edited(key.Bundle(digest), "in-toto", "other"), unreadable},
 		"two kinds of bundle": {edited(key.Bundle(digest), "{", `{"messageSignature":{},`), unreadable},
 		"attestation":         {key.Attestation(digest, "https://slsa.dev/provenance/v1"), "has an attestation"},
-		"too large":           {edited(key.Bundle(digest), "{", "{"+strings.Repeat(" ", MaxSignatureBytes)), unreadable},
+		"too large": {edited(key.Bundle(digest), "{", "{"+strings.Repeat(" ", MaxSignatureBytes)),
+			unreadable},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantOutcome(t, trusting(key.Public).Verify(manifest, []Signature{Signature(test.layer)}), test.want)
@@ -166,7 +173,8 @@ func FuzzCosign(f *testing.F) {
 			t.Error("no key was found, and that was no error")
 		}
 		signatures := []Signature{{MediaType: BundleMediaType, Data: data},
-			{MediaType: SimpleSigningMediaType, Data: data, Annotations: map[string]string{SignatureAnnotation: annotation}}}
+			{MediaType: SimpleSigningMediaType, Data: data,
+				Annotations: map[string]string{SignatureAnnotation: annotation}}}
 		if keys.Verify([]byte("never signed"), signatures) == nil {
 			t.Error("a manifest passed that nobody signed")
 		}

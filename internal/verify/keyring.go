@@ -24,7 +24,8 @@ func ParseKeyring(data map[string][]byte) (*Keyring, error) {
 		}
 		entities, err := readEntities(value)
 		if err != nil {
-			return nil, failf("key %s holds an OpenPGP keyring that cannot be read; replace it with what gpg --export prints",
+			return nil, failf("key %s holds an OpenPGP keyring that cannot be read; "+
+				"replace it with what gpg --export prints",
 				name)
 		}
 		keyring.entities = append(keyring.entities, entities...)

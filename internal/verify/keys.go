@@ -38,9 +38,10 @@ func ParseCosignKeys(data map[string][]byte) (*CosignKeys, error) {
 			}
 		}
 		// Counting finds the blocks that the decoder skips without a word, too.
-		if len(trusted.keys)-before < (bytes.Count(data[name], []byte("PUBLIC KEY-----"))+1)/2 {
-			return nil, failf("key %s holds a public key that is damaged, or is not ECDSA, Ed25519 or RSA of %d to %d bits; "+
-				"replace it with what cosign public-key prints", name, minRSABits, maxRSABits)
+		blocks := (bytes.Count(data[name], []byte("PUBLIC KEY-----")) + 1) / 2
+		if len(trusted.keys)-before < blocks {
+			return nil, failf("key %s holds a public key that is damaged, or is not ECDSA, Ed25519 or RSA of "+
+				"%d to %d bits; replace it with what cosign public-key prints", name, minRSABits, maxRSABits)
 		}
 	}
 	if len(trusted.keys) == 0 {

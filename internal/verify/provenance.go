@@ -28,7 +28,9 @@ var (
 	errProvenance   = failf("the provenance file is not one that helm package --sign makes; sign the chart again")
 
 	// strongHashes leaves out SHA-1, for which a second text with the same signature can be made.
-	strongHashes = []crypto.Hash{crypto.SHA224, crypto.SHA256, crypto.SHA384, crypto.SHA512, crypto.SHA3_256, crypto.SHA3_512}
+	strongHashes = []crypto.Hash{
+		crypto.SHA224, crypto.SHA256, crypto.SHA384, crypto.SHA512, crypto.SHA3_256, crypto.SHA3_512,
+	}
 )
 
 // Chart is a chart's archive, with the name and version under which it was asked for.
@@ -48,7 +50,8 @@ func (k *Keyring) Verify(chart Chart, provenance []byte) error {
 	var metadata struct{ Name, Version string }
 	var sums struct{ Files map[string]string }
 	first, second, _ := bytes.Cut(text, []byte("\n...\n"))
-	if yaml.Unmarshal(first, &metadata) != nil || yaml.Unmarshal(second, &sums) != nil || len(sums.Files) == 0 {
+	err = errors.Join(yaml.Unmarshal(first, &metadata), yaml.Unmarshal(second, &sums))
+	if err != nil || len(sums.Files) == 0 {
 		return errProvenance
 	}
 	if metadata.Name != chart.Name || plainVersion(metadata.Version) != plainVersion(chart.Version) {
@@ -58,8 +61,8 @@ func (k *Keyring) Verify(chart Chart, provenance []byte) error {
 	// The file's name is not compared: a registry has none, and a mirror may change it.
 	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(chart.Archive))
 	if !slices.Contains(slices.Collect(maps.Values(sums.Files)), digest) {
-		return failf("the archive has the digest %s, which is not the one that was signed, so it may have been changed; "+
-			"find out who published it", digest)
+		return failf("the archive has the digest %s, which is not the one that was signed, "+
+			"so it may have been changed; find out who published it", digest)
 	}
 	return nil
 }
@@ -75,7 +78,8 @@ func (k *Keyring) signedText(provenance []byte) ([]byte, error) {
 		return nil, errNoProvenance
 	}
 	if len(provenance) > MaxSignatureBytes {
-		return nil, failf("the provenance file is larger than the limit of %d MiB; shorten Chart.yaml", MaxSignatureBytes>>20)
+		return nil, failf("the provenance file is larger than the limit of %d MiB; shorten Chart.yaml",
+			MaxSignatureBytes>>20)
 	}
 	block, _ := clearsign.Decode(provenance)
 	if block == nil {

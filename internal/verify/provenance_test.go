@@ -36,13 +36,15 @@ func TestProvenanceOfTheRealHelm(t *testing.T) {
 			}
 			dir := t.TempDir()
 			// The description has what could pass for the end of the metadata, and for the start of the signature.
-			metadata := "apiVersion: v2\nname: demo\nversion: 1.2.3+build\nkeywords: [a]\ndescription: \"a\\n...\\n-----b\"\n"
+			metadata := "apiVersion: v2\nname: demo\nversion: 1.2.3+build\nkeywords: [a]\n" +
+				"description: \"a\\n...\\n-----b\"\n"
 			for name, data := range map[string][]byte{"Chart.yaml": []byte(metadata), "secring.gpg": signer().Private} {
 				if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
 					t.Fatal(err)
 				}
 			}
-			command := exec.Command(program, "package", ".", "--sign", "--key", signing.HelmKeyName, "--keyring", "secring.gpg")
+			command := exec.Command(program, "package", ".", "--sign", "--key", signing.HelmKeyName, "--keyring",
+				"secring.gpg")
 			command.Dir, command.Env = dir, []string{"HOME=" + t.TempDir()}
 			if output, err := command.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, output)
@@ -53,7 +55,8 @@ func TestProvenanceOfTheRealHelm(t *testing.T) {
 			keyring := keyringOf(signer().Public)
 			wantOutcome(t, keyring.Verify(Chart{"demo", "1.2.3+build", archive}, provenance), "")
 			wantOutcome(t, keyring.Verify(Chart{"demo", "v1.2.3_build", archive}, provenance), "")
-			wantOutcome(t, keyring.Verify(Chart{"demo", "1.2.3+build", archive[1:]}, provenance), "not the one that was signed")
+			wantOutcome(t, keyring.Verify(Chart{"demo", "1.2.3+build", archive[1:]}, provenance),
+				"not the one that was signed")
 		})
 	}
 }
@@ -66,12 +69,13 @@ func TestProvenanceFailsClosed(t *testing.T) {
 		provenance []byte
 		want       string
 	}{
-		"sound":           {sound, ""},
-		"CRLF":            {bytes.ReplaceAll(sound, []byte("\n"), []byte("\r\n")), ""},
-		"missing":         {nil, "has no provenance file"},
-		"web page":        {[]byte("<html>"), "is not one that helm package"},
-		"other signer":    {outsider().Provenance("demo", "1.0.0", chart.Archive), "not signed by a trusted key"},
-		"older version":   {signer().Provenance("demo", "0.9.0", chart.Archive), `is for "demo 0.9.0" and not for "demo 1.0.0"`},
+		"sound":        {sound, ""},
+		"CRLF":         {bytes.ReplaceAll(sound, []byte("\n"), []byte("\r\n")), ""},
+		"missing":      {nil, "has no provenance file"},
+		"web page":     {[]byte("<html>"), "is not one that helm package"},
+		"other signer": {outsider().Provenance("demo", "1.0.0", chart.Archive), "not signed by a trusted key"},
+		"older version": {signer().Provenance("demo", "0.9.0", chart.Archive),
+			`is for "demo 0.9.0" and not for "demo 1.0.0"`},
 		"other chart":     {signer().Provenance("other", "1.0.0", chart.Archive), `is for "other 1.0.0"`},
 		"other archive":   {other, "not the one that was signed"},
 		"edited":          {bytes.Replace(sound, []byte("v2"), []byte("v1"), 1), "does not match its text"},

@@ -1,7 +1,7 @@
 // Package verify checks cosign signatures and Helm provenance against public keys. It makes no request: the caller
 // fetches the signatures. It fails closed: only a good signature by a given key, of the given content, passes.
 //
-// Every error is a Blocked fault, as signing the artifact or correcting the keys mends it with no change to the bundle.
+// Every error is a Blocked fault, as signing the artifact or correcting the keys fixes it with no change to the bundle.
 // The caller adds the artifact's or the Secret's name. No message holds any of a Secret's values.
 package verify
 

@@ -12,9 +12,9 @@ import (
 	"github.com/platformbundle/operator/internal/digest"
 )
 
-// courier carries the requests for one endpoint, whichever library makes them. It shows the login to that endpoint's
+// transport sends the requests for one endpoint, whichever library makes them. It shows the login to that endpoint's
 // origin alone, and holds every answer to the limits.
-type courier struct {
+type transport struct {
 	fetcher  *Fetcher
 	endpoint endpoint
 	// home is the origin that the login is for.
@@ -24,49 +24,51 @@ type courier struct {
 }
 
 func (f *Fetcher) client(e endpoint) *http.Client {
-	return courier{fetcher: f, endpoint: e, home: e.url, authorization: e.login.authorization()}.client()
+	return transport{fetcher: f, endpoint: e, home: e.url, authorization: e.login.authorization()}.client()
 }
 
-func (c courier) client() *http.Client {
-	return &http.Client{Transport: c, CheckRedirect: checkRedirect}
+func (t transport) client() *http.Client {
+	return &http.Client{Transport: t, CheckRedirect: checkRedirect}
 }
 
-func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	if c.fetcher.userAgent != "" && request.UserAgent() == "" {
-		request.Header.Set("User-Agent", c.fetcher.userAgent)
+	if t.fetcher.options.UserAgent != "" && request.UserAgent() == "" {
+		request.Header.Set("User-Agent", t.fetcher.options.UserAgent)
 	}
-	shown := login{ca: c.endpoint.login.ca}
-	if originOf(request.URL) == originOf(c.home) || isUpgrade(c.home, request.URL) {
-		if shown = c.endpoint.login; c.authorization != "" {
-			request.Header.Set("Authorization", c.authorization)
+	origin, shown := originOf(request.URL), login{ca: t.endpoint.login.ca}
+	if origin == originOf(t.home) || isUpgrade(t.home, request.URL) {
+		shown = t.endpoint.login
+		if t.authorization != "" {
+			request.Header.Set("Authorization", t.authorization)
 		}
 	}
-	transport := c.fetcher.transport(shown, c.endpoint.publicOnly)
-	return c.fetcher.pauses.respect(request, originOf(request.URL)+shown.id(), func(request *http.Request) (*http.Response, error) {
-		return sendLimited(transport, request, c.fetcher.maxSilence)
+	g := t.fetcher.guardFor(shown, t.endpoint.publicOnly)
+	return t.fetcher.pauses.respect(request, origin+shown.id(), func(request *http.Request) (*http.Response, error) {
+		return sendLimited(g, request, t.fetcher.maxSilence)
 	})
 }
 
-// transport returns a pool of connections for a login's certificates. One that is dropped closes when it is idle.
-func (f *Fetcher) transport(l login, publicOnly bool) *guard {
+// guardFor returns a pool of connections for a login's certificates. One that is dropped closes when it is idle.
+func (f *Fetcher) guardFor(l login, publicOnly bool) *guard {
 	if l.ca == "" && l.cert == "" && !publicOnly {
 		return f.guard
 	}
 	key := digest.Of(l.ca, l.cert, l.key, strconv.FormatBool(publicOnly))
-	g := f.transports.get(key)
+	g := f.guards.get(key)
 	if g == nil {
 		g = f.guard.with(l.tlsConfig(), publicOnly)
-		f.transports.put(key, g, 1)
+		f.guards.put(key, g, 1)
 	}
 	return g
 }
 
 // sendLimited ends a request that takes too long, falls silent or delivers too much.
-func sendLimited(transport http.RoundTripper, request *http.Request, maxSilence time.Duration) (*http.Response, error) {
+func sendLimited(through http.RoundTripper, request *http.Request, maxSilence time.Duration) (*http.Response, error) {
 	ctx, cancel := context.WithTimeout(request.Context(), maxDownloadTime)
-	body := &limitedBody{caller: request.Context(), ctx: ctx, cancel: cancel, maxSilence: maxSilence, silence: time.AfterFunc(maxSilence, cancel)}
-	response, err := transport.RoundTrip(request.WithContext(ctx))
+	body := &limitedBody{caller: request.Context(), ctx: ctx, cancel: cancel, maxSilence: maxSilence}
+	body.silence = time.AfterFunc(maxSilence, cancel)
+	response, err := through.RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		defer body.stop()
 		return nil, body.explain(err)
@@ -92,7 +94,8 @@ func (b *limitedBody) Read(p []byte) (int, error) {
 	b.silence.Reset(b.maxSilence)
 	n, err := b.ReadCloser.Read(p)
 	b.silence.Stop() // A slow reader is no silent server.
-	if b.received += n; b.received > maxDownloadBytes {
+	b.received += n
+	if b.received > maxDownloadBytes {
 		return 0, errDownloadSize
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
