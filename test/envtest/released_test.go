@@ -66,6 +66,12 @@ var _ = Describe("What the last release left in a cluster", Ordered, func() {
 		}
 	})
 
+	It("has nothing to change in the plugin's plan", func() {
+		for _, b := range bundles.all() {
+			kubectlBundle("plan", b.name()).plus(cluster.flags...).exitsWith(0)
+		}
+	})
+
 	It("has its drift repaired", func() {
 		edited := report().in(bundles.installed.name())
 		edited.patch(`data: {mode: edited}`)
