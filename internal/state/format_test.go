@@ -69,7 +69,7 @@ func TestFormat1KeepsOpening(t *testing.T) {
 			ID: "run-id", Event: hooks.Upgrade, Output: "sha256:app", Stage: hooks.Post, Next: 1, Started: "hook-uid", Failure: "a hook's failure", Attempt: 3,
 			Unready: 2,
 		}},
-		Retired: []string{"ns/app"}, Orphans: []string{"app"}, RollbackToken: "once",
+		Retired: []string{"ns/app"}, Orphans: []string{"app"}, RollbackToken: "once", HeedsNulls: true,
 		Rollback: &Rollback{Spec: "sha256:given-up", Rejected: map[string]string{"app": "sha256:inputs"}, Message: "revision 6 failed"},
 		Injected: []manifest.ID{manifest.NewID(manifest.APIService, "", "v1.example.com")}, Cautions: []string{"a preflight's warning"},
 		Left: []string{"Namespace old is no longer in the bundle and was left in place: it is marked keep"}, LeftUnnamed: 4,
@@ -99,6 +99,8 @@ func TestFormat1KeepsOpening(t *testing.T) {
 		Name: "app", Namespace: "ns", Spec: "sha256:component", Source: "sha256:source", Content: "sha256:content", Version: "1.1.0",
 		Install: install, Provisional: true, Warnings: []string{"a render's warning"}, LookedUp: []manifest.ID{secret("password")},
 		SkippedHooks: []manifest.ID{secret("test")},
+		APIs:         release.Answers{"example.com/v1": true, "example.com/v2": false},
+		SharedCRDs:   []string{"gadgets.example.com"},
 		ReadsSecrets: true, Given: "sha256:given", Resolved: "v1.1.0",
 		Sight: release.Sight{Digest: "sha256:sight", Lookups: []release.Lookup{{APIVersion: "v1", Kind: "Secret", Namespace: "ns", Name: "password"}}}, Takeover: release.TakeoverAsIs,
 		Policy: release.Policy{
