@@ -151,22 +151,3 @@ func describeValue(value any) string {
 		return "a number"
 	}
 }
-
-// DecodeMappings reads a file whose documents are mappings of any shape, as files of chart values are. Empty
-// documents are left out.
-func DecodeMappings(data []byte) ([]Fields, *SyntaxError) {
-	var mappings []Fields
-	syntax := parseFile(data, false, &Usage{}, func(_ section, p Parsed) *SyntaxError {
-		if fields, ok := p.Value.(Fields); ok {
-			mappings = append(mappings, fields)
-		} else if p.Value != nil {
-			problem := fmt.Sprintf("found %s where a mapping belongs; write keys and values", describeValue(p.Value))
-			return &SyntaxError{Line: p.Line, Problem: problem}
-		}
-		return nil
-	})
-	if syntax != nil {
-		return nil, syntax
-	}
-	return mappings, nil
-}

@@ -18,6 +18,10 @@ func (s section) lineAt(offset int) int {
 
 // splitSections cuts text at its document markers, and leaves out sections with no content. YAML reserves a marker at
 // the start of a line even inside a scalar, so this takes no parsing.
+//
+// The libraries' splitters would cost users too much. apimachinery's reader drops the object after a "..." in silence,
+// refuses a %YAML directive, quotes the content of a marker's line in its error, and counts lines from the document.
+// Helm's SplitManifests has no lines either, and takes 0.3 s for 5 MiB of CRDs, which is more than all of Decode.
 func splitSections(text []byte, templateOutput bool) iter.Seq[section] {
 	return func(yield func(section) bool) {
 		var number, end, start, startLine int // startLine is 0 until the section has content

@@ -10,17 +10,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// CleanText returns text as UTF-8 with no byte order marks, and with line feeds for line ends. The result may share
-// memory with data.
+// CleanText returns a copy of text as UTF-8 with no byte order marks, and with line feeds for line ends. The YAML
+// library would take any line end, but one in a template shows in whatever the chart quotes or hashes.
 func CleanText(data []byte) []byte {
-	if len(data) > 0 && data[0] >= utf8.RuneSelf { // Only then can it have a mark, and be worth a copy.
-		if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-			data = text
-		}
-	}
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // What is malformed becomes U+FFFD.
 	// Files that were concatenated have byte order marks at the starts of later lines.
 	for _, lineEnd := range []string{"\r\n", "\r", "\n\uFEFF"} {
-		if bytes.Contains(data, []byte(lineEnd)) {
+		if bytes.Contains(data, []byte(lineEnd)) { // A Helm index is too large to copy for nothing.
 			data = bytes.ReplaceAll(data, []byte(lineEnd), []byte("\n"))
 		}
 	}
@@ -62,7 +58,7 @@ func plainText(data []byte) ([]byte, *SyntaxError) {
 	}
 	text := CleanText(data)
 	if !bytes.HasSuffix(text, []byte("\n")) {
-		text = append(text[:len(text):len(text)], '\n')
+		text = append(text, '\n')
 	}
 	if !utf8.Valid(text) {
 		line := section{1, text}.lineAt(bytes.IndexRune(text, utf8.RuneError))

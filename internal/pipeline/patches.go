@@ -25,7 +25,7 @@ func (it *item) preparePatches() error {
 			continue
 		}
 		// Filling would hide a second document, or a key that is given twice.
-		documents, _ := manifest.DecodeWithin([]byte(patch.Patch), manifest.MaxAliasWeight)
+		documents, _ := manifest.DecodeBounded([]byte(patch.Patch))
 		if _, err := yaml.YAMLToJSONStrict([]byte(patch.Patch)); err != nil || len(documents) > 1 {
 			continue
 		}

@@ -41,9 +41,6 @@ func MergeValues(files []ValuesFile) ([]byte, error) {
 }
 
 func (f ValuesFile) mergeInto(values manifest.Fields) error {
-	if syntax := manifest.CheckAliases(f.Data, manifest.MaxAliasWeight); syntax != nil {
-		return f.explain(syntax)
-	}
 	mappings, syntax := manifest.DecodeMappings(f.Data)
 	if syntax != nil {
 		return f.explain(syntax)

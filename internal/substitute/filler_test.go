@@ -135,7 +135,7 @@ func TestDocuments(t *testing.T) {
 
 func fillPatch(t rapid.TB, f *Filler, patch v1alpha1.Patch) v1alpha1.Patch {
 	t.Helper()
-	documents, syntax := manifest.DecodeWithin([]byte(patch.Patch), 1<<20)
+	documents, syntax := manifest.DecodeBounded([]byte(patch.Patch))
 	if syntax != nil {
 		t.Fatal(syntax.Problem)
 	}
