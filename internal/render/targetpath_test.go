@@ -3,7 +3,7 @@ package render
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/test/seeded"
 )
 
@@ -36,45 +37,56 @@ func TestTargetPathErrors(t *testing.T) {
 	for path, want := range map[string]string{
 		".a": "empty", "a.": "empty", "a..b": "empty", "[0]": "empty", `a\`: "backslash", "a[0]b": "dot",
 		"a[": "index", "a[0": "index", "a[]": "index", "a[-1]": "index", "a[1000]": "from 0 to 999", "a[99999999999999999999]": "index",
-		"a": "not UTF-8",
+		"a[0].": "empty", "a[0]..b": "empty", "a.[0]": "empty", "a": "not UTF-8",
 	} {
 		_, err := MergeValues([]ValuesFile{{Name: "Secret a/b", Data: []byte(secret + "\xff"), Secret: true, TargetPath: path}})
 		expectInvalid(t, err, v1alpha1.ReasonRenderFailed, want)
 	}
 }
 
-func writeTargetPath(steps []pathStep) string {
-	var path string
-	for _, step := range steps {
-		if step.key == "" {
-			path += fmt.Sprintf("[%d]", step.index)
-		} else {
-			path += "." + strings.NewReplacer(`\`, `\\`, ".", `\.`, "[", `\[`).Replace(step.key)
+var escapeKey = strings.NewReplacer(`\`, `\\`, ".", `\.`, "[", `\[`)
+
+// writeTargetPath returns the path to the one string in a value.
+func writeTargetPath(value any) string {
+	switch value := value.(type) {
+	case []any:
+		return fmt.Sprintf("[%d]", len(value)-1) + writeTargetPath(value[len(value)-1])
+	case manifest.Fields:
+		for key, child := range value {
+			return "." + escapeKey.Replace(key) + writeTargetPath(child)
 		}
 	}
-	return path[1:]
+	return ""
+}
+
+func expectPathLeadsTo(t rapid.TB, want manifest.Fields) {
+	path, got := writeTargetPath(want)[1:], manifest.Fields{}
+	if !setTargetPath(got, path, "text") || !reflect.DeepEqual(got, want) {
+		t.Fatalf("%q: got %v; want %v", path, got, want)
+	}
 }
 
 func TestAnyTargetPathCanBeWritten(t *testing.T) {
-	key := rapid.Map(rapid.StringMatching(`[a.\[\]\\0é=, ]{1,5}`), func(key string) pathStep { return pathStep{key: key} })
-	index := rapid.Map(rapid.IntRange(0, maxIndex), func(index int) pathStep { return pathStep{index: index} })
+	key := rapid.StringMatching(`[a.\[\]\\0é=,{ ]{1,5}`)
 	seeded.Check(t, func(t *rapid.T) {
-		want := append([]pathStep{key.Draw(t, "first")}, rapid.SliceOfN(rapid.OneOf(key, index), 0, 5).Draw(t, "rest")...)
-		if got, err := parseTargetPath(writeTargetPath(want)); err != nil || !slices.Equal(got, want) {
-			t.Fatalf("got %v, %v; want %v", got, err, want)
+		var value any = "text"
+		for range rapid.IntRange(0, 80).Draw(t, "depth") {
+			if rapid.Bool().Draw(t, "list") {
+				value = append(make([]any, rapid.IntRange(0, maxIndex).Draw(t, "index")), value)
+			} else {
+				value = manifest.Fields{key.Draw(t, "key"): value}
+			}
 		}
+		expectPathLeadsTo(t, manifest.Fields{key.Draw(t, "first"): value})
 	})
 }
 
 func FuzzTargetPath(f *testing.F) {
 	f.Add(`a\.b[0][12].c\\`)
 	f.Fuzz(func(t *testing.T, path string) {
-		steps, err := parseTargetPath(path)
-		if err != nil {
-			return
-		}
-		if again, err := parseTargetPath(writeTargetPath(steps)); err != nil || !slices.Equal(again, steps) {
-			t.Fatalf("%q: got %v, and then %v, %v", path, steps, again, err)
+		values := manifest.Fields{}
+		if setTargetPath(values, path, "text") {
+			expectPathLeadsTo(t, values)
 		}
 	})
 }

@@ -63,14 +63,15 @@ func (f ValuesFile) explain(syntax *manifest.SyntaxError) error {
 }
 
 func (f ValuesFile) setIn(values manifest.Fields) error {
-	steps, err := parseTargetPath(f.TargetPath)
-	if err != nil {
-		return failedf("%s: targetPath %s: %v", f.Name, f.TargetPath, err)
+	if !setTargetPath(values, f.TargetPath, string(f.Data)) {
+		return failedf("%s: targetPath %s is malformed; write it as in users[0].password: a dot before each further "+
+			"key, no empty key, an index from 0 to %d, and a backslash before any . [ or \\ in a key",
+			f.Name, f.TargetPath, maxIndex)
 	}
 	if !utf8.Valid(f.Data) {
-		return failedf("%s is not UTF-8 text, so it cannot be the value of %s; encode it, in base64 for example", f.Name, f.TargetPath)
+		return failedf("%s is not UTF-8 text, so it cannot be the value of %s; encode it, in base64 for example",
+			f.Name, f.TargetPath)
 	}
-	setAt(values, steps, string(f.Data))
 	return nil
 }
 
