@@ -104,12 +104,6 @@ func sendGuarded(ctx context.Context, c *cluster.Cluster, r Request) (Result, er
 	return send(ctx, c, r, "")
 }
 
-// DryRun asks the server whether it would accept an object.
-func DryRun(ctx context.Context, c *cluster.Cluster, ref cluster.Ref, object *manifest.Object) error {
-	_, _, err := c.Apply(ctx, ref, cluster.Applied{Body: object.JSON, Manager: v1alpha1.FieldManager, DryRun: true})
-	return err
-}
-
 func send(ctx context.Context, c *cluster.Cluster, r Request, precondition string) (Result, error) {
 	body, err := r.body(precondition)
 	if err != nil {

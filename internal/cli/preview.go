@@ -27,7 +27,7 @@ type preview struct {
 	output  *outputFormat
 	mirrors string
 	// imagined is the cluster of the commands that need none.
-	imagined       offline.Cluster
+	imagined       offline.Options
 	stateNamespace string
 	// given stands in for the files, where they have been read already.
 	given *input

@@ -125,9 +125,7 @@ func (p *preview) foreseeOne(ctx context.Context, c *cluster.Cluster, config *re
 		return nil, err
 	}
 	if query.Stateless = lack != ""; query.Stateless {
-		if query.State, err = (offline.Cluster{}).Config(); err != nil {
-			return nil, err
-		}
+		query.State = offline.NoState()
 	}
 	forecast, err := rollout.Foresee(ctx, query)
 	if err != nil {

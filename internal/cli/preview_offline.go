@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/forecast"
+	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/offline"
 	"github.com/platformbundle/operator/internal/pipeline"
 	"github.com/platformbundle/operator/internal/plan"
@@ -42,21 +42,8 @@ func (p *preview) renderOffline(ctx context.Context) ([]rendering, error) {
 		return nil, err
 	}
 	p.imagined.Objects = in.Others
-	config, err := p.imagined.Config()
+	c, err := offline.New(p.imagined)
 	if err != nil {
-		return nil, err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	c, err := cluster.New(ctx, config, func(string) {})
-	if err != nil {
-		return nil, err
-	}
-	store, err := state.NewStore(config, usualStateNamespace)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.Sync(ctx); err != nil {
 		return nil, err
 	}
 	shared, closeIt, err := p.newPipeline()
@@ -64,7 +51,7 @@ func (p *preview) renderOffline(ctx context.Context) ([]rendering, error) {
 		return nil, err
 	}
 	defer closeIt()
-	shared.Reserved = store.Reserved
+	shared.Reserved = func(id manifest.ID) bool { return state.Reserved(usualStateNamespace, id) }
 	var renderings []rendering
 	claimed := claims{}
 	for _, candidate := range in.Bundles {

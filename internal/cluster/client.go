@@ -61,6 +61,12 @@ func (c *Client) Apply(ctx context.Context, ref Ref, patch Applied) (manifest.Fi
 	return send(ctx, request)
 }
 
+// ApplyDryRun asks the server whether it would accept an object.
+func (c *Client) ApplyDryRun(ctx context.Context, ref Ref, body []byte) error {
+	_, _, err := c.Apply(ctx, ref, Applied{Body: body, Manager: v1alpha1.FieldManager, DryRun: true})
+	return err
+}
+
 // Create posts an object to its collection.
 func (c *Client) Create(ctx context.Context, ref Ref, body []byte) (manifest.Fields, error) {
 	fields, _, err := send(ctx, c.post(ref, body))

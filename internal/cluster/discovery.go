@@ -16,7 +16,6 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/watch"
 )
 
 // neverBefore makes Discover accept any earlier answer.
@@ -86,23 +85,36 @@ func (d *discoverer) ask(ctx context.Context, previous *catalog) (*catalog, erro
 			})
 		}
 	}
-	next.index()
+	next.kinds = KindsOf(next.resources)
 	return next, nil
 }
 
-func (c *catalog) index() {
-	c.kinds = map[schema.GroupKind]*Kind{}
-	for _, groupVersion := range slices.SortedFunc(maps.Keys(c.resources), func(a, b schema.GroupVersion) int {
-		return strings.Compare(a.Version, b.Version)
-	}) {
-		for _, resource := range c.resources[groupVersion] {
-			groupKind := schema.GroupKind{Group: groupVersion.Group, Kind: resource.Kind}
-			if c.kinds[groupKind] == nil {
-				c.kinds[groupKind] = &Kind{Definition: manifest.Definition{Kind: groupKind, Plural: resource.Name, Namespaced: resource.Namespaced}}
+// KindsOf indexes the resources of each group version by kind.
+func KindsOf(resources map[schema.GroupVersion][]metav1.APIResource) map[schema.GroupKind]*Kind {
+	kinds := map[schema.GroupKind]*Kind{}
+	byVersion := func(a, b schema.GroupVersion) int { return strings.Compare(a.Version, b.Version) }
+	for _, groupVersion := range slices.SortedFunc(maps.Keys(resources), byVersion) {
+		for _, r := range resources[groupVersion] {
+			kind := schema.GroupKind{Group: groupVersion.Group, Kind: r.Kind}
+			if kinds[kind] == nil {
+				definition := manifest.Definition{Kind: kind, Plural: r.Name, Namespaced: r.Namespaced}
+				kinds[kind] = &Kind{Definition: definition}
 			}
-			c.kinds[groupKind].Served = append(c.kinds[groupKind].Served, groupVersion.Version)
+			kinds[kind].Served = append(kinds[kind].Served, groupVersion.Version)
 		}
 	}
+	return kinds
+}
+
+// APIVersionsOf lists each group/version and group/version/Kind, in no order.
+func APIVersionsOf(resources map[schema.GroupVersion][]metav1.APIResource) (versions []string) {
+	for groupVersion, served := range resources {
+		versions = append(versions, groupVersion.String())
+		for _, resource := range served {
+			versions = append(versions, groupVersion.String()+"/"+resource.Kind)
+		}
+	}
+	return versions
 }
 
 // Version returns the cluster's Kubernetes version. It needs Sync.
@@ -110,15 +122,8 @@ func (c *Cluster) Version() string { return c.discovery.latest.Load().version }
 
 // APIVersions lists each group/version and group/version/Kind, as charts expect them. It needs Sync.
 func (c *Cluster) APIVersions() []string {
-	var versions []string
-	for groupVersion, resources := range c.discovery.latest.Load().resources {
-		versions = append(versions, groupVersion.String())
-		for _, resource := range resources {
-			versions = append(versions, groupVersion.String()+"/"+resource.Kind)
-		}
-	}
-	crds, _ := c.Watches.List(watch.CRDs) // Discovery is read seldom, and lags behind a new CRD.
-	for _, crd := range crds {
+	versions := APIVersionsOf(c.discovery.latest.Load().resources)
+	for _, crd := range c.CRDs() { // Discovery is read seldom, and lags behind a new CRD.
 		if crd.Ready() {
 			versions = append(versions, crd.Definition.APIs()...)
 		}

@@ -60,11 +60,30 @@ func (r Ref) Key() types.NamespacedName {
 	return types.NamespacedName{Namespace: r.Namespace, Name: r.Name}
 }
 
+// Namespace returns the last known state of a Namespace, or nil if there is none. It needs Sync.
+func (c *Cluster) Namespace(name string) *live.Object { return c.Watches.Namespace(name) }
+
+// CRD returns the last known state of a CRD, or nil if there is none. It needs Sync.
+func (c *Cluster) CRD(name string) *live.Object { return c.Watches.NamedCRD(name) }
+
+// CRDs returns all CRDs, or none while their watch is broken.
+func (c *Cluster) CRDs() []*live.Object {
+	crds, _ := c.Watches.List(watch.CRDs)
+	return crds
+}
+
 // Surroundings tells a plan about the cluster. It needs Sync.
-func (c *Cluster) Surroundings() plan.Surroundings {
+func (c *Cluster) Surroundings() plan.Surroundings { return SurroundingsOf(c) }
+
+// SurroundingsOf tells a plan about anything that knows Namespaces and kinds.
+func SurroundingsOf(c interface {
+	Namespace(name string) *live.Object
+	Kind(schema.GroupKind) *Kind
+},
+) plan.Surroundings {
 	return plan.Surroundings{
 		NamespaceLabels: func(name string) map[string]string {
-			if namespace := c.Watches.Namespace(name); namespace != nil {
+			if namespace := c.Namespace(name); namespace != nil {
 				return namespace.Labels
 			}
 			return nil

@@ -112,6 +112,16 @@ func (a apis) add(gvk schema.GroupVersionKind, plural string, namespaced bool) {
 	}
 }
 
+// kindOf returns zero for a resource that is not served.
+func (a apis) kindOf(resource schema.GroupVersionResource) schema.GroupKind {
+	for _, served := range a[resource.GroupVersion()] {
+		if served.Name == resource.Resource {
+			return schema.GroupKind{Group: resource.Group, Kind: served.Kind}
+		}
+	}
+	return schema.GroupKind{}
+}
+
 func (a apis) define(definition *manifest.Definition) {
 	for _, version := range definition.Served {
 		a.add(definition.Kind.WithVersion(version), definition.Plural, definition.Namespaced)
@@ -126,8 +136,7 @@ func (a apis) declare(api string) error {
 	}
 	groupVersion := schema.GroupVersion{Group: parts[0], Version: parts[1]}
 	if len(parts) == 2 {
-		// Clients pass over a version that has no resources. A subresource makes it count, and adds no kind.
-		a[groupVersion] = append(a[groupVersion], metav1.APIResource{Name: "any/status"})
+		a[groupVersion] = slices.Clip(a[groupVersion]) // The key alone makes the version count.
 		return nil
 	}
 	a.add(groupVersion.WithKind(parts[2]), "", a.seemsNamespaced(groupVersion.Group, parts[2]))

@@ -1,13 +1,18 @@
 package offline
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
+	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/manifest"
 )
 
@@ -21,14 +26,13 @@ func decode(t *testing.T, text string) []manifest.Document {
 func TestAKubeVersionIsReadAsPeopleWriteIt(t *testing.T) {
 	g := NewWithT(t)
 	for given, want := range map[string]string{"": "v" + DefaultKubeVersion + ".0", "1.19": "v1.19.0", "v1.34.3-eks-1": "v1.34.3-eks-1", "1.99": "v1.99.0"} {
-		config, err := Cluster{KubeVersion: given}.Config()
+		s, err := New(Options{KubeVersion: given})
 		g.Expect(err).NotTo(HaveOccurred())
-		s := config.Transport.(*server)
 		g.Expect(s.version).To(Equal(want))
 		g.Expect(s.knowsAllFields).To(Equal(given != "1.99"))
 	}
 	for _, given := range []string{"1.18", "2.30", "1", "latest"} {
-		g.Expect(Cluster{KubeVersion: given}.Config()).Error().To(MatchError(ContainSubstring("give 1.19 or later")), given)
+		g.Expect(New(Options{KubeVersion: given})).Error().To(MatchError(ContainSubstring("give 1.19 or later")), given)
 	}
 }
 
@@ -76,7 +80,7 @@ func TestBadDataIsRefusedByItsKeyAndNotQuoted(t *testing.T) {
 		"kind: ConfigMap, binaryData: {key: hunter2}": "binaryData.key is not base64: encode it",
 		"kind: Secret, stringData: {key: [hunter2]}":  "stringData.key is not a string: put its value in quotes",
 	} {
-		_, err := Cluster{Objects: decode(t, "{apiVersion: v1, metadata: {name: s}, "+given+"}")}.Config()
+		_, err := New(Options{Objects: decode(t, "{apiVersion: v1, metadata: {name: s}, "+given+"}")})
 		NewWithT(t).Expect(err).To(MatchError(And(HavePrefix("in.yaml"), HaveSuffix(want), Not(ContainSubstring("hunter2")))))
 	}
 }
@@ -98,9 +102,12 @@ func TestAnOverlayReplacesOnlyItsOwnObjects(t *testing.T) {
 	configMap := func(namespace, name, from string) string {
 		return "---\n{apiVersion: v1, kind: ConfigMap, metadata: {namespace: " + namespace + ", name: " + name + "}, data: {from: " + from + "}}\n"
 	}
-	config, err := Cluster{Objects: decode(t, configMap("web", "a", "cluster")+configMap("web", "b", "cluster")+configMap("db", "a", "cluster"))}.Config()
-	g.Expect(err).NotTo(HaveOccurred())
-	config, err = Overlay(config, decode(t, configMap("web", "a", "file")))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"apiVersion": "v1", "kind": "ConfigMap", "data": {"from": "cluster"}}`)
+	}))
+	defer server.Close()
+	config, err := Overlay(&rest.Config{Host: server.URL}, decode(t, configMap("web", "a", "file")))
 	g.Expect(err).NotTo(HaveOccurred())
 	configMaps := dynamic.NewForConfigOrDie(config).Resource(schema.GroupVersionResource{Version: "v1", Resource: "configmaps"})
 	for key, want := range map[[2]string]string{{"web", "a"}: "file", {"web", "b"}: "cluster", {"db", "a"}: "cluster"} {
@@ -108,4 +115,36 @@ func TestAnOverlayReplacesOnlyItsOwnObjects(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(manifest.Text(object.Object, "data", "from")).To(Equal(want), "%s", key)
 	}
+}
+
+func TestObjectsAreReadAsFromAServer(t *testing.T) {
+	g := NewWithT(t)
+	c, err := New(Options{APIVersions: []string{"bare.test/v1"}, Objects: decode(t, `kind: List
+items:
+- {apiVersion: v1, kind: Namespace, metadata: {name: web, labels: {team: a}}}
+- {apiVersion: a.test/v1, kind: Mouse, metadata: {namespace: web, name: b, labels: {team: a}}}
+- {apiVersion: a.test/v1, kind: Mouse, metadata: {namespace: web, name: a}}
+- {apiVersion: a.test/v1, kind: Mouse, metadata: {namespace: db, name: c}}
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+  metadata: {name: mice.a.test}
+  spec: {group: a.test, names: {kind: Mouse, plural: mice}, versions: [{name: v1, served: true}]}`)})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(c.APIVersions()).To(ContainElements("bare.test/v1", "a.test/v1", "a.test/v1/Mouse"))
+	g.Expect(c.Namespace("web").Labels).To(HaveKeyWithValue("team", "a"))
+	mice := c.Kind(schema.GroupKind{Group: "a.test", Kind: "Mouse"})
+	g.Expect(mice.CRD).To(BeIdenticalTo(c.CRD("mice.a.test")))
+
+	ref := func(namespace, name string) cluster.Ref {
+		return mice.Ref("v1", manifest.ID{Namespace: namespace, Name: name})
+	}
+	named := func(name string) OmegaMatcher { return HaveKeyWithValue("metadata", HaveKeyWithValue("name", name)) }
+	g.Expect(c.Get(t.Context(), ref("web", "a"))).To(named("a"))
+	g.Expect(c.Get(t.Context(), ref("db", "a"))).To(BeNil())
+	g.Expect(c.Get(t.Context(), ref("db", "a/b"))).Error().To(MatchError(ContainSubstring("invalid name")))
+	g.Expect(c.List(t.Context(), ref("", ""))).To(HaveExactElements(named("c"), named("a"), named("b")))
+	inWeb := ref("web", "")
+	g.Expect(c.List(t.Context(), inWeb)).To(HaveExactElements(named("a"), named("b")))
+	inWeb.Selector = "team=a"
+	g.Expect(c.List(t.Context(), inWeb)).To(HaveExactElements(named("b")))
 }

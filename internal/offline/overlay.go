@@ -1,6 +1,9 @@
 package offline
 
 import (
+	"bytes"
+	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 
@@ -31,8 +34,18 @@ type overlay struct {
 }
 
 func (o overlay) RoundTrip(r *http.Request) (*http.Response, error) {
-	if _, path, _ := strings.Cut(r.URL.Path, "/api/v1/namespaces/"); r.Method == http.MethodGet && o.objects[path] != nil {
+	_, path, _ := strings.Cut(r.URL.Path, "/api/v1/namespaces/")
+	if r.Method == http.MethodGet && o.objects[path] != nil {
 		return answer(http.StatusOK, o.objects[path])
 	}
 	return o.next.RoundTrip(r)
+}
+
+func answer(code int, content manifest.Fields) (*http.Response, error) {
+	body, err := json.Marshal(content)
+	if err != nil {
+		return nil, err
+	}
+	header := http.Header{"Content-Type": {"application/json"}}
+	return &http.Response{StatusCode: code, Header: header, Body: io.NopCloser(bytes.NewReader(body))}, nil
 }

@@ -138,7 +138,7 @@ func (r *run) dropRefused(ctx context.Context, s suspect) (paths []string, err e
 	}
 	for left := s.fields; len(left) > 0; {
 		body, _ := json.Marshal(s.Fields) // It was decoded from JSON.
-		refusal := apply.DryRun(ctx, r.cluster, kind.Ref(gvk.Version, id), &manifest.Object{JSON: body})
+		refusal := r.cluster.ApplyDryRun(ctx, kind.Ref(gvk.Version, id), body)
 		if unanswered(refusal) {
 			return nil, fmt.Errorf("checking the fields of %s: %w", id, refusal)
 		}

@@ -77,7 +77,7 @@ func (r *run) readLive(ctx context.Context, apiVersion string, id manifest.ID) (
 	}
 	object, err := r.cluster.Get(ctx, kind.Ref(version, id))
 	switch {
-	case apierrors.IsForbidden(err) && (!id.Is(manifest.Secret) || r.cluster.Watches.Namespace(id.Namespace) == nil):
+	case apierrors.IsForbidden(err) && (!id.Is(manifest.Secret) || r.cluster.Namespace(id.Namespace) == nil):
 		return nil, nil // No password is at stake, and the check of permissions names all that is lacking.
 	case err != nil:
 		return nil, fmt.Errorf("reading %s, to keep the values that the chart has generated: %w", id, err)

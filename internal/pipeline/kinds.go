@@ -15,7 +15,7 @@ import (
 
 // kinds knows the kinds of the cluster as they will be once the bundle's own CRDs are applied.
 type kinds struct {
-	cluster *cluster.Cluster
+	cluster Cluster
 
 	mu    sync.Mutex
 	known map[schema.GroupKind]*kind

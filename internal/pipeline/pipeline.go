@@ -72,7 +72,7 @@ type Result struct {
 type run struct {
 	*Pipeline
 	Request
-	cluster    *cluster.Cluster
+	cluster    Cluster
 	sources    *source.Session
 	references *references
 	// variables is read once, when the first component that substitutes asks for it.
@@ -85,7 +85,7 @@ type run struct {
 }
 
 // newRun makes no request.
-func (p *Pipeline) newRun(ctx context.Context, c *cluster.Cluster, request Request) *run {
+func (p *Pipeline) newRun(ctx context.Context, c Cluster, request Request) *run {
 	began := time.Now()
 	return &run{
 		Pipeline: p, Request: request, cluster: c, sources: p.Fetcher.Session(), references: newReferences(c, p.Reserved),
@@ -97,7 +97,7 @@ func (p *Pipeline) newRun(ctx context.Context, c *cluster.Cluster, request Reque
 }
 
 // Run reports every fault that it can find, not just the first. The cluster must be synced.
-func (p *Pipeline) Run(ctx context.Context, c *cluster.Cluster, request Request) Result {
+func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	r := p.newRun(ctx, c, request)
 	r.references.remember(request.Secrets)
 	items := r.newItems()
@@ -134,7 +134,7 @@ func (r *run) assemble(result *Result) {
 		result.Release = r.Current
 		return
 	}
-	p, faults := plan.Build(result.Release, r.cluster.Surroundings())
+	p, faults := plan.Build(result.Release, cluster.SurroundingsOf(r.cluster))
 	result.Plan = p
 	result.Faults = slices.Concat(result.Faults, faults, checkSize(p), checkNamespaces(r.Spec.Namespaces),
 		r.checkCertificates(p.Certificates), r.checkResources(p))

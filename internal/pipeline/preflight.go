@@ -43,7 +43,8 @@ func (r *run) check(ctx context.Context, object *manifest.Object, fields manifes
 	// Only the cluster can tell a typing mistake from a field that is newer than this build. It checks types before
 	// admission, so the namespace need not exist, and any other refusal may be gone by the object's turn.
 	ref := r.cluster.Kind(object.ID.GroupKind()).Ref(object.Version, object.ID)
-	if err := apply.DryRun(ctx, r.cluster, ref, object); apply.IllTyped(err) {
+	err := r.cluster.ApplyDryRun(ctx, ref, object.JSON)
+	if apply.IllTyped(err) {
 		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s %s", object.ID, r.redact(apply.Classify(err).Detail))
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 
 // references reads each ConfigMap and Secret once, so that all components see the same version of it.
 type references struct {
-	cluster  *cluster.Cluster
+	cluster  Cluster
 	reserved func(manifest.ID) bool
 
 	mu      sync.Mutex
@@ -26,7 +26,7 @@ type references struct {
 	secrets []string
 }
 
-func newReferences(c *cluster.Cluster, reserved func(manifest.ID) bool) *references {
+func newReferences(c Cluster, reserved func(manifest.ID) bool) *references {
 	return &references{
 		cluster: c, reserved: reserved,
 		reads: map[manifest.ID]func() (manifest.Fields, error){}, seen: map[manifest.ID]string{},

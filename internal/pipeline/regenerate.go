@@ -4,14 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/pipeline/keep"
 	"github.com/platformbundle/operator/internal/release"
 )
 
 // Build is Run for a request that may ask for new values. What it asks of keys in which nothing is generated is
 // left out, and so causes no upgrade.
-func (p *Pipeline) Build(ctx context.Context, c *cluster.Cluster, request Request) Result {
+func (p *Pipeline) Build(ctx context.Context, c Cluster, request Request) Result {
 	result := p.Run(ctx, c, request)
 	idle := unserved(request.Regenerate, result.Release)
 	if len(idle) == 0 || len(result.Faults) > 0 {

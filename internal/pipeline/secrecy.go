@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/release"
@@ -24,7 +23,7 @@ type Secrecy struct {
 }
 
 // Secrecy reads no source. Its error means that Values is not whole.
-func (p *Pipeline) Secrecy(ctx context.Context, c *cluster.Cluster, request Request) (Secrecy, error) {
+func (p *Pipeline) Secrecy(ctx context.Context, c Cluster, request Request) (Secrecy, error) {
 	r := p.newRun(ctx, c, request)
 	found := Secrecy{Readers: map[string]bool{}, Accounted: map[string]bool{}}
 	var errs []error

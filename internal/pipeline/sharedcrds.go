@@ -7,7 +7,6 @@ import (
 	"github.com/platformbundle/operator/internal/manifest"
 	"github.com/platformbundle/operator/internal/release"
 	"github.com/platformbundle/operator/internal/state"
-	"github.com/platformbundle/operator/internal/watch"
 )
 
 // shareCRDs notes, in a release that is being assembled, the files of crds/ whose CRDs are left to others.
@@ -18,7 +17,7 @@ func (r *run) shareCRDs(assembled *release.Release) {
 		}
 		entry, first := r.Inventory[id], file.Components[0]
 		found := crdStanding{
-			wanted: file.Definition, actual: r.cluster.Watches.NamedCRD(id.Name), entry: entry,
+			wanted: file.Definition, actual: r.cluster.CRD(id.Name), entry: entry,
 			rival: r.Rival(id) != "", continued: entry.Hash == file.Hash || r.provided(file, entry.Hash),
 			adopt: first.Adopt, release: first.Release,
 		}
@@ -77,8 +76,7 @@ func (s crdStanding) shared() bool {
 
 // foreignCRDs lists the live CRDs that a component's crds/ will not replace.
 func (r *run) foreignCRDs(it *item) (names []string) {
-	crds, _ := r.cluster.Watches.List(watch.CRDs)
-	for _, crd := range crds {
+	for _, crd := range r.cluster.CRDs() {
 		if crd.Bundle != r.Bundle && !it.spec.Adopt {
 			names = append(names, crd.Key.Name)
 		}

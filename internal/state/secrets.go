@@ -86,6 +86,9 @@ func byName(secrets []corev1.Secret) map[string]*corev1.Secret {
 }
 
 // Reserved reports whether an object is, or could become, part of the operator's state. No bundle may read or write it.
-func (s *Store) Reserved(id manifest.ID) bool {
-	return id.Is(manifest.Secret) && id.Namespace == s.namespace && strings.HasPrefix(id.Name, namePrefix)
+func (s *Store) Reserved(id manifest.ID) bool { return Reserved(s.namespace, id) }
+
+// Reserved is Store.Reserved for the state in a namespace.
+func Reserved(namespace string, id manifest.ID) bool {
+	return id.Is(manifest.Secret) && id.Namespace == namespace && strings.HasPrefix(id.Name, namePrefix)
 }

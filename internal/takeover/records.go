@@ -19,6 +19,11 @@ const (
 	retiredOwner = "platformbundle"
 )
 
+// Lister reads collections of a cluster.
+type Lister interface {
+	List(context.Context, cluster.Ref) ([]manifest.Fields, error)
+}
+
 // record is the Secret in which Helm 3 or 4 keeps one revision of a release.
 type record struct {
 	id                     manifest.ID
@@ -30,7 +35,7 @@ type record struct {
 func (r record) content() []byte { return manifest.DataOf(r.secret)["release"] }
 
 // listRecords returns a release's records, retired or not, the oldest first.
-func listRecords(ctx context.Context, c *cluster.Cluster, namespace, name string) ([]record, error) {
+func listRecords(ctx context.Context, c Lister, namespace, name string) ([]record, error) {
 	records, err := selectRecords(ctx, c, namespace, fmt.Sprintf("name=%s,%s in (%s,%s)", name, ownerLabel, helmOwner, retiredOwner))
 	if err != nil {
 		return nil, fmt.Errorf("listing the records of Helm release %s/%s: %w", namespace, name, err)
@@ -39,7 +44,7 @@ func listRecords(ctx context.Context, c *cluster.Cluster, namespace, name string
 	return records, nil
 }
 
-func selectRecords(ctx context.Context, c *cluster.Cluster, namespace, selector string) ([]record, error) {
+func selectRecords(ctx context.Context, c Lister, namespace, selector string) ([]record, error) {
 	ref := cluster.DataRef(manifest.NewID(manifest.Secret, namespace, ""))
 	ref.Selector = selector
 	secrets, err := c.List(ctx, ref)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
 	"github.com/platformbundle/operator/internal/fault"
 )
 
@@ -27,7 +26,7 @@ type Release struct {
 // FindRelease returns the newest deployed revision of a release, or else the newest failed one, even if it is retired.
 // It returns nil if there is none, or if the release was uninstalled. A release that Helm is working on, or that cannot
 // be read, is a Blocked fault.
-func FindRelease(ctx context.Context, c *cluster.Cluster, namespace, name string) (*Release, error) {
+func FindRelease(ctx context.Context, c Lister, namespace, name string) (*Release, error) {
 	records, err := listRecords(ctx, c, namespace, name)
 	if err != nil || len(records) == 0 {
 		return nil, err

@@ -2,12 +2,14 @@ package envtest_test
 
 import (
 	"encoding/json"
+	"path"
 	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -109,7 +111,16 @@ var _ = Describe("With no cluster, kubectl bundle", func() {
 			}
 			return slices.Sorted(slices.Values(kinds))
 		}
-		imagined := offline.Cluster{KubeVersion: must(cluster.discovery.ServerVersion()).GitVersion}
-		Expect(builtIn(must(discovery.NewDiscoveryClientForConfig(must(imagined.Config()))))).To(ConsistOf(builtIn(cluster.discovery)))
+		imagined := must(offline.New(offline.Options{KubeVersion: must(cluster.discovery.ServerVersion()).GitVersion}))
+		var known []string
+		for _, api := range imagined.APIVersions() {
+			apiVersion, name := path.Split(api)
+			gvk := schema.FromAPIVersionAndKind(path.Clean(apiVersion), name)
+			if kind := imagined.Kind(gvk.GroupKind()); kind.Serves(gvk.Version) {
+				row := []any{gvk.GroupVersion().String(), gvk.Kind, kind.Plural, kind.Namespaced}
+				known = append(known, string(must(json.Marshal(row))))
+			}
+		}
+		Expect(known).To(ConsistOf(builtIn(cluster.discovery)))
 	})
 })
