@@ -9,6 +9,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - ginkgolinter
@@ -21,6 +22,100 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    # Imports point down the list of folders in docs/architecture.md.
+    depguard:
+      rules:
+        report:
+          files: ["**/internal/report/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+        engine:
+          files: ["**/internal/engine/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+        build:
+          files: ["**/internal/build/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/engine
+        certs:
+          files: ["**/internal/certs/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/engine
+            - pkg: github.com/platformbundle/operator/internal/build
+        source:
+          files: ["**/internal/source/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/engine
+            - pkg: github.com/platformbundle/operator/internal/build
+            - pkg: github.com/platformbundle/operator/internal/certs
+            - pkg: github.com/platformbundle/operator/internal/store
+            - pkg: github.com/platformbundle/operator/internal/kube
+            - pkg: k8s.io/client-go
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/engine
+            - pkg: github.com/platformbundle/operator/internal/build
+            - pkg: github.com/platformbundle/operator/internal/certs
+            - pkg: github.com/platformbundle/operator/internal/source
+        kube:
+          files: ["**/internal/kube/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/engine
+            - pkg: github.com/platformbundle/operator/internal/build
+            - pkg: github.com/platformbundle/operator/internal/certs
+            - pkg: github.com/platformbundle/operator/internal/source
+            - pkg: github.com/platformbundle/operator/internal/store
+        model:
+          files: ["**/internal/model/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/engine
+            - pkg: github.com/platformbundle/operator/internal/build
+            - pkg: github.com/platformbundle/operator/internal/certs
+            - pkg: github.com/platformbundle/operator/internal/source
+            - pkg: github.com/platformbundle/operator/internal/store
+            - pkg: github.com/platformbundle/operator/internal/kube
+        fault:
+          files: ["**/internal/fault/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/engine
+            - pkg: github.com/platformbundle/operator/internal/build
+            - pkg: github.com/platformbundle/operator/internal/certs
+            - pkg: github.com/platformbundle/operator/internal/source
+            - pkg: github.com/platformbundle/operator/internal/store
+            - pkg: github.com/platformbundle/operator/internal/kube
+            - pkg: github.com/platformbundle/operator/internal/model
+        pure:
+          files: ["**/internal/engine/decide/**", "**/internal/engine/revision/**"]
+          deny:
+            - {pkg: context, desc: a decision makes no request}
+            - pkg: github.com/platformbundle/operator/internal/engine/execute
+            - pkg: github.com/platformbundle/operator/internal/engine/prepare
+            - pkg: github.com/platformbundle/operator/internal/engine/teardown
     nolintlint:
       require-explanation: true
       require-specific: true

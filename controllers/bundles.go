@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/state"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // bundles reads and writes PlatformBundles. It never returns one that is older than its own last write, which the
@@ -62,7 +62,7 @@ func (b *bundles) lastWrite(name string) time.Time {
 }
 
 // exists errs on the side of yes: a bundle's objects are free to take only once it is known to be gone.
-func (b *bundles) exists(ctx context.Context, holder state.Holder) bool {
+func (b *bundles) exists(ctx context.Context, holder store.Holder) bool {
 	bundle := &v1alpha1.PlatformBundle{}
 	if err := b.client.Get(ctx, types.NamespacedName{Name: holder.Name}, bundle); err != nil {
 		return !apierrors.IsNotFound(err)
@@ -70,7 +70,7 @@ func (b *bundles) exists(ctx context.Context, holder state.Holder) bool {
 	return bundle.UID == holder.UID
 }
 
-func (b *bundles) stillExists(ctx context.Context, holder state.Holder) (bool, error) {
+func (b *bundles) stillExists(ctx context.Context, holder store.Holder) (bool, error) {
 	bundle := &v1alpha1.PlatformBundle{}
 	err := b.live.Get(ctx, types.NamespacedName{Name: holder.Name}, bundle)
 	return bundle.UID == holder.UID, client.IgnoreNotFound(err)

@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/digest"
+	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/rollout"
+	"github.com/platformbundle/operator/internal/model/digest"
 )
 
 const maxEventMessage = 1024
@@ -49,7 +49,7 @@ func (r *PlatformBundleReconciler) announceDrift(ctx context.Context, bundle *v1
 	}
 }
 
-func (r *PlatformBundleReconciler) announceVerdict(ctx context.Context, bundle *v1alpha1.PlatformBundle, verdict rollout.Verdict) {
+func (r *PlatformBundleReconciler) announceVerdict(ctx context.Context, bundle *v1alpha1.PlatformBundle, verdict engine.Verdict) {
 	eventType := corev1.EventTypeWarning
 	switch verdict.Reason {
 	case v1alpha1.ReasonSucceeded, v1alpha1.ReasonProgressing, v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling,
@@ -60,7 +60,7 @@ func (r *PlatformBundleReconciler) announceVerdict(ctx context.Context, bundle *
 }
 
 // announceUninstall names what stays behind, as no status is left to do so.
-func (r *PlatformBundleReconciler) announceUninstall(ctx context.Context, bundle *v1alpha1.PlatformBundle, report rollout.Report) {
+func (r *PlatformBundleReconciler) announceUninstall(ctx context.Context, bundle *v1alpha1.PlatformBundle, report engine.Report) {
 	if report.StateLost && bundle.Spec.DeletionPolicy != v1alpha1.DeletionPolicyOrphan {
 		r.announce(ctx, bundle, corev1.EventTypeWarning, v1alpha1.ReasonUninstalled, fmt.Sprintf(
 			"the bundle's state was lost, so nothing was deleted: its objects have the label %s=%s, and a new bundle takes them back",

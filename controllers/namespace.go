@@ -7,11 +7,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/platformbundle/operator/internal/state"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // namespaceMaker creates the operator's namespace on every replica, since the leader's lease is kept there too.
-type namespaceMaker struct{ store *state.Store }
+type namespaceMaker struct{ store *store.Store }
 
 // NeedLeaderElection implements manager.LeaderElectionRunnable.
 func (namespaceMaker) NeedLeaderElection() bool { return false }

@@ -8,11 +8,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/metrics"
-	"github.com/platformbundle/operator/internal/rollout"
 )
 
-func (r *PlatformBundleReconciler) measure(bundle *v1alpha1.PlatformBundle, report rollout.Report, began time.Time) {
+func (r *PlatformBundleReconciler) measure(bundle *v1alpha1.PlatformBundle, report engine.Report, began time.Time) {
 	r.activity.Passed(bundle.Name, metrics.Pass{
 		Began: began, Ended: time.Now(), Before: revisionOf(bundle.Status), After: revisionOf(report.Status),
 		Phases: report.Status.Phases, Corrections: len(report.Corrections),

@@ -12,10 +12,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
+	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/metrics"
-	"github.com/platformbundle/operator/internal/rollout"
 )
 
 // PlatformBundleReconciler runs one pass for each change that concerns a bundle.
@@ -24,8 +24,8 @@ type PlatformBundleReconciler struct {
 	dependencies *dependencies
 	events       client.Writer
 	activity     metrics.Activity
-	engine       *rollout.Engine
-	cluster      *cluster.Cluster
+	engine       *engine.Engine
+	cluster      *kube.Cluster
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -51,7 +51,7 @@ func (r *PlatformBundleReconciler) Reconcile(ctx context.Context, request reconc
 	switch {
 	case isClosed(ctx.Done()): // The operator is stopping, which is no error and says nothing about the bundle.
 		return reconcile.Result{}, nil
-	case rollout.Outdated(err):
+	case engine.Outdated(err):
 		return reconcile.Result{}, err
 	case err != nil:
 		return reconcile.Result{}, errors.Join(err, r.publishFault(ctx, bundle, fault.From(err)))
@@ -80,6 +80,6 @@ func (r *PlatformBundleReconciler) publishFault(ctx context.Context, bundle *v1a
 	if isReady(bundle) && f.Class == fault.Transient {
 		return nil
 	}
-	_, err := r.publish(ctx, bundle, rollout.Report{Verdict: rollout.VerdictOf(f), Status: *bundle.Status.DeepCopy()})
+	_, err := r.publish(ctx, bundle, engine.Report{Verdict: engine.VerdictOf(f), Status: *bundle.Status.DeepCopy()})
 	return err
 }

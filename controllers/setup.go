@@ -18,15 +18,15 @@ import (
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/build"
+	"github.com/platformbundle/operator/internal/build/render"
+	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/metrics"
-	"github.com/platformbundle/operator/internal/pipeline"
-	"github.com/platformbundle/operator/internal/render"
-	"github.com/platformbundle/operator/internal/rollout"
+	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/source"
-	"github.com/platformbundle/operator/internal/state"
-	"github.com/platformbundle/operator/internal/trust"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // workers is how many bundles can be in a pass at once. A pass waits for nothing but the API server.
@@ -51,11 +51,11 @@ type Options struct {
 // Setup adds the controller to a manager, and makes no request. What it starts ends with ctx.
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	waker := &waker{}
-	c, err := cluster.New(ctx, mgr.GetConfig(), waker.wake)
+	c, err := kube.New(ctx, mgr.GetConfig(), waker.wake)
 	if err != nil {
 		return err
 	}
-	store, err := state.NewStore(mgr.GetConfig(), options.Namespace)
+	store, err := store.NewStore(mgr.GetConfig(), options.Namespace)
 	if err != nil {
 		return err
 	}
@@ -72,9 +72,9 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		dependencies: &dependencies{nodes: map[string]node{}, dependents: map[string]map[string]bool{}},
 		events:       writer, cluster: c,
 	}
-	r.engine = rollout.NewEngine(rollout.Options{
-		Pipeline: &pipeline.Pipeline{Fetcher: fetcher, Renderer: renderer, Reserved: store.Reserved},
-		Options: trust.Options{
+	r.engine = engine.NewEngine(engine.Options{
+		Pipeline: &build.Pipeline{Fetcher: fetcher, Renderer: renderer, Reserved: store.Reserved},
+		Options: certs.Options{
 			Store: store, Wake: waker.wake,
 			// A cluster may hand out loopback addresses. A URL is the bundle's choice, and is judged as a source is.
 			DialCluster: source.Dialer(true).DialContext, DialURL: source.Dialer(options.AllowLoopbackSources).DialContext,

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/rollout"
 )
 
 // With the CRD's bounds on lists, these keep a status under 256 KiB.
@@ -27,7 +27,7 @@ const (
 const progressEvery = 500 * time.Millisecond
 
 // publish writes a report to the status, if it says anything new. If it is too soon for that, it says when to try again.
-func (r *PlatformBundleReconciler) publish(ctx context.Context, bundle *v1alpha1.PlatformBundle, report rollout.Report) (time.Time, error) {
+func (r *PlatformBundleReconciler) publish(ctx context.Context, bundle *v1alpha1.PlatformBundle, report engine.Report) (time.Time, error) {
 	r.announceCorrections(ctx, bundle, report.Corrections)
 	if report.Verdict.Reason == "" {
 		return time.Time{}, nil
@@ -54,7 +54,7 @@ func (r *PlatformBundleReconciler) publish(ctx context.Context, bundle *v1alpha1
 	return time.Time{}, nil
 }
 
-func statusOf(bundle *v1alpha1.PlatformBundle, report rollout.Report) v1alpha1.PlatformBundleStatus {
+func statusOf(bundle *v1alpha1.PlatformBundle, report engine.Report) v1alpha1.PlatformBundleStatus {
 	status, verdict := report.Status, report.Verdict
 	status.ObservedGeneration = bundle.Generation
 	status.Conditions = slices.Clone(bundle.Status.Conditions)
@@ -80,7 +80,7 @@ func statusOf(bundle *v1alpha1.PlatformBundle, report rollout.Report) v1alpha1.P
 	return status
 }
 
-func driftedOf(bundle *v1alpha1.PlatformBundle, report rollout.Report) metav1.Condition {
+func driftedOf(bundle *v1alpha1.PlatformBundle, report engine.Report) metav1.Condition {
 	condition := metav1.Condition{Type: v1alpha1.ConditionDrifted, Status: metav1.ConditionFalse, Reason: string(v1alpha1.ReasonInSync)}
 	if known := meta.FindStatusCondition(bundle.Status.Conditions, condition.Type); known != nil && !report.Observed {
 		condition = *known
@@ -91,7 +91,7 @@ func driftedOf(bundle *v1alpha1.PlatformBundle, report rollout.Report) metav1.Co
 			messages[i] = fault.Clip(drift.Message, maxDrift)
 		}
 		slices.Sort(messages) // They were found side by side.
-		reason := slices.MinFunc(report.Drifts, func(a, b rollout.Drift) int { return cmp.Compare(a.Reason, b.Reason) }).Reason
+		reason := slices.MinFunc(report.Drifts, func(a, b engine.Drift) int { return cmp.Compare(a.Reason, b.Reason) }).Reason
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, string(reason), fault.Few(messages, 5, "; ")
 	}
 	condition.ObservedGeneration = bundle.Generation

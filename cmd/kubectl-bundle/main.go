@@ -10,8 +10,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // The auth providers that kubectl has.
 
+	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/cli"
-	"github.com/platformbundle/operator/internal/render"
 	build "github.com/platformbundle/operator/internal/version"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/platformbundle/operator/internal/readonly"
+	"github.com/platformbundle/operator/internal/kube/readonly"
 )
 
 const leaseName = "platformbundle-operator"

@@ -10,8 +10,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
-	"github.com/platformbundle/operator/internal/render"
-	"github.com/platformbundle/operator/internal/state"
+	"github.com/platformbundle/operator/internal/build/render"
+	"github.com/platformbundle/operator/internal/store"
 	build "github.com/platformbundle/operator/internal/version"
 )
 
@@ -37,7 +37,7 @@ func main() {
 	case errors.Is(err, errDeposed): // An outage of the API server costs the lease.
 		logger.Info("The lease is lost. Starting again as a standby")
 		err = restart()
-	case errors.Is(err, state.ErrRestored):
+	case errors.Is(err, store.ErrRestored):
 		logger.Info("The cluster has been restored to an earlier time. Starting again")
 		err = restart()
 	}
@@ -54,7 +54,7 @@ func run(ctx context.Context, s settings) error {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	s.Restored = func() { cancel(state.ErrRestored) }
+	s.Restored = func() { cancel(store.ErrRestored) }
 	mgr, err := newManager(ctx, s)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func run(ctx context.Context, s settings) error {
 	log.Log.Info("Starting", "version", version, "namespace", s.Namespace, "leaderElect", s.leaderElect,
 		"requireServiceAccount", s.RequireServiceAccount)
 	err = mgr.Start(ctx)
-	if cause := context.Cause(ctx); errors.Is(cause, state.ErrRestored) {
+	if cause := context.Cause(ctx); errors.Is(cause, store.ErrRestored) {
 		return cause
 	}
 	// controller-runtime gives this error no type.

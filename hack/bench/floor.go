@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/plan"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
 )
 
 // bareApply is one object, ready to be sent.
@@ -54,7 +54,7 @@ func (b *bench) renderFloor(ctx context.Context, s *stage, w workload) (waves []
 		for _, r := range phase {
 			if !namespaces[r.namespace] {
 				namespaces[r.namespace] = true
-				first = append(first, bareApply{"/api/v1/namespaces/" + r.namespace, plan.BareNamespace(r.namespace).JSON})
+				first = append(first, bareApply{"/api/v1/namespaces/" + r.namespace, order.BareNamespace(r.namespace).JSON})
 			}
 			objects, err := b.template(ctx, s, r)
 			if err != nil {

@@ -1,4 +1,4 @@
-// Command legacyoracle records how Kubernetes itself converts the fixtures of internal/legacy. Run it from the
+// Command legacyoracle records how Kubernetes itself converts the fixtures of internal/build/apiconvert. Run it from the
 // repository's root; docs/removed-apis.md says where its programs come from.
 package main
 
@@ -15,11 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
-	"github.com/platformbundle/operator/internal/legacy"
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/build/apiconvert"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-const testdata = "internal/legacy/testdata"
+const testdata = "internal/build/apiconvert/testdata"
 
 // An oracle converts an object, or returns errUnknown.
 type oracle struct {
@@ -103,7 +103,7 @@ func ask(oracles []oracle, old manifest.Fields) (string, error) {
 
 func successorOf(old manifest.Fields) (schema.GroupVersionKind, error) {
 	from, scratch := manifest.KindOf(old), runtime.DeepCopyJSON(old)
-	_, err := legacy.Convert(scratch, func(kind schema.GroupVersionKind) bool { return kind != from })
+	_, err := apiconvert.Convert(scratch, func(kind schema.GroupVersionKind) bool { return kind != from })
 	return manifest.KindOf(scratch), err
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // converter is the path of kubectl-convert, which has the server's conversions and defaults for the versions that

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/dynamic"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // applyOthers applies the objects that are not bundles, Namespaces first, and reports whether any of them changed.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/view"
+	"github.com/platformbundle/operator/internal/cli/print/view"
 )
 
 // shortestDigest keeps the start of one plan's digest from fitting the next plan's by chance.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // requestManager owns the annotations and the spec.suspend that commands set, so that applying a file leaves them be.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/platformbundle/operator/internal/forecast"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 func newCheckCommand(env *Env) *cobra.Command {
@@ -32,7 +32,7 @@ type checkResult struct {
 	Bundle  string `json:"bundle"`
 	Valid   bool   `json:"valid"`
 	Objects int    `json:"objects"`
-	forecast.Findings
+	report.Findings
 }
 
 func (p *preview) check(ctx context.Context) error {
@@ -56,9 +56,9 @@ func (p *preview) check(ctx context.Context) error {
 			}
 			continue
 		case result.Valid:
-			fmt.Fprintf(p.Out, "Bundle %s is valid: %s in %s.\n", r.name, forecast.Count(result.Objects, "object"), forecast.Count(len(r.plan.Phases), "phase"))
+			fmt.Fprintf(p.Out, "Bundle %s is valid: %s in %s.\n", r.name, report.Count(result.Objects, "object"), report.Count(len(r.plan.Phases), "phase"))
 		default:
-			fmt.Fprintf(p.Out, "Bundle %s has %s.\n", r.name, forecast.Count(len(r.Faults), "fault"))
+			fmt.Fprintf(p.Out, "Bundle %s has %s.\n", r.name, report.Count(len(r.Faults), "fault"))
 		}
 		p.page(p.Out).Findings(r.Findings)
 	}

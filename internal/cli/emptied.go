@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // Server-side apply leaves null where it has removed the last entry of a map or a list. The CRD refuses that null and,

@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 func TestWhatAFileEmpties(t *testing.T) {

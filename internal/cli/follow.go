@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/view"
+	"github.com/platformbundle/operator/internal/cli/print/view"
 )
 
 // operatorPatience is how long the operator may be silent before the user is told what may be wrong.

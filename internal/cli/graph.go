@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/platformbundle/operator/internal/forecast"
-	"github.com/platformbundle/operator/internal/graph"
+	"github.com/platformbundle/operator/internal/cli/print/graph"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 var graphFormats = map[string]func(*graph.Graph) string{"mermaid": (*graph.Graph).Mermaid, "dot": (*graph.Graph).DOT}
@@ -69,7 +69,7 @@ func (p *preview) plansToDraw(ctx context.Context, names []string) ([]rendering,
 	}
 	o := outlooks[0]
 	if o.Plan == nil {
-		return nil, p.printAside(o.name, forecast.NewReport(o.name, o.Forecast, false).Findings)
+		return nil, p.printAside(o.name, report.NewReport(o.name, o.Forecast, false).Findings)
 	}
 	return []rendering{{name: o.name, plan: o.Plan}}, nil
 }

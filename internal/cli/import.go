@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/platformbundle/operator/internal/cluster"
-	"github.com/platformbundle/operator/internal/helmimport"
+	"github.com/platformbundle/operator/internal/cli/helmimport"
+	"github.com/platformbundle/operator/internal/kube"
 )
 
 func importCommand(env *Env) *cobra.Command {
@@ -51,7 +51,7 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 		if err != nil {
 			return err
 		}
-		c, err := cluster.New(command.Context(), config, func(string) {})
+		c, err := kube.New(command.Context(), config, func(string) {})
 		if err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 	return command
 }
 
-func importReleases(ctx context.Context, c *cluster.Cluster, options helmimport.Options) (*helmimport.Result, error) {
+func importReleases(ctx context.Context, c *kube.Cluster, options helmimport.Options) (*helmimport.Result, error) {
 	existing, err := bundleToExtend(ctx, c, options.Name)
 	hidden := apierrors.IsForbidden(err)
 	if err != nil && !hidden {

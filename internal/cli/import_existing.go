@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
-	"github.com/platformbundle/operator/internal/rollout/lastapplied"
+	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/model/lastapplied"
 )
 
 // bundleToExtend returns the cluster's bundle of that name as its author declared it, or nil.
-func bundleToExtend(ctx context.Context, c *cluster.Cluster, name string) (*v1alpha1.PlatformBundle, error) {
+func bundleToExtend(ctx context.Context, c *kube.Cluster, name string) (*v1alpha1.PlatformBundle, error) {
 	live, err := storedBundle(ctx, c, name)
 	if live == nil || err != nil {
 		return nil, err

@@ -10,9 +10,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/cli/offline"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/offline"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // admit checks a bundle against the CRD. It looks the lines of faults up in file, the text that holds document.

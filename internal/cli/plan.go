@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/platformbundle/operator/internal/forecast"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 func newPlanCommand(env *Env) *cobra.Command {
@@ -51,7 +51,7 @@ func (p *preview) plan(ctx context.Context, names []string, full bool) error {
 	}
 	status := 0
 	for i, o := range outlooks {
-		report := forecast.NewReport(o.name, o.Forecast, full)
+		report := report.NewReport(o.name, o.Forecast, full)
 		if p.separate(i); !p.output.chosen() {
 			page := p.page(p.Out)
 			page.Full = full

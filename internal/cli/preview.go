@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/platformbundle/operator/internal/forecast"
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/offline"
-	"github.com/platformbundle/operator/internal/pipeline"
-	"github.com/platformbundle/operator/internal/render"
+	"github.com/platformbundle/operator/internal/build"
+	"github.com/platformbundle/operator/internal/build/render"
+	"github.com/platformbundle/operator/internal/cli/offline"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/report"
 	"github.com/platformbundle/operator/internal/source"
 )
 
@@ -40,17 +40,17 @@ func newPreview(env *Env, command *cobra.Command) *preview {
 }
 
 // newPipeline allows loopback, as the plugin has no rights that its user lacks.
-func (p *preview) newPipeline() (shared pipeline.Pipeline, closeIt func(), err error) {
+func (p *preview) newPipeline() (shared build.Pipeline, closeIt func(), err error) {
 	if err := source.CheckMirrors(p.mirrors); err != nil {
 		return shared, nil, err
 	}
 	renderer := render.NewRenderer()
 	fetcher := source.NewFetcher(source.Options{AllowLoopback: true, UserAgent: "kubectl-bundle/" + p.Version, MirrorsFile: p.mirrors})
-	return pipeline.Pipeline{Fetcher: fetcher, Renderer: renderer}, renderer.Close, nil
+	return build.Pipeline{Fetcher: fetcher, Renderer: renderer}, renderer.Close, nil
 }
 
-func (p *preview) page(out io.Writer) forecast.Page {
-	page := forecast.Page{Out: out}
+func (p *preview) page(out io.Writer) report.Page {
+	page := report.Page{Out: out}
 	if out == p.Out && p.Terminal() {
 		page.Width, _ = p.Size()
 		page.Color = p.Color()

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/plan"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
 )
 
 // claims holds, by object, the first bundle in the files that declares it.
@@ -13,7 +13,7 @@ type claims map[manifest.ID]string
 
 // enter warns of the objects that an earlier bundle has too. It is no fault, as the two may be for different clusters.
 // The plan may be nil.
-func (c claims) enter(bundle string, p *plan.Plan) (warnings []string) {
+func (c claims) enter(bundle string, p *order.Plan) (warnings []string) {
 	if p == nil {
 		return nil
 	}

@@ -13,19 +13,19 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
+	"github.com/platformbundle/operator/internal/cli/helmimport"
+	"github.com/platformbundle/operator/internal/cli/offline"
+	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/helmimport"
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/offline"
-	"github.com/platformbundle/operator/internal/rollout"
-	"github.com/platformbundle/operator/internal/state"
+	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // outlook is the forecast for one bundle.
 type outlook struct {
 	name string
-	*rollout.Forecast
+	*engine.Forecast
 }
 
 // foresee asks the engine about the named bundle or, with no name, about those in the files.
@@ -34,11 +34,11 @@ func (p *preview) foresee(ctx context.Context, names []string) ([]outlook, error
 	if err != nil {
 		return nil, err
 	}
-	c, err := cluster.New(ctx, config, func(string) {})
+	c, err := kube.New(ctx, config, func(string) {})
 	if err != nil {
 		return nil, err
 	}
-	query := rollout.Query{Config: config, Exists: func(ctx context.Context, holder state.Holder) bool {
+	query := engine.Query{Config: config, Exists: func(ctx context.Context, holder store.Holder) bool {
 		bundle, err := storedBundle(ctx, c, holder.Name)
 		return err != nil || bundle != nil && bundle.UID == holder.UID
 	}}
@@ -63,11 +63,11 @@ func (p *preview) foresee(ctx context.Context, names []string) ([]outlook, error
 }
 
 func (p *preview) foreseeEach(
-	ctx context.Context, c *cluster.Cluster, config *rest.Config, query rollout.Query, candidates []candidate, notes []string,
+	ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, candidates []candidate, notes []string,
 ) (outlooks []outlook, err error) {
 	claimed := claims{}
 	for _, candidate := range candidates {
-		forecast := &rollout.Forecast{Faults: candidate.faults}
+		forecast := &engine.Forecast{Faults: candidate.faults}
 		if len(candidate.faults) == 0 {
 			if forecast, err = p.foreseeOne(ctx, c, config, query, candidate); err != nil {
 				return nil, err
@@ -81,7 +81,7 @@ func (p *preview) foreseeEach(
 }
 
 // readForCluster has the query read the files' ConfigMaps and Secrets in place of the cluster's, and says so.
-func (p *preview) readForCluster(ctx context.Context, query *rollout.Query) (candidates []candidate, notes []string, err error) {
+func (p *preview) readForCluster(ctx context.Context, query *engine.Query) (candidates []candidate, notes []string, err error) {
 	namespace, _, err := p.Flags.ToRawKubeConfigLoader().Namespace()
 	if err != nil {
 		return nil, nil, err
@@ -102,7 +102,7 @@ func (p *preview) readForCluster(ctx context.Context, query *rollout.Query) (can
 	return in.Bundles, notes, err
 }
 
-func (p *preview) foreseeOne(ctx context.Context, c *cluster.Cluster, config *rest.Config, query rollout.Query, wanted candidate) (*rollout.Forecast, error) {
+func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, wanted candidate) (*engine.Forecast, error) {
 	live, err := storedBundle(ctx, c, wanted.name)
 	switch {
 	case err != nil:
@@ -116,7 +116,7 @@ func (p *preview) foreseeOne(ctx context.Context, c *cluster.Cluster, config *re
 	if live != nil && wanted.bundle != nil {
 		if err := helmimport.CheckReplacement(&live.Spec, &wanted.bundle.Spec); err != nil {
 			refusal := fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%v", err)
-			return &rollout.Forecast{Faults: []*fault.Fault{refusal}}, nil
+			return &engine.Forecast{Faults: []*fault.Fault{refusal}}, nil
 		}
 		query.Bundle = asApplied(wanted.bundle, live)
 	}
@@ -127,7 +127,7 @@ func (p *preview) foreseeOne(ctx context.Context, c *cluster.Cluster, config *re
 	if query.Stateless = lack != ""; query.Stateless {
 		query.State = offline.NoState()
 	}
-	forecast, err := rollout.Foresee(ctx, query)
+	forecast, err := engine.Foresee(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("planning bundle %s: %w", wanted.name, err)
 	}
@@ -168,8 +168,8 @@ func suspendedByHand(bundle *v1alpha1.PlatformBundle) bool {
 }
 
 // storedBundle returns nil if there is no such bundle, or no CRD for one.
-func storedBundle(ctx context.Context, c *cluster.Cluster, name string) (bundle *v1alpha1.PlatformBundle, err error) {
-	fields, err := c.Get(ctx, cluster.Ref{Resource: v1alpha1.GroupVersion.WithResource("platformbundles"), Name: name})
+func storedBundle(ctx context.Context, c *kube.Cluster, name string) (bundle *v1alpha1.PlatformBundle, err error) {
+	fields, err := c.Get(ctx, kube.Ref{Resource: v1alpha1.GroupVersion.WithResource("platformbundles"), Name: name})
 	if err != nil {
 		return nil, fmt.Errorf("reading bundle %s: %w", name, explainRequest(err))
 	}

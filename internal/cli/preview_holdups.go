@@ -5,13 +5,13 @@ import (
 	"fmt"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cluster"
-	"github.com/platformbundle/operator/internal/rollout"
-	"github.com/platformbundle/operator/internal/view"
+	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/kube"
 )
 
 // holdups names what keeps a plan from being carried out, and shows in no object.
-func holdups(ctx context.Context, c *cluster.Cluster, query rollout.Query) (notes []string) {
+func holdups(ctx context.Context, c *kube.Cluster, query engine.Query) (notes []string) {
 	for _, dependency := range query.Bundle.Spec.DependsOn {
 		switch other, err := storedBundle(ctx, c, dependency.Name); {
 		case err != nil:

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/rollout"
+	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // movesAmong returns the objects that one bundle drops and another renders, each with the bundle that it goes to.
@@ -10,7 +10,7 @@ func movesAmong(outlooks []outlook) map[manifest.ID]string {
 	moving := map[manifest.ID]string{}
 	for _, from := range outlooks {
 		for _, change := range from.Changes {
-			if change.Action != rollout.Prune && change.Action != rollout.Keep {
+			if change.Action != engine.Prune && change.Action != engine.Keep {
 				continue
 			}
 			for _, to := range outlooks {

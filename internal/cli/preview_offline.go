@@ -10,14 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/build"
+	"github.com/platformbundle/operator/internal/cli/offline"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/forecast"
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/offline"
-	"github.com/platformbundle/operator/internal/pipeline"
-	"github.com/platformbundle/operator/internal/plan"
-	"github.com/platformbundle/operator/internal/release"
-	"github.com/platformbundle/operator/internal/state"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/model/release"
+	"github.com/platformbundle/operator/internal/report"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 func (p *preview) addOfflineFlags(command *cobra.Command) {
@@ -30,9 +30,9 @@ func (p *preview) addOfflineFlags(command *cobra.Command) {
 type rendering struct {
 	name string
 	// plan is partial beside faults, or nil.
-	plan *plan.Plan
-	mask forecast.Mask
-	forecast.Findings
+	plan *order.Plan
+	mask report.Mask
+	report.Findings
 }
 
 // renderOffline reads no kubeconfig.
@@ -51,29 +51,29 @@ func (p *preview) renderOffline(ctx context.Context) ([]rendering, error) {
 		return nil, err
 	}
 	defer closeIt()
-	shared.Reserved = func(id manifest.ID) bool { return state.Reserved(usualStateNamespace, id) }
+	shared.Reserved = func(id manifest.ID) bool { return store.Reserved(usualStateNamespace, id) }
 	var renderings []rendering
 	claimed := claims{}
 	for _, candidate := range in.Bundles {
-		var result pipeline.Result
+		var result build.Result
 		if candidate.bundle != nil {
-			result = shared.Run(ctx, c, pipeline.Request{Spec: &candidate.bundle.Spec})
+			result = shared.Run(ctx, c, build.Request{Spec: &candidate.bundle.Spec})
 		}
 		for _, f := range result.Faults {
 			if f.Reason == v1alpha1.ReasonReferenceMissing {
 				f.Message += " (no cluster is read: give it, or a stand-in, with -f)"
 			}
 		}
-		mask := forecast.NewMask(result.Secrets, forecast.SecretsOf(result.Plan))
+		mask := report.NewMask(result.Secrets, report.SecretsOf(result.Plan))
 		warnings := append(unchecked(result.Plan), claimed.enter(candidate.name, result.Plan)...)
-		findings := forecast.FindingsOf(result.Plan, warnings, append(candidate.faults, result.Faults...), mask)
+		findings := report.FindingsOf(result.Plan, warnings, append(candidate.faults, result.Faults...), mask)
 		renderings = append(renderings, rendering{name: candidate.name, plan: result.Plan, mask: mask, Findings: findings})
 	}
 	return renderings, ctx.Err()
 }
 
 // unchecked warns of what only a cluster can settle.
-func unchecked(p *plan.Plan) (warnings []string) {
+func unchecked(p *order.Plan) (warnings []string) {
 	if p == nil {
 		return nil
 	}
@@ -110,10 +110,10 @@ func (p *preview) renderSound(ctx context.Context) ([]rendering, error) {
 }
 
 // printAside returns an error if there are faults.
-func (p *preview) printAside(bundle string, findings forecast.Findings) error {
+func (p *preview) printAside(bundle string, findings report.Findings) error {
 	p.page(p.ErrOut).Findings(findings)
 	if len(findings.Faults) == 0 {
 		return nil
 	}
-	return &ExitError{Status: ExitNo, Err: fmt.Errorf("bundle %s has %s", bundle, forecast.Count(len(findings.Faults), "fault"))}
+	return &ExitError{Status: ExitNo, Err: fmt.Errorf("bundle %s has %s", bundle, report.Count(len(findings.Faults), "fault"))}
 }

@@ -11,8 +11,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 
-	"github.com/platformbundle/operator/internal/rollout"
-	"github.com/platformbundle/operator/internal/state"
+	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // usualStateNamespace is the default of the manager's --namespace.
@@ -24,11 +24,11 @@ func (p *preview) addStateFlag(command *cobra.Command) {
 }
 
 // findState tells the query where the operator's state is. If that cannot be read, it returns why.
-func (p *preview) findState(ctx context.Context, config *rest.Config, query *rollout.Query) (lack string, err error) {
+func (p *preview) findState(ctx context.Context, config *rest.Config, query *engine.Query) (lack string, err error) {
 	name := query.Bundle.Name
 	query.State, query.Namespace = config, p.stateNamespace
 	if query.Namespace == "" {
-		found, err := state.Locate(ctx, config)
+		found, err := store.Locate(ctx, config)
 		if err != nil && !apierrors.IsForbidden(err) {
 			return "", err
 		}
@@ -40,7 +40,7 @@ func (p *preview) findState(ctx context.Context, config *rest.Config, query *rol
 		}
 		query.Namespace = append(namespaces, usualStateNamespace)[0]
 	}
-	store, err := state.NewStore(config, query.Namespace)
+	store, err := store.NewStore(config, query.Namespace)
 	if err != nil {
 		return "", err
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/release"
-	"github.com/platformbundle/operator/internal/rollout"
-	"github.com/platformbundle/operator/internal/view"
+	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/model/release"
 )
 
 func regenerateCommand(env *Env) *cobra.Command {
@@ -49,7 +49,7 @@ has stored the old one, such as a database, has to be told separately.`,
 			return err
 		}
 		for _, warning := range after[0].Status.Warnings {
-			if why, idle := strings.CutPrefix(warning, rollout.IdleRegeneration); idle {
+			if why, idle := strings.CutPrefix(warning, engine.IdleRegeneration); idle {
 				return &ExitError{ExitNo, errors.New("nothing was regenerated: " + why)}
 			}
 		}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/plan"
-	"github.com/platformbundle/operator/internal/release"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/model/release"
 )
 
 func newRenderCommand(env *Env) *cobra.Command {
@@ -63,7 +63,7 @@ type renderedObject struct {
 	comment string
 }
 
-func renderedObjects(p *plan.Plan) (objects []renderedObject) {
+func renderedObjects(p *order.Plan) (objects []renderedObject) {
 	for _, phase := range p.Phases {
 		for _, step := range phase.Steps {
 			comment := release.Place(phase.Name, step.Component)

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/view"
+	"github.com/platformbundle/operator/internal/cli/print/view"
 )
 
 func TestAStallOutranksATimeout(t *testing.T) {

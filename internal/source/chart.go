@@ -11,7 +11,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/ignore"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // assembly puts a chart together from its folder and its dependencies.

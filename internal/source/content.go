@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/platformbundle/operator/internal/digest"
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/digest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // layout says how the files of a delivery came to be together.

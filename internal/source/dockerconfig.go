@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/platformbundle/operator/internal/digest"
+	"github.com/platformbundle/operator/internal/model/digest"
 )
 
 // endpoint is where something is really fetched from, and with what.

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/platformbundle/operator/internal/gitrepo"
+	"github.com/platformbundle/operator/internal/source/git"
 )
 
 const (
@@ -62,7 +62,7 @@ type Session struct {
 	indexes    view[*fetchedIndex]
 	registries memo[*registry]
 	targets    memo[target]
-	commits    memo[gitrepo.Revision]
+	commits    memo[git.Revision]
 	// verified holds the outcome of each check of a signature.
 	verified memo[struct{}]
 }

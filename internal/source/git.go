@@ -8,8 +8,8 @@ import (
 	"net/url"
 
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/gitrepo"
-	"github.com/platformbundle/operator/internal/redact"
+	"github.com/platformbundle/operator/internal/fault/redact"
+	"github.com/platformbundle/operator/internal/source/git"
 )
 
 func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) error {
@@ -18,14 +18,14 @@ func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) err
 	if err != nil {
 		return err
 	}
-	remote := gitrepo.Remote{
+	remote := git.Remote{
 		URL: e.text, Client: s.fetcher.client(e), Dial: s.fetcher.guard.dialer().DialContext,
 		PrivateKey: []byte(e.login.identity), Passphrase: []byte(e.login.password),
 		KnownHosts: []byte(e.login.knownHosts),
 	}
 	key := e.key(source.Branch, source.Tag, source.Semver, source.Commit)
-	found, err := s.commits.do(ctx, key, func() (gitrepo.Revision, error) {
-		return gitrepo.Resolve(ctx, remote, source)
+	found, err := s.commits.do(ctx, key, func() (git.Revision, error) {
+		return git.Resolve(ctx, remote, source)
 	})
 	if err != nil {
 		return e.gitFailure(err)
@@ -39,11 +39,11 @@ func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) err
 	return nil
 }
 
-func (s *Session) checkOut(ctx context.Context, e endpoint, from gitrepo.Remote, r gitrepo.Revision) (*content, error) {
+func (s *Session) checkOut(ctx context.Context, e endpoint, from git.Remote, r git.Revision) (*content, error) {
 	// A pack cannot be measured beforehand, and several may be arriving.
 	inFlight := reservation{allowance: s.contents.allowance}
 	defer inFlight.release()
-	checkout, err := gitrepo.Checkout(ctx, from, r, gitrepo.Limits{
+	checkout, err := git.Checkout(ctx, from, r, git.Limits{
 		DownloadBytes: maxDownloadBytes, UnpackedBytes: MaxUnpackedBytes, Files: maxArchiveFiles,
 		Reserve: inFlight.grow,
 	})

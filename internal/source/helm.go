@@ -8,8 +8,8 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/verify"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/source/verify"
 )
 
 // indexLife is how long an index answers for the exact versions that it lists, which are not meant to change. It lets

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // chartVersion is what is needed of an entry in a repository's index.

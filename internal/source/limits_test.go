@@ -11,7 +11,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/verify"
+	"github.com/platformbundle/operator/internal/source/verify"
 	"github.com/platformbundle/operator/test/gitserver"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/platformbundle/operator/internal/digest"
+	"github.com/platformbundle/operator/internal/model/digest"
 )
 
 // login is how the operator proves itself to one host, and knows that host.

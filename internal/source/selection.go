@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/platformbundle/operator/internal/digest"
+	"github.com/platformbundle/operator/internal/model/digest"
 )
 
 const namesShown = 10

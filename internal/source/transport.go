@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/platformbundle/operator/internal/digest"
+	"github.com/platformbundle/operator/internal/model/digest"
 )
 
 // transport sends the requests for one endpoint, whichever library makes them. It shows the login to that endpoint's

@@ -10,7 +10,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/verify"
+	"github.com/platformbundle/operator/internal/source/verify"
 )
 
 // verifyOnce runs a check of one subject with the request's keys, and gives its outcome to all that ask the same.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/verify"
+	"github.com/platformbundle/operator/internal/source/verify"
 	testregistry "github.com/platformbundle/operator/test/registry"
 	"github.com/platformbundle/operator/test/signing"
 )

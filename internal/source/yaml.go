@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
-	"github.com/platformbundle/operator/internal/manifest"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // Indexes and Chart.yaml are parsed outside the workers. Parsing takes memory by the value and not by the byte, so

@@ -13,8 +13,8 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/manifest"
-	"github.com/platformbundle/operator/internal/offline"
+	"github.com/platformbundle/operator/internal/cli/offline"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 var _ = Describe("With no cluster, kubectl bundle", func() {

@@ -1,0 +1,30 @@
+package build
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/model/live"
+	"github.com/platformbundle/operator/internal/model/manifest"
+)
+
+// Cluster is all that a build reads of a cluster. The methods are those of a synced *cluster.Cluster, and the plugin
+// has a second implementation for the commands that need no cluster.
+type Cluster interface {
+	// These make no request.
+	Version() string
+	APIVersions() []string
+	Silent(group string) bool
+	Kind(schema.GroupKind) *kube.Kind
+	Namespace(name string) *live.Object
+	CRD(name string) *live.Object
+	CRDs() []*live.Object
+
+	Discover(ctx context.Context, since time.Time) error
+	Get(context.Context, kube.Ref) (manifest.Fields, error)
+	List(context.Context, kube.Ref) ([]manifest.Fields, error)
+	ApplyDryRun(ctx context.Context, ref kube.Ref, body []byte) error
+}

@@ -1,0 +1,251 @@
+// Package keep renders a chart so that the values which it generates at random stay as they are in the cluster.
+//
+// A first render shows what the chart generates, and where that stands in its objects. The same places of the live
+// objects give the old values, and a second render with those makes all that is derived from them follow.
+package keep
+
+import (
+	"slices"
+	"time"
+
+	"github.com/platformbundle/operator/internal/build/render"
+	"github.com/platformbundle/operator/internal/build/render/random"
+	"github.com/platformbundle/operator/internal/model/manifest"
+)
+
+// Source returns one form of an object, or nil if it has none.
+type Source func(apiVersion string, id manifest.ID) (manifest.Fields, error)
+
+// Request is a render, and what it is to continue.
+type Request struct {
+	Input  render.Input
+	Render func(render.Input) (*render.Output, error)
+	// Identify returns the ID that a rendered object has in the cluster, as if its kind were namespaced.
+	Identify func(manifest.Document) manifest.ID
+	// Live reads the cluster. Stored, which may be nil, stands in where that has nothing, as for a hook that is deleted.
+	Live, Stored Source
+	// Continues means that this is no upgrade, but takes back objects that may be running. Then all that is random is
+	// kept: also certificates, and what is outside Secrets.
+	Continues bool
+	// Regenerate lists what is not to be kept.
+	Regenerate []Target
+	Now        time.Time
+}
+
+// Target is a Secret, or one key of it, that gets new values.
+type Target struct {
+	Secret manifest.ID
+	Key    string
+	// Regenerated is nil, or the render that has made them already. The cluster may not have them yet.
+	Regenerated Source
+}
+
+func (t Target) covers(f field) bool {
+	return f.object == t.Secret && f.key() != "" && (t.Key == "" || t.Key == f.key())
+}
+
+// Result is a render. Its Output is never nil.
+type Result struct {
+	*render.Output
+	// Secrets holds the texts that were read from Secrets, to be kept out of messages.
+	Secrets []string
+	// Regenerated holds the indexes of the targets in which something is generated.
+	Regenerated map[int]bool
+}
+
+// job is one use of Render.
+type job struct {
+	Request
+	Result
+	// first is the log of the first render, and places are where its values stand.
+	first  random.Log
+	places []place
+	// live has the old texts of what is kept, and renewed those of each target.
+	live    *reader
+	renewed []*reader
+}
+
+// Render renders a source, and a chart again if it has generated something that has an old value. A failed read is an
+// error, and never leads to a new value.
+func Render(request Request) (Result, error) {
+	j := &job{Request: request, Result: Result{Regenerated: map[int]bool{}}, live: newReader(request.Live, request.Stored)}
+	for _, target := range request.Regenerate {
+		j.renewed = append(j.renewed, newReader(target.Regenerated))
+	}
+	j.Input.Replay.Now, j.Input.Lookup = j.Now, steadyLookup(j.Input.Lookup, j.Regenerate)
+	err := j.run()
+	if err == nil && j.Continues {
+		j, err = j.closest()
+	}
+	return j.Result, err
+}
+
+func (j *job) run() (err error) {
+	if err = j.renderFirst(); err != nil {
+		return err
+	}
+	if len(j.first.Values) > 0 {
+		if err = j.keepValues(); err != nil {
+			return err
+		}
+	}
+	if j.Continues && j.varies() {
+		return j.keepPods()
+	}
+	return nil
+}
+
+func (j *job) renderFirst() (err error) {
+	j.Output, err = j.Request.Render(j.Input)
+	if isChartFault(err) && len(j.Regenerate) > 0 && j.Input.Release.IsUpgrade {
+		// Some charts refuse an upgrade that does not find their Secret.
+		j.Input.Release.IsUpgrade = false
+		j.Output, err = j.Request.Render(j.Input)
+	}
+	j.first = j.Random
+	j.Input.Quota = nil // A later render takes the place of this one.
+	return err
+}
+
+func (j *job) fieldsIn(output *render.Output) (fields []field) {
+	for _, document := range output.Documents {
+		fields = append(fields, fieldsOf(j.Identify(document), document.Fields)...)
+	}
+	return fields
+}
+
+func (j *job) renderWith(given []random.Given) (*render.Output, error) {
+	input := j.Input
+	input.Replay.Given = given
+	return j.Request.Render(input)
+}
+
+func (j *job) keepValues() error {
+	j.places = locate(j.first.Values, j.fieldsIn(j.Output))
+	c := choose(j.first.Values, j.places, j.Continues)
+	old, err := j.oldValues(c)
+	if err != nil {
+		return err
+	}
+	next := replayOf(c, old, j.Now)
+	if next.changes {
+		if j.Output, err = j.renderWith(next.given); err != nil {
+			return err
+		}
+	}
+	if next.incomplete {
+		return j.keepLeftovers(next.given)
+	}
+	return nil
+}
+
+// oldValues returns the old text of each kept value, which is empty for one that is new.
+func (j *job) oldValues(c choice) (map[int]string, error) {
+	readers := map[int]*reader{}
+	for index, kept := range c.kept {
+		if kept {
+			readers[index] = j.live
+		}
+	}
+	for i, target := range j.Regenerate {
+		for index := range regenerated(c.values, j.places, target.covers) {
+			if j.Regenerated[i] = true; c.kept[index] && (readers[index] == j.live || target.Regenerated == nil) {
+				readers[index] = j.renewed[i]
+			}
+		}
+	}
+	best := map[int]filling{}
+	for _, p := range j.places {
+		for _, from := range append([]*reader{j.live}, j.renewed...) {
+			concerns := func(index int) bool { return readers[index] == from && c.reads(p, index) }
+			if !slices.ContainsFunc(p.indexes(), concerns) {
+				continue
+			}
+			text, err := from.text(p.field)
+			if err != nil {
+				return nil, err
+			}
+			for index, found := range p.oldValues(c.values, func(index int) bool { return c.kept[index] }, text) {
+				if concerns(index) && found.certainty > best[index].certainty {
+					best[index] = found
+				}
+			}
+		}
+	}
+	old := map[int]string{}
+	for index := range readers {
+		if old[index] = best[index].text; old[index] != "" && c.inSecret[index] {
+			j.Secrets = append(j.Secrets, old[index])
+		}
+	}
+	return old, nil
+}
+
+// readerOf returns where a key's old text is, and the index of the target that the key belongs to, or -1.
+func (j *job) readerOf(f field) (*reader, int) {
+	index := slices.IndexFunc(j.Regenerate, func(t Target) bool { return t.covers(f) })
+	if index < 0 {
+		return j.live, index
+	}
+	return j.renewed[index], index
+}
+
+// keepLeftovers finds the keys that are still left to chance by one more render, if a key is about to change.
+func (j *job) keepLeftovers(given []random.Given) error {
+	fields := j.fieldsIn(j.Output)
+	changing, err := j.keysChange(fields)
+	if err != nil || !changing {
+		return err
+	}
+	for _, value := range j.Random.Values {
+		if isCertificate(value) || value.Kind == random.Salted {
+			given = append(given, random.Given{Call: value.Call, Text: value.Text, Unchecked: isUnchecked(given, value)})
+		}
+	}
+	other, err := j.renderWith(given)
+	if err != nil {
+		return err
+	}
+	var known []substitution
+	for _, l := range leftoversOf(fields, textsOf(j.fieldsIn(other))) {
+		from, target := j.readerOf(l.field)
+		old, err := from.text(l.field)
+		if err != nil {
+			return err
+		}
+		if target >= 0 {
+			j.Regenerated[target] = true
+		}
+		text, found := l.restore(old, known)
+		l.set(text)
+		known = append(known, found...)
+	}
+	for _, s := range known {
+		j.Secrets = append(j.Secrets, s.old)
+	}
+	for _, f := range j.fieldsIn(j.Output) {
+		if text := substitute(f.text, known); text != f.text {
+			f.set(text)
+		}
+	}
+	return nil
+}
+
+func isUnchecked(given []random.Given, value random.Value) bool {
+	return slices.ContainsFunc(given, func(g random.Given) bool { return g.Call == value.Call && g.Unchecked })
+}
+
+// keysChange reports whether a Secret's key that holds no certificate has another old text, or is to get a new one.
+func (j *job) keysChange(fields []field) (bool, error) {
+	for _, f := range fields {
+		if f.key() == "" || pemBlock.MatchString(f.text) {
+			continue
+		}
+		from, target := j.readerOf(f)
+		old, err := from.text(f)
+		if err != nil || old != "" && old != f.text || target >= 0 && !j.Regenerated[target] {
+			return true, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,59 @@
+package build
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube/apply"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+)
+
+// checkServed refuses a built-in API that the cluster lacks. Unlike a custom kind, it will not come by waiting.
+func checkServed(object manifest.Fields, kind *kind) error {
+	gvk := manifest.KindOf(object)
+	switch {
+	case gvk.Version == "":
+		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s has a malformed apiVersion: write it as group/version", manifest.IDOf(object))
+	case !manifest.BuiltIn(gvk.Group), kind != nil && (kind.own || slices.Contains(kind.Served, gvk.Version)):
+		return nil
+	case kind == nil:
+		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: the cluster serves no such kind in %s: correct its kind or apiVersion, or remove it",
+			manifest.IDOf(object), gvk.GroupVersion())
+	}
+	return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: the cluster does not serve %s for this kind: rewrite it for %s",
+		manifest.IDOf(object), gvk.GroupVersion(), strings.Join(kind.Served, " or "))
+}
+
+// check finds the faults of one normalised object.
+func (r *run) check(ctx context.Context, object *manifest.Object, fields manifest.Fields) error {
+	if r.Reserved(object.ID) {
+		return reservedFault(v1alpha1.ReasonManifestInvalid, object.ID)
+	}
+	found := manifest.CheckTypes(fields)
+	if len(found.Certain) > 0 {
+		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s is invalid: %s", object.ID, r.redact(fault.Few(found.Certain, 3, ", ")))
+	}
+	if !found.UnknownFields {
+		return nil
+	}
+	// Only the cluster can tell a typing mistake from a field that is newer than this build. It checks types before
+	// admission, so the namespace need not exist, and any other refusal may be gone by the object's turn.
+	ref := r.cluster.Kind(object.ID.GroupKind()).Ref(object.Version, object.ID)
+	err := r.cluster.ApplyDryRun(ctx, ref, object.JSON)
+	if apply.IllTyped(err) {
+		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s %s", object.ID, r.redact(apply.Classify(err).Detail))
+	}
+	return nil
+}
+
+func checkSize(p *order.Plan) []*fault.Fault {
+	if len(p.Steps) <= manifest.MaxObjects {
+		return nil
+	}
+	return []*fault.Fault{fault.Invalidf(v1alpha1.ReasonManifestInvalid,
+		"the bundle has %d objects, and the limit is %d: split it", len(p.Steps), manifest.MaxObjects)}
+}

@@ -1,0 +1,54 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/release"
+)
+
+// Secrecy is what it takes to keep the Secrets that a spec reads out of a comparison with stored renders.
+type Secrecy struct {
+	// Values is what those Secrets hold now.
+	Values []string
+	// Readers holds the components whose values or variables come from a Secret, or did in Request.Current.
+	Readers map[string]bool
+	// Accounted holds the components whose render in Request.Current was made from the Secrets as they are now. Any
+	// other reader's may hold a value that is known no more.
+	Accounted map[string]bool
+}
+
+// Secrecy reads no source. Its error means that Values is not whole.
+func (p *Pipeline) Secrecy(ctx context.Context, c Cluster, request Request) (Secrecy, error) {
+	r := p.newRun(ctx, c, request)
+	found := Secrecy{Readers: map[string]bool{}, Accounted: map[string]bool{}}
+	var errs []error
+	for _, it := range r.newItems() {
+		err := r.gatherValues(ctx, it)
+		reads := it.component.ReadsSecrets
+		if err != nil && reads {
+			errs = append(errs, fault.From(err).At(it.place))
+		}
+		found.Readers[it.spec.Name] = reads
+		found.Accounted[it.spec.Name] = err == nil && it.current != nil && it.current.Given == it.input(it.current.Content)
+	}
+	for _, component := range r.Current.Components() {
+		found.Readers[component.Name] = found.Readers[component.Name] || component.ReadsSecrets
+	}
+	for _, stored := range []*release.Release{r.Current, r.Pending} {
+		for _, component := range stored.Components() {
+			errs = append(errs, r.concealLookedUp(ctx, component)...)
+		}
+	}
+	found.Values = r.references.secretValues()
+	return found, errors.Join(errs...)
+}
+
+func readsSecrets(spec *v1alpha1.PlatformBundleSpec, c *v1alpha1.Component) bool {
+	return slices.ContainsFunc(c.ValuesFrom, func(ref v1alpha1.ValuesReference) bool { return ref.Kind == manifest.Secret.Kind }) ||
+		c.Substitute && slices.ContainsFunc(spec.VarsFrom, func(ref v1alpha1.VarsReference) bool { return ref.Kind == manifest.Secret.Kind })
+}

@@ -1,0 +1,49 @@
+package build
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/model/digest"
+	"github.com/platformbundle/operator/internal/model/release"
+)
+
+// These digests are stored. If they changed, an upgrade of the operator would draw every chart's random values again.
+func TestDigestsWithoutVariablesStayAsStored(t *testing.T) {
+	const patches = `[{"target":{},"patch":"a: \u0026x '${b}'\nc: *x"}]`
+	it := &item{
+		spec: &v1alpha1.Component{}, values: []byte(`{"a":"${b}"}`),
+		component: &release.Component{Provenance: release.Provenance{Install: release.Install{Release: "a/b"}}},
+	}
+	if err := json.Unmarshal([]byte(patches), &it.spec.Patches); err != nil {
+		t.Fatal(err)
+	}
+	if err := it.preparePatches(); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := it.input("content"), digest.Of("content", `{"a":"${b}"}`, "a/b", "false", digest.Of(patches)); got != want {
+		t.Errorf("the input is %s, want %s", got, want)
+	}
+	if got, want := SpecDigest(&v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{{Name: "main"}}}), digest.Of("main"); got != want {
+		t.Errorf("the spec's digest is %s, want %s", got, want)
+	}
+}
+
+func TestSpecDigestCoversVariables(t *testing.T) {
+	seen := map[string]string{}
+	for _, text := range []string{
+		`{}`, `{"vars":{"a":""}}`, `{"vars":{"a":"b"}}`, `{"vars":{"ab":""}}`,
+		`{"varsFrom":[{"name":"a"}]}`, `{"varsFrom":[{"name":"a","optional":true}]}`, `{"varsFrom":[{"name":"a","kind":"Secret"}]}`,
+		`{"varsFrom":[{"name":"a","namespace":"b"}]}`, `{"varsFrom":[{"name":"a"},{"name":"b"}]}`, `{"varsFrom":[{"name":"b"},{"name":"a"}]}`,
+	} {
+		var spec v1alpha1.PlatformBundleSpec
+		if err := json.Unmarshal([]byte(text), &spec); err != nil {
+			t.Fatal(err)
+		}
+		if other, taken := seen[SpecDigest(&spec)]; taken {
+			t.Errorf("%s and %s have one digest", text, other)
+		}
+		seen[SpecDigest(&spec)] = text
+	}
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube/apply"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+)
+
+// refused is the outcome of a write that the server did not take.
+func (p *pass) refused(w *write, refusal apply.Refusal) outcome {
+	if refusal.Class != fault.Transient {
+		return fails(v1alpha1.ReasonObjectRejected, refusal.Detail)
+	}
+	if refusal.Webhook == "" {
+		return waits(refusal.Detail)
+	}
+	p.noteUnanswered(refusal.Detail)
+	configurations := p.configurationsOf(refusal.Webhook)
+	if i := slices.IndexFunc(configurations, func(id manifest.ID) bool { return p.plan.Steps[id] == nil }); i >= 0 {
+		// To prune it now would open a guard that is meant to fail closed, perhaps over one slow answer.
+		return outcome{weight: deadlock, detail: fmt.Sprintf(
+			"is in a deadlock: webhook %s does not answer, and its %s has left the bundle but stays until the rollout "+
+				"is over. Delete it by hand, or set the live failurePolicy to Ignore",
+			refusal.Webhook, configurations[i])}
+	}
+	if !p.backendAwaits(w.step, refusal.Detail) {
+		return waits(refusal.Detail)
+	}
+	remedy := "Set that webhook's failurePolicy to Ignore until it is up"
+	if len(configurations) > 0 {
+		remedy = fmt.Sprintf("Set that webhook's failurePolicy to Ignore, in the bundle or on the live %s, "+
+			"which is put back once the backend is ready", configurations[0])
+	}
+	return outcome{weight: deadlock, detail: fmt.Sprintf(
+		"is in a deadlock: webhook %s guards it and does not answer, and the webhook's backend depends on it. %s",
+		refusal.Webhook, remedy)}
+}
+
+// backendAwaits reports whether the backend of the webhook in a refusal cannot be updated before the refused step.
+func (p *pass) backendAwaits(refused *order.Step, refusal string) bool {
+	awaits := func(backend *order.Step) bool {
+		entry := p.record.Inventory[backend.ID]
+		return backend.Awaits(refused) || backend.Phase > refused.Phase && entry != nil && entry.Hash != backend.Hash
+	}
+	for id := range p.plan.Steps {
+		if id.Is(manifest.Service) && callsService(refusal, id) && slices.ContainsFunc(p.plan.Behind(id), awaits) {
+			return true
+		}
+	}
+	return false
+}
+
+func callsService(refusal string, service manifest.ID) bool {
+	return strings.Contains(refusal, "//"+service.Name+"."+service.Namespace+".svc") ||
+		strings.Contains(refusal, fmt.Sprintf("service %q not found", service.Name))
+}
+
+// configurationsOf returns the objects of the inventory that have a webhook of the given name, live or as rendered.
+func (p *pass) configurationsOf(webhook string) []manifest.ID {
+	var found []manifest.ID
+	for id, entry := range p.record.Inventory {
+		if id.Group != manifest.AdmissionGroup {
+			continue
+		}
+		var sites []manifest.Site
+		if actual := p.watched(entry); actual != nil {
+			sites = actual.Sites
+		} else if p.plan != nil && p.plan.Steps[id] != nil {
+			sites = p.plan.Steps[id].Sites
+		}
+		if hasWebhook(sites, webhook) {
+			found = append(found, id)
+		}
+	}
+	slices.SortFunc(found, manifest.ID.Compare)
+	return found
+}
+
+func hasWebhook(sites []manifest.Site, name string) bool {
+	return slices.ContainsFunc(sites, func(site manifest.Site) bool { return site.Webhook() == name })
+}

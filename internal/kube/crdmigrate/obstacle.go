@@ -1,0 +1,112 @@
+package crdmigrate
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/model/manifest"
+)
+
+const (
+	// retryAtOnce is not zero, which would read as never.
+	retryAtOnce = 10 * time.Millisecond
+	retrySoon   = 2 * time.Second
+	// retrySlowly is for what a person must mend.
+	retrySlowly = 30 * time.Second
+)
+
+var (
+	unansweredWebhook = regexp.MustCompile(`failed calling webhook "([^"]+)"`)
+	denier            = regexp.MustCompile(`(admission webhook "[^"]+"|ValidatingAdmissionPolicy '[^']+').* denied (?:the )?request`)
+)
+
+// webhookHints stand in for a webhook's error, which varies between attempts and may quote an object.
+var webhookHints = []struct {
+	pattern *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile(`service "[^"]+" not found`), " (its Service does not exist)"},
+	{regexp.MustCompile(`x509: `), " (its certificate is not trusted)"},
+}
+
+// conversionFailed also covers a webhook whose caBundle does not parse, for which the server gives no detail.
+func conversionFailed(err error) bool {
+	return err != nil && (strings.Contains(err.Error(), "conversion webhook for ") || strings.Contains(err.Error(), "error resolving resource"))
+}
+
+// obstacle returns the wait that a failed request means. It returns false for a failure that is no wait. The object
+// is nil if the request was for a list.
+func obstacle(err error, live *definition, object manifest.Fields) (Outcome, bool) {
+	if match := unansweredWebhook.FindStringSubmatch(err.Error()); match != nil {
+		return waiting(retrySoon, "waits for admission webhook "+match[1]+" to answer"+webhookHint(err)), true
+	}
+	if conversionFailed(err) && live.hasWebhook() {
+		return waiting(retrySoon, "waits for "+live.webhook()+" to convert its objects"+webhookHint(err)), true
+	}
+	if why := refusal(err); why != "" && object != nil {
+		return waiting(retrySlowly, "waits for "+manifest.IDOf(object).String()+", which cannot be rewritten: "+why), true
+	}
+	if apierrors.IsConflict(err) && object != nil {
+		return waiting(retrySoon, "waits for a gap between the writes to "+manifest.IDOf(object).String()), true
+	}
+	if apierrors.IsNotFound(err) || apierrors.IsTooManyRequests(err) {
+		return waiting(retrySoon, "waits for the API server to serve its objects"), true
+	}
+	return Outcome{}, false
+}
+
+func waiting(retry time.Duration, why string) Outcome {
+	return Outcome{Waiting: why, RetryAfter: retry}
+}
+
+func webhookHint(err error) string {
+	for _, h := range webhookHints {
+		if h.pattern.MatchString(err.Error()) {
+			return h.hint
+		}
+	}
+	return ""
+}
+
+// refusal says why the server will not write an object, and is empty for any other error.
+func refusal(err error) string {
+	if match := denier.FindStringSubmatch(err.Error()); match != nil {
+		return match[1] + " denies it; change the object or the policy"
+	}
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	switch {
+	case !ok:
+		return ""
+	case apierrors.IsInvalid(err):
+		return "it is invalid" + invalidFields(status) + "; correct or delete it"
+	case apierrors.IsForbidden(err):
+		return "patching it is forbidden; grant the permission"
+	case apierrors.IsNotFound(err) && status.ErrStatus.Details != nil && status.ErrStatus.Details.Kind == "namespaces":
+		return "its Namespace is gone; create that again, or delete the object"
+	case apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err), strings.Contains(err.Error(), "request is too large"):
+		return "the API server refuses it as malformed or too large; correct or delete it"
+	}
+	return ""
+}
+
+func invalidFields(status *apierrors.StatusError) string {
+	var paths []string
+	if details := status.ErrStatus.Details; details != nil {
+		for _, cause := range details.Causes {
+			if cause.Field != "" && cause.Field != "<nil>" {
+				paths = append(paths, cause.Field)
+			}
+		}
+	}
+	if len(paths) == 0 {
+		return ""
+	}
+	slices.Sort(paths)
+	return " at " + fault.Few(slices.Compact(paths), namesShown, ", ")
+}

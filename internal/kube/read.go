@@ -1,0 +1,43 @@
+package kube
+
+import (
+	"context"
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/platformbundle/operator/internal/model/live"
+	"github.com/platformbundle/operator/internal/model/manifest"
+)
+
+// Read asks the API server for an object's state, and returns nil if there is no such object.
+func (c *Cluster) Read(ctx context.Context, ref Ref) (*live.Object, error) {
+	fields, err := c.Get(ctx, ref)
+	return c.Seen(ref, fields), err
+}
+
+// Seen summarises an object from a response, and tells the watch cache. It returns nil for nil.
+func (c *Cluster) Seen(ref Ref, fields manifest.Fields) *live.Object {
+	if fields == nil {
+		return nil
+	}
+	object := live.Summarize(fields)
+	c.Watches.Record(ref.Target(), object)
+	return object
+}
+
+// Find is Read for a caller that takes nil as proof. Where the resource itself is not served, it returns that error.
+func (c *Cluster) Find(ctx context.Context, ref Ref) (*live.Object, error) {
+	fields, err := c.Fetch(ctx, ref)
+	if Absent(err, ref) {
+		return nil, nil
+	}
+	return c.Seen(ref, fields), err
+}
+
+// Absent tells the server's word that an object does not exist from a 404 for a path that it does not serve.
+func Absent(err error, ref Ref) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
+		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == ref.Name
+}

@@ -1,0 +1,74 @@
+package customize
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/model/manifest"
+)
+
+// edit is a parsed patch.
+type edit interface {
+	// apply returns a changed copy of object, or nil to drop it. Its warnings complete a sentence that starts with the
+	// object's name. Its error gives the remedy. Neither quotes a value of the object.
+	apply(object manifest.Fields) (patched manifest.Fields, warnings []string, err error)
+}
+
+// Patch applies patches in order, each to the result of those before it, and changes none of its arguments. Scopes are
+// not known yet, so a target sees any object that names no namespace as in defaultNamespace.
+func Patch(documents []manifest.Document, patches []v1alpha1.Patch, defaultNamespace string) (kept []manifest.Document, warnings []string, faults []*fault.Fault) {
+	p := patcher{documents: slices.Clone(documents), namespace: defaultNamespace}
+	for i, patch := range patches {
+		p.run(fmt.Sprintf("patches[%d]", i), patch)
+	}
+	return p.documents, p.warnings, p.faults
+}
+
+type patcher struct {
+	documents []manifest.Document
+	namespace string
+	warnings  []string
+	faults    []*fault.Fault
+}
+
+func (p *patcher) run(place string, patch v1alpha1.Patch) {
+	change, err := parse(patch.Patch)
+	if err = cmp.Or(CheckTarget(patch.Target), err); err != nil {
+		p.faults = append(p.faults, invalidf("%s: %v", place, err))
+		return
+	}
+	matched := false
+	for i := range p.documents {
+		if p.selects(patch.Target, p.documents[i].Fields) {
+			matched = true
+			p.change(place, change, &p.documents[i])
+		}
+	}
+	if !matched {
+		p.warnings = append(p.warnings, place+" matches no object; correct its target, or remove it")
+	}
+	p.documents = slices.DeleteFunc(p.documents, func(d manifest.Document) bool { return d.Fields == nil })
+}
+
+func (p *patcher) selects(target v1alpha1.Target, object manifest.Fields) bool {
+	id := manifest.IDOf(object)
+	id.Namespace = cmp.Or(id.Namespace, p.namespace)
+	return Matches(target, id, manifest.TextMap(object, "metadata", "labels"))
+}
+
+// change leaves the document as it is if the edit fails.
+func (p *patcher) change(place string, change edit, document *manifest.Document) {
+	id := manifest.IDOf(document.Fields)
+	patched, warnings, err := change.apply(document.Fields)
+	if err != nil {
+		p.faults = append(p.faults, invalidf("%s cannot be applied to %s: %v", place, id, err))
+		return
+	}
+	document.Fields = patched
+	for _, warning := range warnings {
+		p.warnings = append(p.warnings, id.String()+" "+warning)
+	}
+}

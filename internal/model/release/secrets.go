@@ -1,0 +1,65 @@
+package release
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/platformbundle/operator/internal/fault/redact"
+	"github.com/platformbundle/operator/internal/model/manifest"
+)
+
+// SecretValues returns, in order, what is worth hiding of the Secrets that the release has among its objects and hooks.
+func (r *Release) SecretValues() []string {
+	var values []string
+	for _, c := range r.Components() {
+		for _, object := range c.withHooks() {
+			if object.ID.Is(manifest.Secret) {
+				values = append(values, redact.Rendered(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))...)
+			}
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// SecretData returns every value of the Secrets that the release has among its objects and hooks.
+func (r *Release) SecretData() []string {
+	var values []string
+	for _, c := range r.Components() {
+		for _, secret := range c.Secrets() {
+			for _, value := range manifest.DataOf(secret.Fields()) {
+				values = append(values, string(value))
+			}
+		}
+	}
+	return values
+}
+
+// Holding returns, in order, those of some secrets that the release has in an object or a hook, in any spelling.
+func (r *Release) Holding(secrets []string) []string {
+	if len(secrets) == 0 {
+		return nil
+	}
+	set, found := redact.Of(secrets...), map[string]bool{}
+	for _, c := range r.Components() {
+		for _, object := range c.withHooks() {
+			if object.ID.Is(manifest.CRD) { // They are most of a release's bytes, and take no values.
+				continue
+			}
+			for text := range manifest.Texts(object.Fields()) {
+				for _, secret := range set.Find(text) {
+					found[secret] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(found))
+}
+
+func (c *Component) withHooks() []*manifest.Object {
+	objects := slices.Clone(c.Objects)
+	for _, hook := range c.Hooks {
+		objects = append(objects, hook.Object)
+	}
+	return objects
+}

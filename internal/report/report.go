@@ -1,0 +1,161 @@
+// Package report presents what a bundle would do, with no Secret value in it.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/model/release"
+)
+
+// Report is a masked forecast. Its JSON is a published format.
+type Report struct {
+	Bundle string `json:"bundle"`
+	// Digest identifies the output. It is empty if the bundle could not be rendered.
+	Digest string `json:"digest,omitempty"`
+	// AwaitingApproval means that the output is the one in status.plan.
+	AwaitingApproval bool `json:"awaitingApproval"`
+	// Changed means that the operator has something to do.
+	Changed    bool                     `json:"changed"`
+	Phases     []string                 `json:"phases,omitempty"`
+	Versions   []v1alpha1.VersionChange `json:"versions,omitempty"`
+	Changes    []Change                 `json:"changes"`
+	Unchanged  int                      `json:"unchanged"`
+	Hooks      []Hook                   `json:"hooks,omitempty"`
+	Migrations []engine.Migration       `json:"migrations,omitempty"`
+	// HelmReleases are those that are taken over, as namespace/name.
+	HelmReleases []string `json:"helmReleases,omitempty"`
+	// Regenerated names the Secrets and keys that get new generated values.
+	Regenerated []string `json:"regenerated,omitempty"`
+	// Deferred names the components that are rendered again when their phase starts.
+	Deferred []string `json:"deferred,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+	Findings
+}
+
+// Findings is what there is to say about a bundle, with or without a cluster.
+type Findings struct {
+	// Conversions tell of objects that are written for an API that the cluster no longer serves.
+	Conversions []string `json:"conversions,omitempty"`
+	Warnings    []string `json:"warnings,omitempty"`
+	Faults      []Fault  `json:"faults,omitempty"`
+}
+
+// Fault is what would stall the bundle.
+type Fault struct {
+	Reason  v1alpha1.Reason `json:"reason"`
+	Message string          `json:"message"`
+}
+
+// Change is the fate of one object. One with no Phase comes after the last.
+type Change struct {
+	Action engine.Action `json:"action"`
+	manifest.ID
+	Version   string `json:"version"`
+	Phase     string `json:"phase,omitempty"`
+	Component string `json:"component,omitempty"`
+	Why       string `json:"why,omitempty"`
+	Restarts  bool   `json:"restarts,omitempty"`
+	Diff      string `json:"diff,omitempty"`
+}
+
+// Hook is a hook that runs.
+type Hook struct {
+	Event string `json:"event"`
+	manifest.ID
+	Phase     string `json:"phase,omitempty"`
+	Component string `json:"component"`
+}
+
+// NewReport masks a forecast. With full, objects that are created get a diff too.
+func NewReport(bundle string, f *engine.Forecast, full bool) *Report {
+	secrets := SecretsOf(f.Plan)
+	for _, c := range f.Changes {
+		secrets = append(secrets, c.Before, c.After)
+	}
+	mask := NewMask(f.Secrets, secrets)
+	r := &Report{
+		Bundle: bundle, AwaitingApproval: f.Held, Versions: f.Versions, Changes: []Change{}, Unchanged: f.Unchanged,
+		Regenerated: f.Regenerated,
+		Migrations:  f.Migrations, HelmReleases: f.Releases, Notes: f.Notes, Findings: FindingsOf(f.Plan, f.Warnings, f.Faults, mask),
+	}
+	if f.Plan != nil {
+		r.Digest = f.Plan.Digest
+		for _, phase := range f.Plan.Phases {
+			r.Phases = append(r.Phases, phase.Name)
+			for _, component := range phase.Components {
+				if component.Provisional {
+					r.Deferred, r.Changed = append(r.Deferred, component.Name), r.Changed || len(component.Objects) == 0
+				}
+			}
+		}
+	}
+	for _, c := range f.Changes {
+		change := Change{Action: c.Action, ID: c.ID, Version: c.Version, Phase: c.Phase, Component: c.Component, Why: mask.Text(c.Why), Restarts: c.Restarts}
+		if c.Before != nil || full && c.After != nil {
+			change.Diff = diff(mask.Pair(c.Before, c.After, c.Tainted))
+		}
+		r.Changes = append(r.Changes, change)
+	}
+	for _, hook := range f.Hooks {
+		r.Hooks = append(r.Hooks, Hook{Event: hook.Event, ID: hook.ID, Phase: hook.Phase, Component: hook.Component})
+	}
+	r.Changed = r.Changed || f.Held || len(r.Changes)+len(r.Hooks)+len(r.Migrations)+len(r.HelmReleases) > 0
+	return r
+}
+
+// SecretsOf returns the Secrets of a plan, which may be nil, and of its hooks.
+func SecretsOf(p *order.Plan) []manifest.Fields {
+	if p == nil {
+		return nil
+	}
+	var secrets []manifest.Fields
+	add := func(object *manifest.Object) {
+		if object.ID.Is(manifest.Secret) {
+			secrets = append(secrets, object.Fields())
+		}
+	}
+	for _, phase := range p.Phases {
+		for _, step := range phase.Steps {
+			add(step.Object)
+		}
+		for _, component := range phase.Components {
+			for _, hook := range component.Hooks {
+				add(hook.Object)
+			}
+		}
+	}
+	return secrets
+}
+
+// FindingsOf masks warnings and faults, and adds those of a plan, which may be nil.
+func FindingsOf(p *order.Plan, warnings []string, faults []*fault.Fault, mask Mask) Findings {
+	var found Findings
+	for _, f := range faults {
+		found.Faults = append(found.Faults, Fault{Reason: f.Reason, Message: mask.Text(f.Message)})
+	}
+	if p != nil {
+		for _, phase := range p.Phases {
+			for _, component := range phase.Components {
+				for _, warning := range component.Warnings {
+					warnings = append(slices.Clip(warnings), fmt.Sprintf("%s: %s", release.Place(phase.Name, component.Name), warning))
+				}
+			}
+		}
+		warnings = slices.Concat(warnings, p.Warnings)
+	}
+	for _, warning := range warnings {
+		if strings.Contains(warning, ": converted from ") || strings.Contains(warning, ": after conversion, ") {
+			found.Conversions = append(found.Conversions, mask.Text(warning))
+		} else {
+			found.Warnings = append(found.Warnings, mask.Text(warning))
+		}
+	}
+	return found
+}
