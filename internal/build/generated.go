@@ -87,7 +87,8 @@ func (r *run) readLive(ctx context.Context, apiVersion string, id manifest.ID) (
 
 // isAddressable is false for an ID that no object can have. The checks of the render report it.
 func isAddressable(id manifest.ID) bool {
-	return id.Name != "" && len(rest.IsValidPathSegmentName(id.Name))+len(rest.IsValidPathSegmentName(id.Namespace)) == 0
+	return id.Name != "" && len(rest.IsValidPathSegmentName(id.Name))+
+		len(rest.IsValidPathSegmentName(id.Namespace)) == 0
 }
 
 // secretsOf reads the Secrets of stored renders.
@@ -122,7 +123,9 @@ func (r *run) formerNames() []*release.Component {
 
 // withoutRestored drops a chart's render that has outlived the current one, as in a backup, if the cluster has other
 // values by now.
-func (r *run) withoutRestored(ctx context.Context, it *item, stored []*release.Component) ([]*release.Component, error) {
+func (r *run) withoutRestored(
+	ctx context.Context, it *item, stored []*release.Component,
+) ([]*release.Component, error) {
 	if it.current != nil || it.succeeded == nil || it.succeeded.Version == "" {
 		return stored, nil
 	}

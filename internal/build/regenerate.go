@@ -41,7 +41,10 @@ func unserved(requests []release.Regeneration, built *release.Release) []release
 // would keep its old values while all that repeats them changed.
 func (r *run) regenerationsOf(stored *release.Component) []release.Regeneration {
 	return slices.DeleteFunc(slices.Clone(r.Regenerate), func(request release.Regeneration) bool {
-		return stored.Secrets()[request.Secret()] == nil || slices.ContainsFunc(stored.Hooks, func(h release.Hook) bool {
+		if stored.Secrets()[request.Secret()] == nil {
+			return true
+		}
+		return slices.ContainsFunc(stored.Hooks, func(h release.Hook) bool {
 			upgraded := slices.Contains(h.Events, "pre-upgrade") || slices.Contains(h.Events, "post-upgrade")
 			return h.ID == request.Secret() && !upgraded
 		})

@@ -61,7 +61,8 @@ has stored the old one, such as a database, has to be told separately.`,
 
 func regenerationAnswered(b *v1alpha1.PlatformBundle) bool {
 	value := b.Annotations[v1alpha1.RegenerateAnnotation]
-	return value == "" || value == b.Status.LastHandledRegenerate || slices.Contains(readsNoSource, view.VerdictOf(b).Reason)
+	return value == "" || value == b.Status.LastHandledRegenerate ||
+		slices.Contains(readsNoSource, view.VerdictOf(b).Reason)
 }
 
 // refuseRegeneration keeps a request from lying in wait, and from replacing one that the operator has not seen.
@@ -72,7 +73,8 @@ func refuseRegeneration(bundle *v1alpha1.PlatformBundle) error {
 	case len(bundle.Status.History) == 0:
 		return fmt.Errorf("bundle %s has not installed anything yet", bundle.Name)
 	case !regenerationAnswered(bundle):
-		return fmt.Errorf("the operator has not taken up the last request of bundle %s yet; try again in a moment", bundle.Name)
+		return fmt.Errorf("the operator has not taken up the last request of bundle %s yet; try again in a moment",
+			bundle.Name)
 	}
 	return refuseSuspended(bundle)
 }

@@ -114,7 +114,8 @@ func rollbackLosesValues(record *store.Record) string {
 	if !record.Complete || len(served) == 0 || maps.Equal(inputsOf(record.Current), inputsOf(record.Previous)) {
 		return ""
 	}
-	return fmt.Sprintf("it would put back the old value of %s, which was regenerated: change the spec back instead", served[0])
+	return fmt.Sprintf("it would put back the old value of %s, which was regenerated: change the spec back instead",
+		served[0])
 }
 
 // showRegenerations puts what a plan regenerates before its other changes.

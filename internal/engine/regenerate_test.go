@@ -9,7 +9,8 @@ import (
 )
 
 func TestANewRegenerationReplacesThoseThatItCovers(t *testing.T) {
-	open := []release.Regeneration{{Namespace: "a", Name: "db", Key: "x", Token: "1"}, {Namespace: "a", Name: "db", Key: "y", Token: "2"}}
+	open := []release.Regeneration{{Namespace: "a", Name: "db", Key: "x", Token: "1"},
+		{Namespace: "a", Name: "db", Key: "y", Token: "2"}}
 	for value, want := range map[string][]string{
 		"a/db/x@3":    {"2", "3"},
 		"a/db@3":      {"3"},

@@ -31,7 +31,8 @@ var _ = Describe("A password that a chart generates", func() {
 			"SUM", `s{{ include (print .Template.BasePath "/db.yaml") . | sha256sum }}`,
 			"ROLLME", `r{{ randAlphaNum 5 }}`,
 			"ROOT", `{{ (genCA "ca" 365).Cert | b64enc }}`,
-		).Replace(manifests(annotated("web", "SUM"), annotated("cron", "ROLLME"), secretNamed("tls").with(`data: {ca: ROOT}`))))
+		).Replace(manifests(annotated("web", "SUM"), annotated("cron", "ROLLME"),
+			secretNamed("tls").with(`data: {ca: ROOT}`))))
 		addToChart(dir, "templates/db.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\n"+
 			"stringData: {password: {{ randAlphaNum 24 | quote }}, token: {{ uuidv4 }}}\n")
 		return inMode("a", named("app", fromChartDir("app", dir)))
@@ -110,7 +111,8 @@ var _ = Describe("A password that a chart generates", func() {
 	It("stays in a hook's Secret, even one that is deleted after its run", func() {
 		hook := secretNamed("db").with(`stringData: {password: "p{{ $p }}"}`).asHook("pre-install,pre-upgrade").
 			deletedOn("hook-succeeded")
-		chart := fromTemplate("app", "{{ $p := randAlphaNum 24 }}\n"+reporting("print $p .Values.mode")+"---\n"+manifests(hook))
+		chart := fromTemplate("app", "{{ $p := randAlphaNum 24 }}\n"+reporting("print $p .Values.mode")+"---\n"+
+			manifests(hook))
 		b := install(inMode("a", chart))
 		password := strings.TrimSuffix(must(report().field(".data.mode")), "a")
 		Expect(db()).To(beGone())
@@ -157,7 +159,8 @@ var _ = Describe("A password that a chart generates", func() {
 		Expect(keyOf("password")).To(Equal(first))
 
 		By("regenerating along with an upgrade")
-		b.patch(`{metadata: {annotations: {%s: %q}}, spec: {phases: %s}}`, v1alpha1.RegenerateAnnotation, namespace+"/db@2",
+		b.patch(`{metadata: {annotations: {%s: %q}}, spec: {phases: %s}}`, v1alpha1.RegenerateAnnotation, namespace+
+			"/db@2",
 			must(json.Marshal(specOfComponents(inMode("b", chart)).Phases)))
 		b.awaitReady()
 		data := must(db().field(".data"))

@@ -37,7 +37,7 @@ func TestRealCharts(t *testing.T) {
 	datadogUpgrade := []string{"/install_id", "/DD_API_KEY/name", "/secretKeyRef/key", "/secretKeyRef/name"}
 	for _, c := range []struct {
 		chart, values string
-		// timestamps are the ends of the fields that differ in any render, and upgraded of those that an upgrade changes.
+		// These end the names of the fields that differ in any render, and in an upgrade.
 		timestamps, upgraded []string
 	}{
 		{"datadog-3.240.0", `{"datadog": {"apiKey": "key"}}`, []string{"/install_time"}, datadogUpgrade},

@@ -69,7 +69,8 @@ type walker struct {
 func (w *walker) walk(path string, value any, set func(string)) {
 	switch value := value.(type) {
 	case string:
-		w.fields = append(w.fields, field{object: w.object, apiVersion: w.apiVersion, path: path, text: value, set: set})
+		found := field{object: w.object, apiVersion: w.apiVersion, path: path, text: value, set: set}
+		w.fields = append(w.fields, found)
 	case int64, bool:
 		w.walk(path, fmt.Sprint(value), func(string) {})
 	case manifest.Fields:

@@ -22,7 +22,7 @@ type Request struct {
 	Render func(render.Input) (*render.Output, error)
 	// Identify returns the ID that a rendered object has in the cluster, as if its kind were namespaced.
 	Identify func(manifest.Document) manifest.ID
-	// Live reads the cluster. Stored, which may be nil, stands in where that has nothing, as for a hook that is deleted.
+	// Live reads the cluster. Stored, which may be nil, stands in where that has nothing, as for a deleted hook.
 	Live, Stored Source
 	// Continues means that this is no upgrade, but takes back objects that may be running. Then all that is random is
 	// kept: also certificates, and what is outside Secrets.
@@ -68,7 +68,8 @@ type job struct {
 // Render renders a source, and a chart again if it has generated something that has an old value. A failed read is an
 // error, and never leads to a new value.
 func Render(request Request) (Result, error) {
-	j := &job{Request: request, Result: Result{Regenerated: map[int]bool{}}, live: newReader(request.Live, request.Stored)}
+	j := &job{Request: request, live: newReader(request.Live, request.Stored)}
+	j.Regenerated = map[int]bool{}
 	for _, target := range request.Regenerate {
 		j.renewed = append(j.renewed, newReader(target.Regenerated))
 	}
@@ -179,73 +180,4 @@ func (j *job) oldValues(c choice) (map[int]string, error) {
 		}
 	}
 	return old, nil
-}
-
-// readerOf returns where a key's old text is, and the index of the target that the key belongs to, or -1.
-func (j *job) readerOf(f field) (*reader, int) {
-	index := slices.IndexFunc(j.Regenerate, func(t Target) bool { return t.covers(f) })
-	if index < 0 {
-		return j.live, index
-	}
-	return j.renewed[index], index
-}
-
-// keepLeftovers finds the keys that are still left to chance by one more render, if a key is about to change.
-func (j *job) keepLeftovers(given []random.Given) error {
-	fields := j.fieldsIn(j.Output)
-	changing, err := j.keysChange(fields)
-	if err != nil || !changing {
-		return err
-	}
-	for _, value := range j.Random.Values {
-		if isCertificate(value) || value.Kind == random.Salted {
-			given = append(given, random.Given{Call: value.Call, Text: value.Text, Unchecked: isUnchecked(given, value)})
-		}
-	}
-	other, err := j.renderWith(given)
-	if err != nil {
-		return err
-	}
-	var known []substitution
-	for _, l := range leftoversOf(fields, textsOf(j.fieldsIn(other))) {
-		from, target := j.readerOf(l.field)
-		old, err := from.text(l.field)
-		if err != nil {
-			return err
-		}
-		if target >= 0 {
-			j.Regenerated[target] = true
-		}
-		text, found := l.restore(old, known)
-		l.set(text)
-		known = append(known, found...)
-	}
-	for _, s := range known {
-		j.Secrets = append(j.Secrets, s.old)
-	}
-	for _, f := range j.fieldsIn(j.Output) {
-		if text := substitute(f.text, known); text != f.text {
-			f.set(text)
-		}
-	}
-	return nil
-}
-
-func isUnchecked(given []random.Given, value random.Value) bool {
-	return slices.ContainsFunc(given, func(g random.Given) bool { return g.Call == value.Call && g.Unchecked })
-}
-
-// keysChange reports whether a Secret's key that holds no certificate has another old text, or is to get a new one.
-func (j *job) keysChange(fields []field) (bool, error) {
-	for _, f := range fields {
-		if f.key() == "" || pemBlock.MatchString(f.text) {
-			continue
-		}
-		from, target := j.readerOf(f)
-		old, err := from.text(f)
-		if err != nil || old != "" && old != f.text || target >= 0 && !j.Regenerated[target] {
-			return true, err
-		}
-	}
-	return false, nil
 }

@@ -51,7 +51,8 @@ func TestAPasswordStaysWhereverItIsRepeated(t *testing.T) {
 		`tpl "{{ randAlphaNum 16 }}" .`,
 	} {
 		t.Run(expression, func(t *testing.T) {
-			template := secretWith("{{ $p := "+expression+" }}", repeats) + podsWith("web", `sum: {{ $p | sha256sum | quote }}`)
+			template := secretWith("{{ $p := "+expression+" }}", repeats) +
+				podsWith("web", `sum: {{ $p | sha256sum | quote }}`)
 			i := install(t, chartOf(map[string]string{"all.yaml": template}), one)
 			expectChanged(t, i.upgrade(two), "db/data/url")
 			expectRepeats(t, i, "second")
@@ -66,7 +67,8 @@ func TestAPasswordThatIsBuiltInAnyOtherWayStays(t *testing.T) {
 		`list (randAlpha 3) (randNumeric 3) (randAlpha 3) | join ""`,
 	} {
 		t.Run(expression, func(t *testing.T) {
-			i := install(t, chartOf(map[string]string{"all.yaml": secretWith("{{ $p := "+expression+" }}", repeats)}), one)
+			i := install(t, chartOf(map[string]string{"all.yaml": secretWith("{{ $p := "+expression+" }}", repeats)}),
+				one)
 			expectChanged(t, i.upgrade(two), "db/data/url")
 			expectRepeats(t, i, "second")
 		})
@@ -75,16 +77,19 @@ func TestAPasswordThatIsBuiltInAnyOtherWayStays(t *testing.T) {
 
 func TestAValueIsFoundInItsOnlyKey(t *testing.T) {
 	for name, c := range map[string]struct{ key, follows string }{
-		"a URL":           {`{{ printf "amqp://%s:%s@%s" .Values.note (randAlphaNum 16) .Values.note | b64enc }}`, "second"},
+		"a URL": {`{{ printf "amqp://%s:%s@%s" .Values.note (randAlphaNum 16) .Values.note | b64enc }}`,
+			"second"},
 		"a suffix":        {`{{ print .Values.note (randAlphaNum 16) | b64enc }}`, "second"},
 		"upper case":      {`{{ printf "%s-%s" .Values.note (randAlphaNum 16) | upper | b64enc }}`, "SECOND"},
 		"an escaped word": {`{{ printf "x://a:%s@%s" (randBytes 24 | urlquery) .Values.note | b64enc }}`, "second"},
-		"a file":          {`{{ printf "a = %s\nname = %s\nb = %s\n" (uuidv4) .Values.note (uuidv4) | b64enc }}`, "second"},
-		"JSON in base64":  {`{{ printf "{%q: %q}" .Values.note (print "u:" (randAlphaNum 16) | b64enc) | b64enc }}`, "second"},
-		"raw bytes":       {`{{ randBytes 32 }}`, ""},
-		"a private key":   {`{{ genPrivateKey "ecdsa" | b64enc }}`, ""},
-		"a ciphertext":    {`{{ encryptAES "key" "text" | b64enc }}`, ""},
-		"only a hash":     {`{{ htpasswd .Values.note (randAlphaNum 16) | b64enc }}`, "second"},
+		"a file": {`{{ printf "a = %s\nname = %s\nb = %s\n" (uuidv4) .Values.note (uuidv4) | b64enc }}`,
+			"second"},
+		"JSON in base64": {`{{ printf "{%q: %q}" .Values.note (print "u:" (randAlphaNum 16) | b64enc) | b64enc }}`,
+			"second"},
+		"raw bytes":     {`{{ randBytes 32 }}`, ""},
+		"a private key": {`{{ genPrivateKey "ecdsa" | b64enc }}`, ""},
+		"a ciphertext":  {`{{ encryptAES "key" "text" | b64enc }}`, ""},
+		"only a hash":   {`{{ htpasswd .Values.note (randAlphaNum 16) | b64enc }}`, "second"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			i := install(t, chartOf(map[string]string{"all.yaml": secretWith("", "data:\n  key: "+c.key)}), one)
@@ -176,7 +181,8 @@ func TestRegeneratingChangesOneKeyAndItsChecksum(t *testing.T) {
 	}
 
 	served := Target{Secret: dbSecret, Key: "b", Regenerated: i.live}
-	expectChanged(t, i.step(two, Request{Live: cluster.live, Regenerate: []Target{served}}), annotation("cron", "rollme"))
+	expectChanged(t, i.step(two, Request{Live: cluster.live, Regenerate: []Target{served}}),
+		annotation("cron", "rollme"))
 }
 
 func TestRegeneratingTakesNothingFromARepeat(t *testing.T) {
@@ -192,7 +198,8 @@ func TestRegeneratingInAChartThatLooksItsSecretUp(t *testing.T) {
 	i := install(t, chartOf(map[string]string{"all.yaml": secretWith(
 		`{{ $live := (lookup "v1" "Secret" .Release.Namespace "db").data }}`+
 			`{{ if and .Release.IsUpgrade (not $live) }}{{ fail "give the password" }}{{ end }}`,
-		`{{ if $live }}data: {{ toJson $live }}{{ else }}data: {a: {{ uuidv4 | b64enc }}, b: {{ uuidv4 | b64enc }}}{{ end }}`,
+		`{{ if $live }}data: {{ toJson $live }}`+
+			`{{ else }}data: {a: {{ uuidv4 | b64enc }}, b: {{ uuidv4 | b64enc }}}{{ end }}`,
 	)}), one)
 	expectChanged(t, i.step(one, Request{Regenerate: []Target{{Secret: dbSecret, Key: "a"}}}), "db/data/a")
 }
@@ -213,21 +220,24 @@ webhooks: [{name: a, clientConfig: {caBundle: {{ $ca.Cert | b64enc }}}}]`),
 }
 
 func TestACertificateItsKeyAndItsBundleMoveTogether(t *testing.T) {
-	all := []string{"db/data/tls.crt", "db/data/tls.key", "guard/webhooks/a/clientConfig/caBundle", annotation("web", "sum")}
+	all := []string{"db/data/tls.crt", "db/data/tls.key", "guard/webhooks/a/clientConfig/caBundle",
+		annotation("web", "sum")}
 	i := webhookChart(t)
 	expectChanged(t, i.step(one, Request{Continues: true}))
 	expectChanged(t, i.upgrade(one), all...)
 	expectChanged(t, i.step(two, Request{Continues: true}), all...)
 	expectChanged(t, i.step(two, Request{Continues: true, Now: time.Now().AddDate(0, 0, 61)}), all...)
 
-	guard := manifest.ID{Group: manifest.AdmissionGroup, Kind: "ValidatingWebhookConfiguration", Namespace: "demo", Name: "guard"}
+	guard := manifest.ID{Group: manifest.AdmissionGroup, Kind: "ValidatingWebhookConfiguration", Namespace: "demo",
+		Name: "guard"}
 	i.objects[guard] = webhookChart(t).objects[guard]
 	expectChanged(t, i.step(two, Request{Continues: true}), all...)
 }
 
 func TestWhatContinuesRestartsOnlyForAChange(t *testing.T) {
 	i := install(t, chartOf(map[string]string{"all.yaml": podsWith("web",
-		`a: {{ randAlphaNum 5 | quote }}, b: {{ now | quote }}, c: "{{ .Release.Revision }}", d: {{ uuidv4 | sha1sum | quote }}`,
+		`a: {{ randAlphaNum 5 | quote }}, b: {{ now | quote }}, c: "{{ .Release.Revision }}", `+
+			`d: {{ uuidv4 | sha1sum | quote }}`,
 	) + "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {id: {{ .Values.note }}-{{ uuidv4 }}}"}), one)
 	i.upgrade(one)
 	expectChanged(t, i.step(one, Request{Continues: true}))
@@ -237,7 +247,8 @@ func TestWhatContinuesRestartsOnlyForAChange(t *testing.T) {
 
 func TestWhatContinuesKeepsThePodsOfItsInstallOrUpgrade(t *testing.T) {
 	i := install(t, chartOf(map[string]string{"all.yaml": secretWith("", "") + podsWith("web",
-		`found: "{{ not (empty (lookup "v1" "Secret" .Release.Namespace "db")) }}", upgrade: "{{ .Release.IsUpgrade }}"`,
+		`found: "{{ not (empty (lookup "v1" "Secret" .Release.Namespace "db")) }}", `+
+			`upgrade: "{{ .Release.IsUpgrade }}"`,
 	)}), one)
 	expectChanged(t, i.step(one, Request{Continues: true}))
 	expectChanged(t, i.upgrade(one), annotation("web", "found"), annotation("web", "upgrade"))

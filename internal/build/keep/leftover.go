@@ -86,3 +86,73 @@ func substitute(text string, substitutions []substitution) string {
 	}
 	return text
 }
+
+// readerOf returns where a key's old text is, and the index of the target that the key belongs to, or -1.
+func (j *job) readerOf(f field) (*reader, int) {
+	index := slices.IndexFunc(j.Regenerate, func(t Target) bool { return t.covers(f) })
+	if index < 0 {
+		return j.live, index
+	}
+	return j.renewed[index], index
+}
+
+// keepLeftovers finds the keys that are still left to chance by one more render, if a key is about to change.
+func (j *job) keepLeftovers(given []random.Given) error {
+	fields := j.fieldsIn(j.Output)
+	changing, err := j.keysChange(fields)
+	if err != nil || !changing {
+		return err
+	}
+	for _, value := range j.Random.Values {
+		if isCertificate(value) || value.Kind == random.Salted {
+			same := random.Given{Call: value.Call, Text: value.Text, Unchecked: isUnchecked(given, value)}
+			given = append(given, same)
+		}
+	}
+	other, err := j.renderWith(given)
+	if err != nil {
+		return err
+	}
+	var known []substitution
+	for _, l := range leftoversOf(fields, textsOf(j.fieldsIn(other))) {
+		from, target := j.readerOf(l.field)
+		old, err := from.text(l.field)
+		if err != nil {
+			return err
+		}
+		if target >= 0 {
+			j.Regenerated[target] = true
+		}
+		text, found := l.restore(old, known)
+		l.set(text)
+		known = append(known, found...)
+	}
+	for _, s := range known {
+		j.Secrets = append(j.Secrets, s.old)
+	}
+	for _, f := range j.fieldsIn(j.Output) {
+		if text := substitute(f.text, known); text != f.text {
+			f.set(text)
+		}
+	}
+	return nil
+}
+
+func isUnchecked(given []random.Given, value random.Value) bool {
+	return slices.ContainsFunc(given, func(g random.Given) bool { return g.Call == value.Call && g.Unchecked })
+}
+
+// keysChange reports whether a Secret's key that holds no certificate has another old text, or is to get a new one.
+func (j *job) keysChange(fields []field) (bool, error) {
+	for _, f := range fields {
+		if f.key() == "" || pemBlock.MatchString(f.text) {
+			continue
+		}
+		from, target := j.readerOf(f)
+		old, err := from.text(f)
+		if err != nil || old != "" && old != f.text || target >= 0 && !j.Regenerated[target] {
+			return true, err
+		}
+	}
+	return false, nil
+}

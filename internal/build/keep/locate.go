@@ -77,8 +77,8 @@ func (p place) oldValues(values []random.Value, wanted func(int) bool, old strin
 			found[index] = filling{text: theirs[slices.Index(ours, text)], certainty: sameShape}
 		}
 	}
-	spans := random.Outermost(slices.DeleteFunc(slices.Clone(p.spans), func(s random.Span) bool { return !wanted(s.Index) }))
-	gaps, members := gapsOf(values, spans)
+	spans := slices.DeleteFunc(slices.Clone(p.spans), func(s random.Span) bool { return !wanted(s.Index) })
+	gaps, members := gapsOf(values, random.Outermost(spans))
 	for i, whole := range fill(p.seen, gaps, old) {
 		for _, span := range members[i] {
 			part := whole

@@ -38,7 +38,8 @@ func TestFill(t *testing.T) {
 		"a line that is new":    {"b_key=XXXXXXXX\na_key=XXXXXXXX", "a_key=Secret12", []string{"", "Secret12"}},
 		"a fixed value":         {"[a]\nkey=constant\n[b]\nkey=XXXXXXXX", "[a]\nkey=constant", []string{""}},
 		"lines that are alike": {
-			"[b]\nkey=XXXXXXXX\n[a]\nkey=XXXXXXXX", "[a]\nkey=Secret12\n[b]\nkey=Secret34", []string{"Secret34", "Secret12"},
+			"[b]\nkey=XXXXXXXX\n[a]\nkey=XXXXXXXX", "[a]\nkey=Secret12\n[b]\nkey=Secret34",
+			[]string{"Secret34", "Secret12"},
 		},
 	} {
 		if got := fillFresh(c.rendered, c.old); !slices.Equal(got, c.want) {

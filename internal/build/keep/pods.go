@@ -62,7 +62,8 @@ func isConfiguration(f field) bool {
 // isFollowed reports whether what is random in a field has been kept, so that a difference is a real change. In any
 // other field it is taken for a timestamp.
 func (j *job) isFollowed(f field) bool {
-	return f.key() != "" || slices.ContainsFunc(j.places, func(p place) bool { return p.object == f.object && p.path == f.path })
+	same := func(p place) bool { return p.object == f.object && p.path == f.path }
+	return f.key() != "" || slices.ContainsFunc(j.places, same)
 }
 
 // changing returns the fields of some sort that have another text in the cluster, or none.

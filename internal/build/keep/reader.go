@@ -50,7 +50,8 @@ func steadyLookup(lookup render.Lookup, targets []Target) render.Lookup {
 	}
 	answers := map[render.Query][]byte{}
 	for _, t := range targets {
-		answers[render.Query{APIVersion: "v1", Kind: t.Secret.Kind, Namespace: t.Secret.Namespace, Name: t.Secret.Name}] = nil
+		id := t.Secret
+		answers[render.Query{APIVersion: "v1", Kind: id.Kind, Namespace: id.Namespace, Name: id.Name}] = nil
 	}
 	return func(ctx context.Context, query render.Query) ([]byte, error) {
 		if answer, known := answers[query]; known {

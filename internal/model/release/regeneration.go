@@ -28,7 +28,7 @@ func ParseRegeneration(text string) (Regeneration, error) {
 	path, token, _ := strings.Cut(text, "@")
 	parts := strings.Split(path, "/")
 	if len(parts) < 2 || len(parts) > 3 {
-		return Regeneration{}, errors.New("name a Secret as NAMESPACE/SECRET, or one of its keys as NAMESPACE/SECRET/KEY")
+		return Regeneration{}, errors.New("name a Secret as NAMESPACE/SECRET, or a key as NAMESPACE/SECRET/KEY")
 	}
 	r := Regeneration{Namespace: parts[0], Name: parts[1], Key: strings.Join(parts[2:], ""), Token: token}
 	switch {

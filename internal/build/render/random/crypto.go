@@ -105,5 +105,6 @@ func (r *recorder) salt(function, input, symbols string, fits func(string) bool,
 // isHashOf does not try a hash whose cost would take long.
 func isHashOf(hash, password string) bool {
 	cost, err := bcrypt.Cost([]byte(hash))
-	return err == nil && cost <= bcrypt.DefaultCost && bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil
+	return err == nil && cost <= bcrypt.DefaultCost &&
+		bcrypt.CompareHashAndPassword([]byte(hash), []byte(password)) == nil
 }

@@ -61,7 +61,8 @@ func likest(values []Value, hidden site, shown []site, distances map[string]int)
 	origin := func(index int) string { return values[Lineage(values, index)[0]].Call.Function }
 	best, bestLikeness, function := hidden.index, []int{leastLikeness}, origin(hidden.index)
 	for _, s := range shown {
-		likeness := []int{CommonSuffix(hidden.before, s.before), -distances[s.file], CommonPrefix(hidden.after, s.after)}
+		likeness := []int{CommonSuffix(hidden.before, s.before), -distances[s.file],
+			CommonPrefix(hidden.after, s.after)}
 		if slices.Compare(likeness, bestLikeness) > 0 && origin(s.index) == function {
 			best, bestLikeness = s.index, likeness
 		}
