@@ -76,7 +76,8 @@ func (g generatedFields) expectKept(ours, helms lifecycle) {
 	helmsBefore, helmsAfter := g.valuesIn(helms.installed), g.valuesIn(helms.upgraded)
 	var changed []string
 	for field, value := range before {
-		mustHold := strings.HasPrefix(field, "Secret ") && (isPassword(value) || helmsBefore[field] == helmsAfter[field])
+		keptByHelm := helmsBefore[field] == helmsAfter[field]
+		mustHold := strings.HasPrefix(field, "Secret ") && (isPassword(value) || keptByHelm)
 		if mustHold && after[field] != value {
 			changed = append(changed, field)
 		}

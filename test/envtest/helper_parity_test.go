@@ -42,9 +42,10 @@ func (c parityCase) prepare() parityChart {
 	for _, file := range must(loader.LoadArchiveFiles(bytes.NewReader(original))) {
 		files[file.Name] = string(file.Data)
 	}
-	metadata := must(chartutil.LoadChartfile(fileHolding(files[chartutil.ChartfileName])))
+	chartfile := files[chartutil.ChartfileName]
+	metadata := must(chartutil.LoadChartfile(fileHolding(chartfile)))
 	higher := semver.MustParse(metadata.Version).IncMinor().String()
-	files[chartutil.ChartfileName] = chartVersionLine.ReplaceAllString(files[chartutil.ChartfileName], "version: "+higher)
+	files[chartutil.ChartfileName] = chartVersionLine.ReplaceAllString(chartfile, "version: "+higher)
 
 	release, values, server := cmp.Or(c.release, metadata.Name), cmp.Or(c.values, "{}"), newServer()
 	publish := func(version string, archive []byte) chartEdition {

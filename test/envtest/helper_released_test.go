@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -52,7 +51,8 @@ func (r recording) serveCharts() string {
 	for _, archive := range r.Archives {
 		Expect(server.AddArchive(archive)).To(Succeed())
 	}
-	return "--source-mirrors=" + fileHolding(fmt.Sprintf(`mirrors: [{from: "https://charts.invalid", to: %q}]`, server.URL))
+	mirrors := fmt.Sprintf(`mirrors: [{from: "https://charts.invalid", to: %q}]`, server.URL)
+	return "--source-mirrors=" + fileHolding(mirrors)
 }
 
 // save writes the recording, with the objects that have come since a census.
@@ -67,14 +67,15 @@ func (r recording) save(before census) {
 		o.SetResourceVersion("")
 		r.Objects[etcdKeyOf(o, stored)] = o
 	}
-	Expect(os.WriteFile(filepath.FromSlash(recordingFile), must(yaml.Marshal(r)), 0o600)).To(Succeed())
+	Expect(os.WriteFile(recordingFile, must(yaml.Marshal(r)), 0o600)).To(Succeed())
 }
 
 func etcdKeyOf(o *unstructured.Unstructured, stored map[string][]byte) string {
 	GinkgoHelper()
 	var keys []string
+	name := path.Join("/", o.GetNamespace(), o.GetName())
 	for key, value := range stored {
-		if strings.HasSuffix(key, path.Join("/", o.GetNamespace(), o.GetName())) && bytes.Contains(value, []byte(o.GetUID())) {
+		if strings.HasSuffix(key, name) && bytes.Contains(value, []byte(o.GetUID())) {
 			keys = append(keys, key)
 		}
 	}

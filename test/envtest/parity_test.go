@@ -39,7 +39,7 @@ var _ = Describe("Beside Helm 4,", Label("parity"), Ordered, ContinueOnFailure, 
 
 	cases := selectParityCases(regexp.MustCompile(*parityCharts))
 	if len(cases) == 0 {
-		It("there are charts to compare", func() { Fail("no archive in the corpus's addons/ matches " + *parityCharts) })
+		It("there are charts to compare", func() { Fail("no archive in addons/ matches " + *parityCharts) })
 	}
 	for _, c := range cases {
 		It(c.String()+" has the same objects after install, upgrade and uninstall", func() {

@@ -100,7 +100,8 @@ var _ = Describe("What the last release left in a cluster", Ordered, func() {
 			Expect(report().in(b.name())).To(haveMode("next"))
 		}
 		Expect(jobs.started()).To(HaveExactElements("upgrade", "upgrade"))
-		Expect(login.data()).To(Equal(secretData{"password": password, "url": "postgres://app:" + password + "@db/next"}))
+		Expect(login.data()).To(Equal(
+			secretData{"password": password, "url": "postgres://app:" + password + "@db/next"}))
 		Expect(web).To(haveField(".spec.template", pods))
 		Expect(class).To(haveUID(classUID))
 		Expect(filled.data()).To(HaveKeyWithValue("token", "theirs"))
@@ -159,7 +160,8 @@ var _ = Describe("The last release", Label("record"), func() {
 			"Programmed": objectNamed("gateway.networking.k8s.io/v1", "Gateway", "edge/public"),
 		} {
 			Eventually(o).Should(exist())
-			o.patchSubresource("status", `status: {conditions: [{type: `+condition+`, status: "True", observedGeneration: 1}]}`)
+			o.patchSubresource("status",
+				`status: {conditions: [{type: `+condition+`, status: "True", observedGeneration: 1}]}`)
 		}
 		for _, b := range bundles.all() {
 			b.awaitReady()
