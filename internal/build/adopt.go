@@ -66,8 +66,10 @@ func (r *run) takeOver(
 		return output, err
 	}
 	output.Warnings = append(output.Warnings, notice)
-	if dropped := r.missingFrom(it, output.Documents, documents); len(dropped) > 0 {
-		output.Warnings = append(output.Warnings, "only the Helm release had "+fault.Few(dropped, 5, ", ")+": delete them by hand if they are no longer needed")
+	dropped := r.missingFrom(it, output.Documents, documents)
+	if len(dropped) > 0 {
+		output.Warnings = append(output.Warnings, "only the Helm release had "+fault.Few(dropped, 5, ", ")+
+			": delete them by hand if they are no longer needed")
 	}
 	return output, nil
 }

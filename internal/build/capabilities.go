@@ -87,14 +87,9 @@ func (r *run) missesGuardedObjects(ctx context.Context, it *item, stored *releas
 		return false
 	}
 	trial := &item{spec: it.spec, component: &release.Component{Provenance: it.component.Provenance}}
-	output, err := r.Renderer.Render(ctx, render.Input{
-		Files: it.artifact.Files, Dir: it.artifact.Dir, Values: it.values, Capabilities: r.capabilities(it, nil),
-		Release: render.Release{
-			Name: it.spec.GetReleaseName(), Namespace: it.spec.GetNamespace(),
-			Revision: int(stored.Revision), IsUpgrade: stored.Revision > 1,
-		},
-		Lookup: func(ctx context.Context, query render.Query) ([]byte, error) { return r.lookup(ctx, trial, query) },
-	})
+	input := r.renderInput(it, stored.Revision, nil)
+	input.Lookup = func(ctx context.Context, query render.Query) ([]byte, error) { return r.lookup(ctx, trial, query) }
+	output, err := r.Renderer.Render(ctx, input)
 	if err != nil {
 		return false // The stored render is all there is.
 	}

@@ -47,7 +47,8 @@ func (r *run) checkCertificates(certificates []release.Certificate) []*fault.Fau
 	for _, c := range certificates {
 		problems := problemsOf(c)
 		if other, taken := writers[c.Secret]; taken {
-			problems = append(problems, fmt.Sprintf("certificate %s also writes %s: keep one of the two", other, c.Secret))
+			problems = append(problems,
+				fmt.Sprintf("certificate %s also writes %s: keep one of the two", other, c.Secret))
 		}
 		writers[c.Secret] = c.Name
 		for _, id := range []manifest.ID{c.Secret, c.Issuer} {
@@ -56,7 +57,8 @@ func (r *run) checkCertificates(certificates []release.Certificate) []*fault.Fau
 			}
 		}
 		for _, problem := range problems {
-			faults = append(faults, fault.Invalidf(v1alpha1.ReasonCertificateInvalid, "certificate %s: %s", c.Name, problem))
+			faults = append(faults,
+				fault.Invalidf(v1alpha1.ReasonCertificateInvalid, "certificate %s: %s", c.Name, problem))
 		}
 	}
 	return faults
@@ -64,22 +66,23 @@ func (r *run) checkCertificates(certificates []release.Certificate) []*fault.Fau
 
 func problemsOf(c release.Certificate) []string {
 	var problems []string
+	add := func(format string, args ...any) { problems = append(problems, fmt.Sprintf(format, args...)) }
 	for _, key := range slices.Sorted(maps.Keys(c.Keys)) {
 		if len(validation.IsConfigMapKey(key)) > 0 || c.Mesh && pki.IsIstioKey(key) {
-			problems = append(problems, fmt.Sprintf("%q cannot be an extra key of its Secret: rename it", key))
+			add("%q cannot be an extra key of its Secret: rename it", key)
 		}
 	}
 	for _, host := range c.Profile.Hosts {
 		if strings.Contains(host, ":") && len(validation.IsValidIPForLegacyField(nil, host, false, nil)) > 0 {
-			problems = append(problems, fmt.Sprintf("%q is neither a DNS name nor an IP address: correct it", host))
+			add("%q is neither a DNS name nor an IP address: correct it", host)
 		}
 	}
 	for i, target := range c.InjectInto {
 		if _, err := labels.Parse(target.LabelSelector); err != nil {
-			problems = append(problems, fmt.Sprintf("injectInto[%d].labelSelector: %v: write it as for kubectl --selector", i, err))
+			add("injectInto[%d].labelSelector: %v: write it as for kubectl --selector", i, err)
 		}
 		if group := manifest.Injectable[target.Kind].Group; target.Group != "" && target.Group != group {
-			problems = append(problems, fmt.Sprintf("injectInto[%d]: %s is in group %s: correct the group, or leave it out", i, target.Kind, group))
+			add("injectInto[%d]: %s is in group %s: correct the group, or leave it out", i, target.Kind, group)
 		}
 	}
 	return problems

@@ -69,7 +69,7 @@ func (r *run) dropAsUnderHelm(ctx context.Context, it *item, kinds *kinds) error
 				"correct the chart or its values", manifest.IDOf(s.Fields))
 		}
 	}
-	c.Warnings = slices.Concat(c.Warnings, warnings.lines())
+	it.warn(warnings.lines()...)
 	return nil
 }
 
@@ -117,7 +117,8 @@ func (r *run) recallDropped(ctx context.Context, it *item, kinds *kinds) error {
 	suspects, err := it.suspects(ctx, kinds, documents)
 	for _, s := range suspects {
 		for _, field := range s.fields {
-			if dropped := (release.DroppedField{Object: s.id, Path: field.Path}); !slices.Contains(c.Dropped, dropped) {
+			dropped := release.DroppedField{Object: s.id, Path: field.Path}
+			if !slices.Contains(c.Dropped, dropped) {
 				c.Dropped = append(slices.Clip(c.Dropped), dropped)
 			}
 		}

@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/source"
 )
 
 func (r *run) sourceRequest(s v1alpha1.Source) source.Request {
-	request := source.Request{Source: s, Secret: r.readSourceSecret, ConfigMap: r.readSourceConfigMap, Refresh: r.Refetch}
+	request := source.Request{
+		Source: s, Secret: r.readSourceSecret, ConfigMap: r.readSourceConfigMap, Refresh: r.Refetch,
+	}
 	for _, phase := range r.Spec.Phases {
 		for i := range phase.Components {
 			request.Bundle = append(request.Bundle, phase.Components[i].Source)
@@ -35,7 +36,7 @@ func (r *run) readSourceSecret(ctx context.Context, ref v1alpha1.ObjectReference
 func (r *run) readForSource(ctx context.Context, id manifest.ID) (map[string][]byte, error) {
 	keys, err := r.references.read(ctx, id)
 	if err == nil && keys == nil {
-		return nil, fault.Blockedf(v1alpha1.ReasonReferenceMissing, "source %s does not exist: create it, or correct its name", id)
+		return nil, missingf("source %s does not exist: create it, or correct its name", id)
 	}
 	return keys, err
 }

@@ -17,7 +17,8 @@ import (
 func (r *run) gather(ctx context.Context, it *item) {
 	err := r.gatherInputs(ctx, it)
 	it.checkRules()
-	if f, ok := errors.AsType[*fault.Fault](err); ok && (f.Reason == v1alpha1.ReasonReferenceMissing || r.mayMendOwnSecret(it, f)) {
+	f, ok := errors.AsType[*fault.Fault](err)
+	if ok && (f.Reason == v1alpha1.ReasonReferenceMissing || r.mayFixOwnSecret(it, f)) {
 		it.missing = err
 	} else if err != nil {
 		it.fail(err)
@@ -27,10 +28,11 @@ func (r *run) gather(ctx context.Context, it *item) {
 	}
 }
 
-// mayMendOwnSecret reports whether a source was refused for a login or keys that the bundle itself makes. An earlier
+// mayFixOwnSecret reports whether a source was refused for a login or keys that the bundle itself makes. An earlier
 // phase may be about to change them, and a fault would keep it from ever doing so.
-func (r *run) mayMendOwnSecret(it *item, f *fault.Fault) bool {
-	if f.Class != fault.Blocked || f.Reason != v1alpha1.ReasonSourceUnavailable && f.Reason != v1alpha1.ReasonVerificationFailed {
+func (r *run) mayFixOwnSecret(it *item, f *fault.Fault) bool {
+	refused := f.Reason == v1alpha1.ReasonSourceUnavailable || f.Reason == v1alpha1.ReasonVerificationFailed
+	if f.Class != fault.Blocked || !refused {
 		return false
 	}
 	own := r.Current.Objects()
@@ -60,7 +62,8 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 		return err
 	}
 	if !pinned && resolved.Revision != "" {
-		if c.Source = digest.Of(c.Source, resolved.Revision, resolved.Version); !r.Refetch && it.takeUnfetched(stored) {
+		c.Source = digest.Of(c.Source, resolved.Revision, resolved.Version)
+		if !r.Refetch && it.takeUnfetched(stored) {
 			return nil
 		}
 	}
@@ -81,7 +84,8 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 // storedRenders returns those that the component may be given, the best first.
 func (r *run) storedRenders(it *item) []*release.Component {
 	stored := []*release.Component{it.current, it.succeeded, it.pending}
-	if _, it.installed = r.Installed[it.spec.Name]; !it.installed {
+	_, it.installed = r.Installed[it.spec.Name]
+	if !it.installed {
 		stored = append(stored, r.formerNames()...)
 	}
 	return slices.DeleteFunc(stored, func(s *release.Component) bool { return s == nil || !r.servesRequests(it, s) })

@@ -11,12 +11,12 @@ import (
 	"github.com/platformbundle/operator/internal/source"
 )
 
-// item is one component on its way through the pipeline.
+// item is one component on its way through a build.
 type item struct {
 	spec  *v1alpha1.Component
 	place string
-	// current is the component in the current release, succeeded in the last that succeeded, and pending in the one that
-	// waits for approval. Each may be nil.
+	// current is the component in the current release, succeeded in the last that succeeded, and pending in the
+	// one that waits for approval. Each may be nil.
 	current, succeeded, pending *release.Component
 
 	// installed means that the bundle has succeeded with the component.
@@ -49,17 +49,18 @@ func (r *run) newItems() []*item {
 		first := len(items)
 		for i := range phase.Components {
 			spec := &phase.Components[i]
-			it := &item{spec: spec, place: release.Place(phase.Name, spec.Name), current: current[spec.Name], pending: pending[spec.Name]}
+			it := &item{spec: spec, place: release.Place(phase.Name, spec.Name)}
+			it.current, it.pending = current[spec.Name], pending[spec.Name]
 			if old := previous[spec.Name]; old != nil && old.Install == r.Installed[spec.Name] {
 				it.succeeded = old
 			}
 			it.component = &release.Component{Provenance: release.Provenance{
 				Name: spec.Name, Namespace: spec.Namespace, Spec: digestOf(*spec), Source: digestOf(spec.Source),
-				Install: release.Install{Release: spec.GetNamespace() + "/" + spec.GetReleaseName()}, Policy: policyOf(spec),
-				ReadsSecrets: readsSecrets(r.Spec, spec),
+				Install: release.Install{Release: spec.GetNamespace() + "/" + spec.GetReleaseName()},
+				Policy:  policyOf(spec), ReadsSecrets: readsSecrets(r.Spec, spec),
 			}}
 			if other, taken := seen[spec.Name]; taken {
-				it.fail(fault.Invalidf(v1alpha1.ReasonManifestInvalid, "phase %s has a component of the same name: rename one", other))
+				it.fail(invalidf("phase %s has a component of the same name: rename one", other))
 			}
 			seen[spec.Name] = phase.Name
 			items = append(items, it)
@@ -75,16 +76,21 @@ func (it *item) failAt(document manifest.Document, err error) {
 	it.faults = append(it.faults, fault.From(err).At(it.place+", "+document.Origin.String()))
 }
 
+// warn never writes to the warnings of a stored render, which the component may share.
+func (it *item) warn(warnings ...string) {
+	it.component.Warnings = append(slices.Clip(it.component.Warnings), warnings...)
+}
+
 // take gives the item a stored render.
 func (it *item) take(stored *release.Component) {
 	c := it.component
-	c.Content, c.Version, c.Install, c.Warnings, c.Objects = stored.Content, stored.Version, stored.Install, stored.Warnings, stored.Objects
-	c.Certificates, c.LookedUp, c.Hooks, c.Takeover, c.Given = stored.Certificates, stored.LookedUp, stored.Hooks, stored.Takeover, stored.Given
-	c.SkippedHooks = stored.SkippedHooks
-	c.APIs = stored.APIs
-	c.Dropped = stored.Dropped
-	c.Regenerated = stored.Regenerated
-	if it.reused = true; stored != it.current && stored != it.succeeded && stored != it.pending {
+	c.Content, c.Version, c.Given, c.APIs = stored.Content, stored.Version, stored.Given, stored.APIs
+	c.Install, c.Takeover, c.Warnings = stored.Install, stored.Takeover, stored.Warnings
+	c.Objects, c.Hooks, c.SkippedHooks = stored.Objects, stored.Hooks, stored.SkippedHooks
+	c.Certificates, c.LookedUp = stored.Certificates, stored.LookedUp
+	c.Dropped, c.Regenerated = stored.Dropped, stored.Regenerated
+	it.reused = true
+	if stored != it.current && stored != it.succeeded && stored != it.pending {
 		c.Takeover = "" // It did that under its former name.
 	}
 }

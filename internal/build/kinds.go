@@ -41,7 +41,8 @@ func (r *run) newKinds(items []*item) *kinds {
 	for _, it := range items {
 		for _, object := range it.component.Objects {
 			if object.Definition != nil {
-				declare(object.Definition, func() map[string]manifest.Fields { return manifest.SchemasOf(object.Fields()) })
+				read := func() map[string]manifest.Fields { return manifest.SchemasOf(object.Fields()) }
+				declare(object.Definition, read)
 			}
 		}
 		for _, document := range it.documents {
@@ -63,19 +64,21 @@ func (k *kinds) find(ctx context.Context, groupKind schema.GroupKind) *kind {
 		return found
 	}
 	if served := k.cluster.Kind(groupKind); served != nil {
-		found = &kind{Definition: &served.Definition, schemas: sync.OnceValues(func() (map[string]manifest.Fields, error) {
-			if served.CRD == nil {
-				return nil, nil
-			}
-			crd, err := k.cluster.Get(ctx, kube.Ref{Resource: watch.CRDs.Resource, Name: served.CRD.Key.Name})
-			if apierrors.IsForbidden(err) { // An account may use a kind without seeing its CRD. The server then judges the nulls.
-				return nil, nil
-			} else if err != nil {
-				return nil, fmt.Errorf("reading the CRD of %s: %w", groupKind, err)
-			}
-			return manifest.SchemasOf(crd), nil
-		})}
+		read := func() (map[string]manifest.Fields, error) { return k.readSchemas(ctx, served) }
+		found = &kind{Definition: &served.Definition, schemas: sync.OnceValues(read)}
 	}
 	k.known[groupKind] = found
 	return found
+}
+
+func (k *kinds) readSchemas(ctx context.Context, served *kube.Kind) (map[string]manifest.Fields, error) {
+	if served.CRD == nil {
+		return nil, nil
+	}
+	crd, err := k.cluster.Get(ctx, kube.Ref{Resource: watch.CRDs.Resource, Name: served.CRD.Key.Name})
+	// A ServiceAccount may use a kind without seeing its CRD. The server then judges the nulls.
+	if err != nil && !apierrors.IsForbidden(err) {
+		return nil, fmt.Errorf("reading the CRD of %s: %w", served.Kind, err)
+	}
+	return manifest.SchemasOf(crd), nil
 }

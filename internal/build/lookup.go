@@ -25,7 +25,8 @@ func (r *run) lookup(ctx context.Context, it *item, query render.Query) ([]byte,
 	case r.Reserved(id):
 		return nil, reservedFault(v1alpha1.ReasonRenderFailed, id)
 	case !kind.Serves(gvk.Version) && r.cluster.Silent(gvk.Group):
-		return nil, fault.Transientf(v1alpha1.ReasonClusterUnavailable, "looking up %s: API %s does not answer", id, query.APIVersion)
+		return nil, fault.Transientf(v1alpha1.ReasonClusterUnavailable,
+			"looking up %s: API %s does not answer", id, query.APIVersion)
 	case !kind.Serves(gvk.Version), kind.Namespaced && id.Name != "" && id.Namespace == "":
 		return nil, nil
 	}

@@ -20,8 +20,8 @@ func checkNamespaces(namespaces []v1alpha1.Namespace) []*fault.Fault {
 			apivalidation.ValidateAnnotations(namespace.Annotations, path.Child("annotations"))...) {
 			problems = append(problems, err.Error())
 		}
-		if slices.Sort(problems); len(problems) > 0 {
-			faults = append(faults, fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: correct it", problems[0]))
+		if len(problems) > 0 {
+			faults = append(faults, invalidf("%s: correct it", slices.Min(problems)))
 		}
 	}
 	return faults

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/customize"
@@ -26,7 +25,8 @@ func (r *run) normalize(ctx context.Context, it *item, kinds *kinds) {
 			c.Objects = append(c.Objects, object)
 			continue
 		}
-		r.addObjects(ctx, it, kinds, r.convert(it, []manifest.Document{{Origin: object.Origin, Fields: object.Fields()}}))
+		again := []manifest.Document{{Origin: object.Origin, Fields: object.Fields()}}
+		r.addObjects(ctx, it, kinds, r.convert(it, again))
 	}
 	if err := r.dropAsUnderHelm(ctx, it, kinds); err != nil {
 		it.fail(err)
@@ -54,9 +54,9 @@ type normalized struct {
 	err      error
 }
 
-// addObjects works on documents side by side, as a chart's CRDs can be megabytes, and adds them in their order.
+// addObjects works on documents concurrently, as a chart's CRDs can be megabytes, and adds them in their order.
 func (r *run) addObjects(ctx context.Context, it *item, kinds *kinds, documents []manifest.Document) {
-	const mostAtOnce = 4 // Components are side by side too, and a document may need a dry run.
+	const mostAtOnce = 4 // Components are concurrent too, and a document may need a dry run.
 	results := make([]normalized, len(documents))
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), mostAtOnce))
@@ -74,14 +74,14 @@ func (r *run) addObjects(ctx context.Context, it *item, kinds *kinds, documents 
 	}
 	_ = group.Wait() // Errors are among the results.
 	for i, n := range results {
-		it.component.Warnings = append(slices.Clip(it.component.Warnings), n.warnings...)
+		it.warn(n.warnings...)
 		document := documents[i]
 		switch hook := n.hook; {
 		case n.err != nil:
 			it.failAt(document, n.err)
 		case hook != nil && it.component.Version != "" && !document.Origin.InCRDsDir(): // Only a chart has hooks.
 			rules := release.HookRules{Events: hook.Events, Policies: hook.Policies}
-			it.hooks = append(it.hooks, weighedHook{Hook: release.Hook{Object: n.object, HookRules: rules}, weight: hook.Weight})
+			it.hooks = append(it.hooks, weighedHook{release.Hook{Object: n.object, HookRules: rules}, hook.Weight})
 		default:
 			it.component.Objects = append(it.component.Objects, n.object)
 		}
@@ -109,7 +109,7 @@ func (r *run) normalizeOne(
 	}
 	merged, err := customize.DedupeEnv(document.Fields)
 	if err != nil {
-		return nil, fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s %v", manifest.IDOf(document.Fields), err)
+		return nil, invalidf("%s %v", manifest.IDOf(document.Fields), err)
 	}
 	for _, warning := range merged {
 		warn(warning)
@@ -119,7 +119,7 @@ func (r *run) normalizeOne(
 	}
 	object, err := manifest.Normalize(document, surroundings)
 	if err != nil {
-		return nil, fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: %v", manifest.IDOf(document.Fields), err)
+		return nil, invalidf("%s: %v", manifest.IDOf(document.Fields), err)
 	}
 	return object, r.check(ctx, object, document.Fields)
 }

@@ -19,7 +19,8 @@ func (it *item) preparePatches() error {
 	for i, patch := range patches {
 		place := fmt.Sprintf("patches[%d]", i)
 		if manifest.AliasWeight([]byte(patch.Patch), manifest.MaxAliasWeight) > manifest.MaxAliasWeight {
-			return fault.Invalidf(v1alpha1.ReasonRuleInvalid, "%s: its aliases add more than %d MiB; write the values out", place, manifest.MaxAliasWeight>>20)
+			return fault.Invalidf(v1alpha1.ReasonRuleInvalid,
+				"%s: its aliases add more than %d MiB; write the values out", place, manifest.MaxAliasWeight>>20)
 		}
 		if it.substitution == nil {
 			continue
@@ -30,7 +31,8 @@ func (it *item) preparePatches() error {
 			continue
 		}
 		if len(documents) == 0 {
-			return fault.Invalidf(v1alpha1.ReasonRuleInvalid, "%s: the patch is empty, or has a key or number that JSON cannot hold; correct it", place)
+			return fault.Invalidf(v1alpha1.ReasonRuleInvalid,
+				"%s: the patch is empty, or has a key or number that JSON cannot hold; correct it", place)
 		}
 		patches[i] = it.substitution.filler.Patch(place, patch, documents[0].Value)
 	}
@@ -42,7 +44,8 @@ func (it *item) preparePatches() error {
 
 func (r *run) patch(it *item) {
 	documents, warnings, faults := customize.Patch(it.documents, it.spec.Patches, it.spec.GetNamespace())
-	it.documents, it.component.Warnings = documents, append(it.component.Warnings, warnings...)
+	it.documents = documents
+	it.warn(warnings...)
 	for _, f := range faults {
 		it.fail(f)
 	}

@@ -17,14 +17,14 @@ func checkServed(object manifest.Fields, kind *kind) error {
 	gvk := manifest.KindOf(object)
 	switch {
 	case gvk.Version == "":
-		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s has a malformed apiVersion: write it as group/version", manifest.IDOf(object))
+		return invalidf("%s has a malformed apiVersion: write it as group/version", manifest.IDOf(object))
 	case !manifest.BuiltIn(gvk.Group), kind != nil && (kind.own || slices.Contains(kind.Served, gvk.Version)):
 		return nil
 	case kind == nil:
-		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: the cluster serves no such kind in %s: correct its kind or apiVersion, or remove it",
+		return invalidf("%s: the cluster serves no such kind in %s: correct its kind or apiVersion, or remove it",
 			manifest.IDOf(object), gvk.GroupVersion())
 	}
-	return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: the cluster does not serve %s for this kind: rewrite it for %s",
+	return invalidf("%s: the cluster does not serve %s for this kind: rewrite it for %s",
 		manifest.IDOf(object), gvk.GroupVersion(), strings.Join(kind.Served, " or "))
 }
 
@@ -35,7 +35,7 @@ func (r *run) check(ctx context.Context, object *manifest.Object, fields manifes
 	}
 	found := manifest.CheckTypes(fields)
 	if len(found.Certain) > 0 {
-		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s is invalid: %s", object.ID, r.redact(fault.Few(found.Certain, 3, ", ")))
+		return invalidf("%s is invalid: %s", object.ID, r.redact(fault.Few(found.Certain, 3, ", ")))
 	}
 	if !found.UnknownFields {
 		return nil
@@ -45,7 +45,7 @@ func (r *run) check(ctx context.Context, object *manifest.Object, fields manifes
 	ref := r.cluster.Kind(object.ID.GroupKind()).Ref(object.Version, object.ID)
 	err := r.cluster.ApplyDryRun(ctx, ref, object.JSON)
 	if apply.IllTyped(err) {
-		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s %s", object.ID, r.redact(apply.Classify(err).Detail))
+		return invalidf("%s %s", object.ID, r.redact(apply.Classify(err).Detail))
 	}
 	return nil
 }
@@ -54,6 +54,6 @@ func checkSize(p *order.Plan) []*fault.Fault {
 	if len(p.Steps) <= manifest.MaxObjects {
 		return nil
 	}
-	return []*fault.Fault{fault.Invalidf(v1alpha1.ReasonManifestInvalid,
-		"the bundle has %d objects, and the limit is %d: split it", len(p.Steps), manifest.MaxObjects)}
+	return []*fault.Fault{invalidf("the bundle has %d objects, and the limit is %d: split it",
+		len(p.Steps), manifest.MaxObjects)}
 }

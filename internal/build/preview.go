@@ -30,9 +30,8 @@ func (s *sighting) sight(c *release.Component, before *earlier) release.Sight {
 	if len(s.lookups) > maxLookups {
 		return release.Sight{}
 	}
-	return release.Sight{
-		Lookups: s.lookups, Digest: digest.Of(slices.Concat([]string{c.Input, strconv.Itoa(int(c.Revision))}, s.answers, before.apiVersions)...),
-	}
+	parts := slices.Concat([]string{c.Input, strconv.Itoa(int(c.Revision))}, s.answers, before.apiVersions)
+	return release.Sight{Lookups: s.lookups, Digest: digest.Of(parts...)}
 }
 
 // keepPreview takes a stored preview if all that it saw is still the same. A new render could differ only in random
@@ -51,7 +50,8 @@ func (r *run) keepPreview(ctx context.Context, it *item, before *earlier) bool {
 			_, err := r.notedLookup(ctx, it, &again, render.Query(lookup))
 			return err != nil
 		})
-		if c.Revision = r.revisionOf(it); stored.Takeover != "" {
+		c.Revision = r.revisionOf(it)
+		if stored.Takeover != "" {
 			c.Revision = stored.Revision
 		}
 		if !failed && again.sight(c, before).Digest == stored.Sight.Digest {

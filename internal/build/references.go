@@ -9,7 +9,6 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render"
-	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -85,10 +84,6 @@ func (r *references) secretValues() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Compact(slices.Sorted(slices.Values(r.secrets)))
-}
-
-func reservedFault(reason v1alpha1.Reason, id manifest.ID) *fault.Fault {
-	return fault.Invalidf(reason, "%s is reserved for the operator's state, which no bundle may read or write: use another name", id)
 }
 
 // redact blanks the values of the Secrets that have been read out of a text that may quote them.

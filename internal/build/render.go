@@ -49,7 +49,8 @@ func (e *earlier) add(it *item, settled bool) {
 }
 
 func (r *run) render(ctx context.Context, it *item, before *earlier) {
-	readsEarlier := before.pending && slices.ContainsFunc(it.references(), func(id manifest.ID) bool { return before.declared[id] })
+	declared := func(id manifest.ID) bool { return before.declared[id] }
+	readsEarlier := before.pending && slices.ContainsFunc(it.references(), declared)
 	switch {
 	case len(it.faults) > 0:
 		return
@@ -93,13 +94,14 @@ func (e *earlier) previews(usedLookup, chart bool) bool {
 
 func (it *item) markProvisional(before *earlier, preview, readsEarlier bool) {
 	c := it.component
-	if c.Provisional = preview || readsEarlier; preview {
+	c.Provisional = preview || readsEarlier
+	if preview {
 		c.Sight = it.seen.sight(c, before)
 		c.Input = ""
 	}
 }
 
-func (r *run) renderAfresh(ctx context.Context, it *item, before *earlier) (*render.Output, error) {
+func (r *run) renderOrAdopt(ctx context.Context, it *item, before *earlier) (*render.Output, error) {
 	if err := r.discover(); err != nil {
 		return nil, err
 	}
@@ -126,20 +128,23 @@ func (r *run) revisionOf(it *item) int32 {
 }
 
 func (r *run) renderFiles(ctx context.Context, it *item, before *earlier) (*render.Output, error) {
-	c := it.component
-	return r.renderKeeping(ctx, it, render.Input{
-		Files:  it.artifact.Files,
-		Dir:    it.artifact.Dir,
-		Values: it.values,
-		Quota:  &r.quota,
+	input := r.renderInput(it, it.component.Revision, before.apiVersions)
+	input.Quota = &r.quota
+	input.Lookup = func(ctx context.Context, query render.Query) ([]byte, error) {
+		return r.notedLookup(ctx, it, &it.seen, query)
+	}
+	return r.renderKeeping(ctx, it, input)
+}
+
+func (r *run) renderInput(it *item, revision int32, earlierAPIs []string) render.Input {
+	return render.Input{
+		Files: it.artifact.Files, Dir: it.artifact.Dir, Values: it.values,
+		Capabilities: r.capabilities(it, earlierAPIs),
 		Release: render.Release{
-			Name: it.spec.GetReleaseName(), Namespace: it.spec.GetNamespace(), Revision: int(c.Revision), IsUpgrade: c.Revision > 1,
+			Name: it.spec.GetReleaseName(), Namespace: it.spec.GetNamespace(),
+			Revision: int(revision), IsUpgrade: revision > 1,
 		},
-		Capabilities: r.capabilities(it, before.apiVersions),
-		Lookup: func(ctx context.Context, query render.Query) ([]byte, error) {
-			return r.notedLookup(ctx, it, &it.seen, query)
-		},
-	})
+	}
 }
 
 func (r *run) accept(it *item, output *render.Output) {
@@ -156,10 +161,10 @@ func (r *run) accept(it *item, output *render.Output) {
 	}
 	if it.current != nil && len(it.current.Objects) > 0 && it.current.Spec == c.Spec {
 		it.fail(fault.Invalidf(v1alpha1.ReasonSourceEmpty,
-			"the source has turned empty, which would delete all of its %d objects: restore it or, if that is meant, remove the component",
-			len(it.current.Objects)))
+			"the source has turned empty, which would delete all of its %d objects: "+
+				"restore it or, if that is meant, remove the component", len(it.current.Objects)))
 	}
-	c.Warnings = append(c.Warnings, "it has no objects")
+	it.warn("it has no objects")
 }
 
 func (it *item) takeCertificates() {
@@ -169,7 +174,7 @@ func (it *item) takeCertificates() {
 		it.fail(f)
 	}
 	if len(extracted.Certificates) == 0 {
-		it.component.Warnings = append(it.component.Warnings, "issueCertificates is set, but it has no cert-manager Certificate")
+		it.warn("issueCertificates is set, but it has no cert-manager Certificate")
 	}
 }
 

@@ -34,7 +34,8 @@ func (p *Pipeline) Secrecy(ctx context.Context, c Cluster, request Request) (Sec
 			errs = append(errs, fault.From(err).At(it.place))
 		}
 		found.Readers[it.spec.Name] = reads
-		found.Accounted[it.spec.Name] = err == nil && it.current != nil && it.current.Given == it.input(it.current.Content)
+		found.Accounted[it.spec.Name] = err == nil && it.current != nil &&
+			it.current.Given == it.input(it.current.Content)
 	}
 	for _, component := range r.Current.Components() {
 		found.Readers[component.Name] = found.Readers[component.Name] || component.ReadsSecrets
@@ -49,6 +50,7 @@ func (p *Pipeline) Secrecy(ctx context.Context, c Cluster, request Request) (Sec
 }
 
 func readsSecrets(spec *v1alpha1.PlatformBundleSpec, c *v1alpha1.Component) bool {
-	return slices.ContainsFunc(c.ValuesFrom, func(ref v1alpha1.ValuesReference) bool { return ref.Kind == manifest.Secret.Kind }) ||
-		c.Substitute && slices.ContainsFunc(spec.VarsFrom, func(ref v1alpha1.VarsReference) bool { return ref.Kind == manifest.Secret.Kind })
+	values := func(ref v1alpha1.ValuesReference) bool { return ref.Kind == manifest.Secret.Kind }
+	variables := func(ref v1alpha1.VarsReference) bool { return ref.Kind == manifest.Secret.Kind }
+	return slices.ContainsFunc(c.ValuesFrom, values) || c.Substitute && slices.ContainsFunc(spec.VarsFrom, variables)
 }

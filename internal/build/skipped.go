@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -22,9 +23,7 @@ func formerObjects(skipped []manifest.ID, namespace string, stored ...*release.C
 	}
 	for _, id := range skipped {
 		namespaced, clusterScoped := id, id
-		if clusterScoped.Namespace = ""; id.Namespace == "" {
-			namespaced.Namespace = namespace
-		}
+		namespaced.Namespace, clusterScoped.Namespace = cmp.Or(id.Namespace, namespace), ""
 		at := slices.IndexFunc(former, func(old manifest.ID) bool { return old == namespaced || old == clusterScoped })
 		if at >= 0 {
 			found = append(found, former[at])

@@ -8,7 +8,6 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render"
-	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
@@ -22,13 +21,15 @@ func (it *item) input(content string) string {
 }
 
 func (it *item) plainInput(content string) string {
-	return digest.Of(content, string(it.values), it.component.Release, strconv.FormatBool(it.spec.IssueCertificates), digestOf(it.spec.Patches))
+	issues := strconv.FormatBool(it.spec.IssueCertificates)
+	return digest.Of(content, string(it.values), it.component.Release, issues, digestOf(it.spec.Patches))
 }
 
 // gatherValues settles all of a render's inputs but the source.
 func (r *run) gatherValues(ctx context.Context, it *item) (err error) {
 	if it.spec.Substitute {
-		if it.substitution = r.newSubstitution(ctx, it); r.variables.err != nil {
+		it.substitution = r.newSubstitution(ctx, it)
+		if r.variables.err != nil {
 			return r.variables.err
 		}
 	}
@@ -52,16 +53,16 @@ func (r *run) values(ctx context.Context, it *item) ([]byte, error) {
 		switch {
 		case found:
 			file := render.ValuesFile{
-				Name: fmt.Sprintf("%s key %s", id, ref.GetKey()), Data: data, Secret: id.Is(manifest.Secret), TargetPath: ref.TargetPath,
+				Name: fmt.Sprintf("%s key %s", id, ref.GetKey()), Data: data,
+				Secret: id.Is(manifest.Secret), TargetPath: ref.TargetPath,
 			}
 			r.references.conceal(file)
 			files = append(files, file)
 		case ref.Optional:
 		case keys == nil:
-			return nil, fault.Blockedf(v1alpha1.ReasonReferenceMissing, "valuesFrom %s does not exist: create it, or mark it optional", id)
+			return nil, missingf("valuesFrom %s does not exist: create it, or mark it optional", id)
 		default:
-			return nil, fault.Blockedf(v1alpha1.ReasonReferenceMissing,
-				"valuesFrom %s has no key %s: add the key, or mark it optional", id, ref.GetKey())
+			return nil, missingf("valuesFrom %s has no key %s: add the key, or mark it optional", id, ref.GetKey())
 		}
 	}
 	if spec.Values != nil && len(spec.Values.Raw) > 0 {

@@ -35,15 +35,17 @@ func (r *run) readVariables(ctx context.Context) variables {
 		id := manifest.ID{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
 		v.sources = append(v.sources, id)
 		keys, err := r.references.read(ctx, id)
-		if v.partial = v.partial || keys == nil; err == nil && keys == nil && !ref.Optional {
-			err = fault.Blockedf(v1alpha1.ReasonReferenceMissing, "varsFrom %s does not exist: create it, or mark it optional", id)
+		v.partial = v.partial || keys == nil
+		if err == nil && keys == nil && !ref.Optional {
+			err = missingf("varsFrom %s does not exist: create it, or mark it optional", id)
 		}
 		if v.err == nil {
 			v.err = err
 		}
 		for name, value := range keys {
 			variable := substitute.Variable{Value: string(value), Secret: id.Is(manifest.Secret)}
-			if v.byName[name] = variable; variable.Secret {
+			v.byName[name] = variable
+			if variable.Secret {
 				v.secrets = append(v.secrets, variable.Value)
 			}
 		}
@@ -66,7 +68,8 @@ type substitution struct {
 
 func (r *run) newSubstitution(ctx context.Context, it *item) *substitution {
 	r.variablesOnce.Do(func() { r.variables = r.readVariables(ctx) })
-	return &substitution{variables: &r.variables, filler: substitute.NewFiller(r.variables.byName), stored: r.storedRenders(it)}
+	filler := substitute.NewFiller(r.variables.byName)
+	return &substitution{variables: &r.variables, filler: filler, stored: r.storedRenders(it)}
 }
 
 // Which variables manifests use is known only once they are rendered. So their input is a digest followed by this
@@ -118,7 +121,7 @@ func (r *run) renderFilled(ctx context.Context, it *item, before *earlier) (*ren
 	if err := it.unfilled(); err != nil && (it.reused || source.IsChart(it.artifact.Files)) {
 		return nil, err
 	}
-	output, err := r.renderAfresh(ctx, it, before)
+	output, err := r.renderOrAdopt(ctx, it, before)
 	if err != nil || it.substitution == nil || output.IsChart {
 		return output, err
 	}
@@ -130,7 +133,7 @@ func (r *run) renderFilled(ctx context.Context, it *item, before *earlier) (*ren
 	return output, it.unfilled()
 }
 
-// awaitsVariables reports whether an optional object of varsFrom, were it made, might mend the component.
+// awaitsVariables reports whether an optional object of varsFrom, were it made, might fix the component.
 func (it *item) awaitsVariables() bool { return it.unfilled() != nil && it.substitution.partial }
 
 // conceal blanks the values of Secrets out of faults. A filled manifest may hold one in any field that a check quotes.
@@ -178,7 +181,8 @@ func variablesDigest(spec *v1alpha1.PlatformBundleSpec) []string {
 		parts = append(parts, digest.Of("vars", name, spec.Vars[name]))
 	}
 	for _, ref := range spec.VarsFrom {
-		parts = append(parts, digest.Of("varsFrom", ref.Kind, ref.Namespace, ref.Name, strconv.FormatBool(ref.Optional)))
+		optional := strconv.FormatBool(ref.Optional)
+		parts = append(parts, digest.Of("varsFrom", ref.Kind, ref.Namespace, ref.Name, optional))
 	}
 	return parts
 }

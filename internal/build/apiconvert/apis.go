@@ -65,12 +65,13 @@ func successor(from schema.GroupVersionKind, served Served) (schema.GroupVersion
 const usePodSecurity = "remove it, or turn it off in the chart's values, " +
 	"and label the namespace for Pod Security Admission (pod-security.kubernetes.io/enforce)"
 
-// withoutSuccessor holds the remedy for each kind that is gone for good.
-var withoutSuccessor = map[schema.GroupVersionKind]string{
-	{Group: "policy", Version: "v1beta1", Kind: "PodSecurityPolicy"}:                        usePodSecurity,
-	{Group: "extensions", Version: "v1beta1", Kind: "PodSecurityPolicy"}:                    usePodSecurity,
-	{Group: "extensions", Version: "v1beta1", Kind: "ThirdPartyResource"}:                   "replace it with a CustomResourceDefinition",
-	{Group: "settings.k8s.io", Version: "v1alpha1", Kind: "PodPreset"}:                      "remove it, and patch its settings into the pod templates",
-	{Group: "auditregistration.k8s.io", Version: "v1alpha1", Kind: "AuditSink"}:             "remove it, and configure the API server's audit webhook",
-	{Group: manifest.AdmissionGroup, Version: "v1alpha1", Kind: "InitializerConfiguration"}: "replace it with a mutating webhook",
+// withoutSuccessor holds the remedy for each kind that is gone for good, by its apiVersion and kind.
+var withoutSuccessor = map[string]string{
+	"policy/v1beta1/PodSecurityPolicy":            usePodSecurity,
+	extensions + "/PodSecurityPolicy":             usePodSecurity,
+	extensions + "/ThirdPartyResource":            "replace it with a CustomResourceDefinition",
+	"settings.k8s.io/v1alpha1/PodPreset":          "remove it, and patch its settings into the pod templates",
+	"auditregistration.k8s.io/v1alpha1/AuditSink": "remove it, and configure the API server's audit webhook",
+
+	manifest.AdmissionGroup + "/v1alpha1/InitializerConfiguration": "replace it with a mutating webhook",
 }

@@ -90,8 +90,10 @@ func followMovedTargets(c *conversion) {
 	}
 	follow(manifest.Map(c.spec(), "scaleTargetRef"))
 	for i, metric := range entries(c.spec(), "metrics") {
-		if described := manifest.Map(metric, "object", "describedObject"); follow(described) {
-			c.differs("spec.metrics[%d].object now asks the metrics adapter for the %s in %s", i, described["kind"], described["apiVersion"])
+		described := manifest.Map(metric, "object", "describedObject")
+		if follow(described) {
+			c.differs("spec.metrics[%d].object now asks the metrics adapter for the %s in %s",
+				i, described["kind"], described["apiVersion"])
 		}
 	}
 }

@@ -30,7 +30,8 @@ type Result struct {
 // starts with the object's name, and includes the remedy.
 func Convert(object manifest.Fields, served Served) (Result, error) {
 	from := manifest.KindOf(object)
-	if remedy, found := withoutSuccessor[from]; found && !served(from) {
+	remedy, gone := withoutSuccessor[from.GroupVersion().String()+"/"+from.Kind]
+	if gone && !served(from) {
 		return Result{}, fmt.Errorf("is of a kind that Kubernetes removed with no successor: %s", remedy)
 	}
 	to, found := successor(from, served)
@@ -39,7 +40,8 @@ func Convert(object manifest.Fields, served Served) (Result, error) {
 	}
 	c := &conversion{object: clone(object), served: served}
 	for _, apply := range rulesFor(from) {
-		if apply(c); c.refusal != "" {
+		apply(c)
+		if c.refusal != "" {
 			return Result{}, errors.New("cannot be converted to " + to.GroupVersion().String() + ", as " + c.refusal)
 		}
 	}

@@ -20,17 +20,17 @@ func keepScopeDefault(c *conversion) { fill(c.spec(), "Namespaced", "scope") }
 // listVersions replaces spec.version, the short form of a list of one.
 func listVersions(c *conversion) {
 	name := take(c.spec(), "version")
-	if unset(name) || fill(c.spec(), []any{manifest.Fields{"name": name, "served": true, "storage": true}}, "versions") {
+	if unset(name) {
 		return
 	}
-	if !slices.ContainsFunc(manifest.Maps(c.spec(), "versions"), func(version manifest.Fields) bool {
-		return name == manifest.Text(version, "name")
-	}) {
+	filled := fill(c.spec(), []any{manifest.Fields{"name": name, "served": true, "storage": true}}, "versions")
+	named := func(version manifest.Fields) bool { return name == manifest.Text(version, "name") }
+	if !filled && !slices.ContainsFunc(manifest.Maps(c.spec(), "versions"), named) {
 		c.refuse("spec.version is not one of spec.versions: remove it, or add it to the list")
 	}
 }
 
-// makeSchemasStructural also replaces spec.preserveUnknownFields, which was true by default, with markers in the schemas.
+// makeSchemasStructural also replaces spec.preserveUnknownFields, true by default, with markers in the schemas.
 func makeSchemasStructural(c *conversion) {
 	setting := take(c.spec(), "preserveUnknownFields")
 	if _, isBool := setting.(bool); !isBool && setting != nil {
@@ -69,7 +69,8 @@ func spreadOverVersions(c *conversion) {
 		}
 		for i, version := range entries(c.spec(), "versions") {
 			if !fill(version, clone(value), setting.own) {
-				c.refuse("it has both spec.%s and spec.versions[%d].%s: remove one of them", setting.shared, i, setting.own)
+				c.refuse("it has both spec.%s and spec.versions[%d].%s: remove one of them",
+					setting.shared, i, setting.own)
 			}
 		}
 	}

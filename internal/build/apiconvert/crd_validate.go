@@ -17,7 +17,7 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// validateCRD runs the API server's own validation, so that what the rules could not repair is refused before any write.
+// validateCRD runs the API server's own validation, to refuse before any write what the rules could not fix.
 func validateCRD(c *conversion) {
 	crd, err := internalCRD(c.object)
 	if err != nil {
@@ -45,7 +45,8 @@ func internalCRD(object manifest.Fields) (*apiextensions.CustomResourceDefinitio
 	crd.Annotations = map[string]string{approval: manifest.Text(object, "metadata", "annotations", approval)}
 	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(&crd)
 	var internal apiextensions.CustomResourceDefinition
-	err = apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&crd, &internal, nil)
+	err = apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(
+		&crd, &internal, nil)
 	return &internal, err
 }
 

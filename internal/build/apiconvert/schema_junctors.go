@@ -44,7 +44,8 @@ func (n node) fitBranches(parent manifest.Fields, junctor string) bool {
 	if junctor == "not" {
 		return n.fitBranch(manifest.Map(parent, junctor))
 	}
-	return !slices.ContainsFunc(manifest.Maps(parent, junctor), func(branch manifest.Fields) bool { return !n.fitBranch(branch) })
+	misfits := func(branch manifest.Fields) bool { return !n.fitBranch(branch) }
+	return !slices.ContainsFunc(manifest.Maps(parent, junctor), misfits)
 }
 
 func (n node) fitBranch(branch manifest.Fields) bool {

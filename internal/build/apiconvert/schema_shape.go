@@ -98,7 +98,8 @@ func dropUnusableListType(n node) {
 	if unusable {
 		delete(n.keywords, listType)
 		delete(n.keywords, listMapKeys)
-		n.conversion.differs("%s drops %s, so the list is applied as a whole and may hold duplicates", n.place(), listType)
+		n.conversion.differs("%s drops %s, so the list is applied as a whole and may hold duplicates",
+			n.place(), listType)
 	}
 }
 

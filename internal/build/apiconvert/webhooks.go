@@ -28,7 +28,8 @@ func declareSideEffects(c *conversion) {
 		fill(webhook, "Unknown", "sideEffects")
 		if class := manifest.Text(webhook, "sideEffects"); class == "Unknown" || class == "Some" {
 			webhook["sideEffects"] = "NoneOnDryRun"
-			c.differs("webhooks[%d].sideEffects is NoneOnDryRun in place of %s, so dry runs call the webhook where they were refused", i, class)
+			c.differs("webhooks[%d].sideEffects is NoneOnDryRun in place of %s, "+
+				"so dry runs call the webhook where they were refused", i, class)
 		}
 	}
 }

@@ -150,7 +150,8 @@ func (j *job) oldValues(c choice) (map[int]string, error) {
 	}
 	for i, target := range j.Regenerate {
 		for index := range regenerated(c.values, j.places, target.covers) {
-			if j.Regenerated[i] = true; c.kept[index] && (readers[index] == j.live || target.Regenerated == nil) {
+			j.Regenerated[i] = true
+			if c.kept[index] && (readers[index] == j.live || target.Regenerated == nil) {
 				readers[index] = j.renewed[i]
 			}
 		}
@@ -175,7 +176,8 @@ func (j *job) oldValues(c choice) (map[int]string, error) {
 	}
 	old := map[int]string{}
 	for index := range readers {
-		if old[index] = best[index].text; old[index] != "" && c.inSecret[index] {
+		old[index] = best[index].text
+		if old[index] != "" && c.inSecret[index] {
 			j.Secrets = append(j.Secrets, old[index])
 		}
 	}

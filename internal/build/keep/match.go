@@ -121,7 +121,8 @@ func (s search) in(old string) (found []candidate) {
 	}
 	length, run := s.end-s.start, 0
 	for end := 2; end < len(old); end++ {
-		if run++; !madeOf(old[end-1:end], s.symbols) {
+		run++
+		if !madeOf(old[end-1:end], s.symbols) {
 			run = 0
 		}
 		if run >= length {

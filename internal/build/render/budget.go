@@ -20,7 +20,7 @@ const (
 // budget divides the memory of the workers. Under cgroup v2 the kernel ends a whole container that passes its limit,
 // so every worker has a share that is set aside before it starts.
 type budget struct {
-	// quick is how many new renders run side by side, with starting bytes each.
+	// quick is how many new renders run concurrently, with starting bytes each.
 	quick    int64
 	starting int64
 	// heavy is the memory for renders that have turned out slow or large.
@@ -43,7 +43,8 @@ func budgetFor(containerLimit int64, cpus int) budget {
 func containerLimit(variable string, root fs.FS) (limit int64) {
 	consider := func(text string) {
 		// No limit is "max" in cgroup v2, and an enormous number in v1.
-		if n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64); err == nil && n > 0 && (limit == 0 || n < limit) {
+		n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+		if err == nil && n > 0 && (limit == 0 || n < limit) {
 			limit = n
 		}
 	}

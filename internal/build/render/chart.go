@@ -51,7 +51,8 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 		return j.Limits.tooMuchOutput()
 	}
 	hooks := &hookFilter{release: j.Release, out: out, unnamed: map[string]int{}}
-	faults = append(faults, out.decodeFiles(manifest.Decoder{Usage: &out.Usage, TemplateOutput: true, Skip: hooks.skip}, templateFiles(rendered))...)
+	decoder := manifest.Decoder{Usage: &out.Usage, TemplateOutput: true, Skip: hooks.skip}
+	faults = append(faults, out.decodeFiles(decoder, templateFiles(rendered))...)
 	if len(faults) > 0 {
 		return fault.Join(faults)
 	}

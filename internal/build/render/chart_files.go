@@ -27,7 +27,8 @@ func chartFiles(files []source.File, out *product) ([]*loader.BufferedFile, erro
 		switch impostor := manifest.ImpostorIn(data); {
 		case chartYAMLFile.MatchString(file.Name):
 			var syntax *manifest.SyntaxError
-			if data, _, syntax = manifest.Tidy(data); syntax != nil {
+			data, _, syntax = manifest.Tidy(data)
+			if syntax != nil {
 				return nil, failedf("%s", syntaxFault(file.Name, syntax).Message)
 			}
 		case impostor != "" && chartPart.MatchString(file.Name):

@@ -84,7 +84,7 @@ func FuzzKustomizationCheck(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, kustomization, file string) {
 		in := files{"kustomization.yaml": kustomization, "a.yaml": file, "base/Kustomization": "resources: [../a.yaml]"}.input()
-		s := surveyFrom(newTree(in.Files), ".")
+		s := checkPaths(newTree(in.Files), ".")
 		if len(s.faults) > 0 {
 			return
 		}

@@ -25,14 +25,14 @@ var (
 	knownEvents   = slices.Concat(installEvents, removalEvents, testEvents)
 )
 
-// Hook says when Helm would create an object, and delete it again. It is stored.
+// Hook says when Helm would create an object, and delete it again.
 type Hook struct {
 	// Events are in Helm's words, such as pre-install.
-	Events []string `json:"events"`
+	Events []string
 	// Weight orders the hooks of an event, the lowest first.
-	Weight int `json:"weight,omitempty"`
+	Weight int
 	// Policies are delete policies in Helm's words. The default is before-hook-creation.
-	Policies []string `json:"policies,omitempty"`
+	Policies []string
 }
 
 // HookOf reads an object's hook annotations as Helm does. It returns nil for an ordinary object.

@@ -22,7 +22,7 @@ import (
 
 // kustomize builds the kustomization in dir. It runs in a worker.
 func kustomize(files []source.File, dir string, out *product) error {
-	s := surveyFrom(newTree(files), dir)
+	s := checkPaths(newTree(files), dir)
 	if len(s.faults) > 0 {
 		return fault.Join(s.faults)
 	}
@@ -44,7 +44,8 @@ func kustomize(files []source.File, dir string, out *product) error {
 	for i, object := range built.Resources() {
 		data, err := object.MarshalJSON()
 		if err != nil {
-			return failedf("%s: the object has a key that is given twice, or is not text; remove or quote it", origins[i])
+			return failedf("%s: the object has a key that is given twice, or is not text; remove or quote it",
+				origins[i])
 		}
 		if !reader.read(origins[i], data) {
 			break
@@ -53,7 +54,7 @@ func kustomize(files []source.File, dir string, out *product) error {
 	return reader.finish()
 }
 
-func (s *survey) build(dir string) (resmap.ResMap, error) {
+func (s *pathCheck) build(dir string) (resmap.ResMap, error) {
 	// A kustomization's openapi field is stored in a global, which would change how the next one is patched.
 	defer openapi.ResetOpenAPI()
 
@@ -75,7 +76,7 @@ func (s *survey) build(dir string) (resmap.ResMap, error) {
 
 // originOf returns where an object was first written, or the file that generates it. Since a name may have gained a
 // prefix and a suffix, the line is that of the longest name of its kind that it contains.
-func (s *survey) originOf(dir string, object *resource.Resource) manifest.Origin {
+func (s *pathCheck) originOf(dir string, object *resource.Resource) manifest.Origin {
 	found := manifest.Origin{File: s.kustomizations[dir].file, Line: 1}
 	origin, err := object.GetOrigin()
 	if err != nil || origin == nil {
@@ -99,15 +100,16 @@ var (
 	innermostFolder = regexp.MustCompile(`(?s)^.*recursed accumulation of path '([^']*)': `)
 	// triedAsFolder matches the error of a file, which kustomize has then also tried as a folder.
 	triedAsFolder = regexp.MustCompile(`(?s)^.*accumulation err='(.*)': must build at directory: .*$`)
-	// kustomizeNoise matches what says nothing, and quotations of a plugin's configuration, of a patch and of raw bytes.
-	kustomizeNoise = regexp.MustCompile("(?s)^.*accumulation err='.*file does not exist': |accumulating (?:resources|components): |" +
+	// kustomizeNoise matches what says nothing, and quotations of a plugin's configuration, a patch or raw bytes.
+	kustomizeNoise = regexp.MustCompile("(?s)^.*accumulation err='.*file does not exist': |" +
+		"accumulating (?:resources|components): |" +
 		" with config: `.*`" + `|\[patch: "(?:[^"\\]|\\.)*"\]|\[\d+(?: \d+)+\]|` + treeRoot + "/")
 	// objectDump matches the start of an object or value that kustomize prints.
 	objectDump = regexp.MustCompile("(?s)(?:\n|\\\\n|\\{|map\\[|`).*")
 )
 
 // explain reduces kustomize's error to the kustomization and the cause, without the objects that it quotes.
-func (s *survey) explain(dir string, err error) error {
+func (s *pathCheck) explain(dir string, err error) error {
 	cause := err.Error()
 	if match := innermostFolder.FindStringSubmatch(cause); match != nil {
 		if _, known := s.kustomizations[nameOf(match[1])]; known {

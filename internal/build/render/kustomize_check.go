@@ -13,9 +13,9 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// survey follows every path from a kustomization before kustomize does. It refuses what would fetch, run a program or
-// leave the tree, and tidies the files that will be read.
-type survey struct {
+// pathCheck follows every path from a kustomization before kustomize does. It refuses what would fetch, run a program
+// or leave the tree, and tidies the files that will be read.
+type pathCheck struct {
 	tree *tree
 	seen map[visit]bool
 	// kustomizations holds the name of each folder's kustomization file, and its content.
@@ -44,9 +44,10 @@ type writtenObject struct {
 	line       int
 }
 
-func surveyFrom(t *tree, dir string) *survey {
-	s := &survey{
-		tree: t, seen: map[visit]bool{}, kustomizations: map[string]kustomization{}, written: map[string][]writtenObject{},
+func checkPaths(t *tree, dir string) *pathCheck {
+	s := &pathCheck{
+		tree: t, seen: map[visit]bool{}, kustomizations: map[string]kustomization{},
+		written: map[string][]writtenObject{},
 	}
 	s.folder(visit{name: dir, role: asResources})
 	for v := range s.seen {
@@ -57,12 +58,12 @@ func surveyFrom(t *tree, dir string) *survey {
 	return s
 }
 
-func (s *survey) refuse(format string, args ...any) {
+func (s *pathCheck) refuse(format string, args ...any) {
 	s.faults = append(s.faults, fault.Invalidf(v1alpha1.ReasonSourceInvalid, format, args...))
 }
 
 // first reports whether a visit is the first of its kind.
-func (s *survey) first(v visit) bool {
+func (s *pathCheck) first(v visit) bool {
 	seen := s.seen[v]
 	s.seen[v] = true
 	return !seen
@@ -71,7 +72,7 @@ func (s *survey) first(v visit) bool {
 const useHelmSource = "which would run helm and is refused; give the chart a component of its own"
 
 // folder checks the kustomization of a folder that has one.
-func (s *survey) folder(v visit) {
+func (s *pathCheck) folder(v visit) {
 	if !s.first(v) {
 		return
 	}
@@ -90,7 +91,7 @@ func (s *survey) folder(v visit) {
 	s.followAll(k.file, dir, referencesOf(k.content, v))
 }
 
-func (s *survey) readKustomization(names []string) kustomization {
+func (s *pathCheck) readKustomization(names []string) kustomization {
 	k := kustomization{file: names[0]}
 	if len(names) > 1 {
 		s.refuse("%s and %s are both kustomizations of one folder; remove one", names[0], names[1])
@@ -113,7 +114,7 @@ func (s *survey) readKustomization(names []string) kustomization {
 	return k
 }
 
-func (s *survey) tidy(place string, data []byte) (text []byte, documents []manifest.Parsed, ok bool) {
+func (s *pathCheck) tidy(place string, data []byte) (text []byte, documents []manifest.Parsed, ok bool) {
 	text, documents, syntax := manifest.Tidy(data)
 	if syntax != nil {
 		s.faults = append(s.faults, syntaxFault(place, syntax))
@@ -122,10 +123,11 @@ func (s *survey) tidy(place string, data []byte) (text []byte, documents []manif
 }
 
 func syntaxFault(file string, syntax *manifest.SyntaxError) *fault.Fault {
-	return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: %s", manifest.Origin{File: file, Line: syntax.Line}, syntax.Problem)
+	origin := manifest.Origin{File: file, Line: syntax.Line}
+	return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: %s", origin, syntax.Problem)
 }
 
-func (s *survey) followAll(file, dir string, found references) {
+func (s *pathCheck) followAll(file, dir string, found references) {
 	for _, literal := range found.secrets {
 		s.secrets.addAssignments(literal)
 	}
@@ -142,7 +144,8 @@ func (s *survey) followAll(file, dir string, found references) {
 
 var (
 	// remotePath matches all that kustomize would download or clone: a URL, user@host:path, or a path at GitHub.
-	remotePath = regexp.MustCompile(`(?i)^(?:[a-z][a-z0-9+.-]*://|https?:|git::|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
+	remotePath = regexp.MustCompile(
+		`(?i)^(?:[a-z][a-z0-9+.-]*://|https?:|git::|[a-z][a-z0-9-]*@[^/:]*[/:]|github\.com[/:])`)
 	// privateParts matches the parts of an address that may hold a credential.
 	privateParts = regexp.MustCompile(`(?s)(//)[^/]*@|\?.*`)
 	drivePath    = regexp.MustCompile(`^[A-Za-z]:`)
@@ -151,14 +154,15 @@ var (
 func shownPath(path string) string { return fault.Clip(privateParts.ReplaceAllString(path, "$1"), 200) }
 
 // follow checks one path of a file, which kustomize resolves against dir.
-func (s *survey) follow(file, dir string, ref reference) {
+func (s *pathCheck) follow(file, dir string, ref reference) {
 	place := fmt.Sprintf("%s: %s names %q", file, ref.field, shownPath(ref.path))
 	slashed := strings.ReplaceAll(ref.path, `\`, "/")
 	name := path.Join(dir, ref.path)
 	_, isFile := s.tree.files[name]
 	switch climbed := path.Join(dir, slashed) + "/"; {
 	case remotePath.MatchString(ref.path):
-		s.refuse("%s, which is remote and is refused; copy it into the source, or give it a component of its own", place)
+		s.refuse("%s, which is remote and is refused; "+
+			"copy it into the source, or give it a component of its own", place)
 	case path.IsAbs(slashed), drivePath.MatchString(slashed), strings.HasPrefix(climbed, "../"):
 		s.refuse("%s, which is outside the source and is refused; copy it into the source", place)
 	case isFile:
@@ -174,7 +178,7 @@ func (s *survey) follow(file, dir string, ref reference) {
 	}
 }
 
-func (s *survey) file(name string, ref reference) {
+func (s *pathCheck) file(name string, ref reference) {
 	data := s.tree.files[name]
 	if ref.secret {
 		s.secrets.addAssignments(string(manifest.CleanText(data)))
@@ -222,7 +226,7 @@ func objectsIn(value any) (objects []manifest.Fields) {
 	return objects
 }
 
-func (s *survey) note(file string, line int, object manifest.Fields, as role) {
+func (s *pathCheck) note(file string, line int, object manifest.Fields, as role) {
 	kind := manifest.Text(object, "kind")
 	if kind == "Secret" {
 		s.secrets.addLeaves([]any{object["data"], object["stringData"]})
@@ -231,7 +235,8 @@ func (s *survey) note(file string, line int, object manifest.Fields, as role) {
 		return
 	}
 	s.written[file] = append(s.written[file], writtenObject{kind, manifest.Text(object, "metadata", "name"), line})
-	if s.objects++; s.objects == manifest.MaxObjects+1 {
+	s.objects++
+	if s.objects == manifest.MaxObjects+1 {
 		s.faults = append(s.faults, syntaxFault(file, &manifest.SyntaxError{
 			Line: line, Problem: manifest.Usage{Objects: s.objects}.Excess(),
 		}))

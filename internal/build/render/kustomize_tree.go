@@ -29,7 +29,9 @@ type tree struct {
 func newTree(files []source.File) *tree {
 	t := &tree{
 		FileSystem: filesys.MakeFsInMemory(),
-		files:      make(map[string][]byte, len(files)), folders: map[string][]string{".": nil}, rewritten: map[string][]byte{},
+		files:      make(map[string][]byte, len(files)),
+		folders:    map[string][]string{".": nil},
+		rewritten:  map[string][]byte{},
 	}
 	for _, file := range files {
 		t.files[file.Name] = file.Data

@@ -20,7 +20,8 @@ type limits struct {
 var defaultLimits = limits{Time: 30 * time.Second, MemoryBytes: 1 << 30, OutputBytes: 64 << 20}
 
 func (l limits) tooMuchOutput() *fault.Fault {
-	return failedf("the source renders more than the limit of %d MiB; split it, or turn parts of it off", l.OutputBytes>>20)
+	return failedf("the source renders more than the limit of %d MiB; split it, or turn parts of it off",
+		l.OutputBytes>>20)
 }
 
 // Quota holds several renders, whose objects are in memory together, to the limits of one bundle. The zero value is

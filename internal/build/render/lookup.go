@@ -31,7 +31,9 @@ func (c lookupClient) Namespace(namespace string) dynamic.ResourceInterface {
 	return c
 }
 
-func (c lookupClient) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
+func (c lookupClient) Get(
+	_ context.Context, name string, _ metav1.GetOptions, _ ...string,
+) (*unstructured.Unstructured, error) {
 	c.query.Name = name
 	fields, err := c.find()
 	return &unstructured.Unstructured{Object: fields}, err

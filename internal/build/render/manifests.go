@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -62,7 +61,8 @@ func (r *manifestReader) read(start manifest.Origin, data []byte) bool {
 	// A kustomization may leave out its type, and is then known by its file's name.
 	if kustomizes || untyped && source.HasKustomizationName(start.File) {
 		err = fault.Invalidf(v1alpha1.ReasonSourceInvalid, "%s is a kustomization among manifests; "+
-			"to have it built, name it kustomization.yaml and have the source, or its path, start at its folder", start.File)
+			"to have it built, name it kustomization.yaml and have the source, or its path, start at its folder",
+			start.File)
 	}
 	if err != nil {
 		r.faults = append(r.faults, fault.From(err))
@@ -90,6 +90,6 @@ const namesShown = 3
 // warn adds one warning about items, if there are any.
 func (p *product) warn(what string, items []string) {
 	if len(items) > 0 {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s: %s", what, fault.Clip(fault.Few(items, namesShown, ", "), 1<<10)))
+		p.Warnings = append(p.Warnings, what+": "+fault.Clip(fault.Few(items, namesShown, ", "), 1<<10))
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// maxParallel is how many renders start side by side at most. Each worker costs tens of megabytes, and the largest
+	// maxParallel is how many renders start concurrently at most. Each worker costs tens of megabytes, and the largest
 	// charts take a fraction of a second.
 	maxParallel = 2
 	// overflow is the multiple of that number which may run beside them as heavy renders.
@@ -125,7 +125,8 @@ func (p *pool) execute(ctx context.Context, t task, memory int64) (*product, err
 
 // joinLane returns the places of a chart, which is known by its Chart.yaml, and a function to call when done with them.
 func (p *pool) joinLane(files []source.File) (places *semaphore.Weighted, leave func()) {
-	key := sha256.Sum256(files[slices.IndexFunc(files, func(f source.File) bool { return f.Name == source.ChartFile })].Data)
+	at := slices.IndexFunc(files, func(f source.File) bool { return f.Name == source.ChartFile })
+	key := sha256.Sum256(files[at].Data)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.lanes[key] == nil {
@@ -136,7 +137,8 @@ func (p *pool) joinLane(files []source.File) (places *semaphore.Weighted, leave 
 	return l.running, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if l.users--; l.users == 0 {
+		l.users--
+		if l.users == 0 {
 			delete(p.lanes, key)
 		}
 	}

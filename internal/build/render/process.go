@@ -65,7 +65,8 @@ func (p *process) run(ctx context.Context, t task) (*product, error) {
 	defer cancel()
 	spare := context.AfterFunc(timed, p.kill)
 	done, err := p.wire.converse(timed, t)
-	if spared := spare(); spared && err == nil {
+	spared := spare()
+	if spared && err == nil {
 		return done, nil
 	}
 	if err == nil && done.Fault == nil {

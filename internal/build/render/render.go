@@ -91,8 +91,8 @@ func NewRenderer() *Renderer {
 // Close ends the workers, and fails the renders that are under way.
 func (r *Renderer) Close() { r.pool.close() }
 
-// Render returns the objects of a chart, a kustomization or manifests. The Output is never nil: after a failure it has no
-// documents, and tells whether lookup was used.
+// Render returns the objects of a chart, a kustomization or manifests. The Output is never nil: after a failure it
+// has no documents, and tells whether lookup was used.
 func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 	j := newJob(in, r.limits)
 	out := &Output{IsChart: j.isChart()}

@@ -32,8 +32,9 @@ func (p *pool) schedule(ctx context.Context, t task) (*product, error) {
 		case memory < most:
 			memory = min(max(memory, 1)*growth, most)
 		case most < t.job.Limits.MemoryBytes:
-			return nil, failedf("the source needs more than the limit of %d MiB of memory to render, which is what the "+
-				"operator's own memory limit leaves; raise that, or look for a loop that does not end", most>>20)
+			return nil, failedf("the source needs more than the limit of %d MiB of memory to render, "+
+				"which is what the operator's own memory limit leaves; "+
+				"raise that, or look for a loop that does not end", most>>20)
 		default:
 			return nil, failedf("the source needs more than the limit of %d MiB of memory to render; "+
 				"look for a loop or a recursion that does not end, or split it", most>>20)

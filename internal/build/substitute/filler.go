@@ -163,14 +163,17 @@ func (w *walk) writePlaceholder(out *strings.Builder, p part, shown bool) bool {
 	case !defined:
 		w.miss(p.name)
 	case variable.Secret && shown:
-		w.refuse(w.describe(p.name) + " comes from a Secret, and names and keys are shown in status: put it in vars or in a ConfigMap")
+		w.refuse(w.describe(p.name) + " comes from a Secret, and names and keys are shown in status: " +
+			"put it in vars or in a ConfigMap")
 	case len(variable.Value) > w.room:
 		if w.room >= 0 {
-			w.refuse(fmt.Sprintf("variables add more than %d MiB to the component: use shorter values, or fewer placeholders", maxGrowth>>20))
+			w.refuse(fmt.Sprintf("variables add more than %d MiB to the component: "+
+				"use shorter values, or fewer placeholders", maxGrowth>>20))
 		}
 		w.room = -1
 	default:
-		if w.room -= len(variable.Value); utf8.ValidString(variable.Value) {
+		w.room -= len(variable.Value)
+		if utf8.ValidString(variable.Value) {
 			out.WriteString(variable.Value)
 			return true
 		}

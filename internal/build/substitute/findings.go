@@ -24,7 +24,8 @@ func (f *findings) Err() error {
 	if len(f.undefined) > 0 {
 		problems = append(problems, f.describeUndefined())
 	}
-	if problems = append(problems, f.others...); len(problems) == 0 {
+	problems = append(problems, f.others...)
+	if len(problems) == 0 {
 		return nil
 	}
 	if f.unlisted > 0 {
@@ -40,7 +41,8 @@ func (f *findings) describeUndefined() string {
 	names := make([]string, len(f.undefined))
 	for i, name := range f.undefined {
 		names[i] = name
-		if room -= len(f.firstUse[name]) + len(" ()"); room >= 0 || i == 0 {
+		room -= len(f.firstUse[name]) + len(" ()")
+		if room >= 0 || i == 0 {
 			names[i] += " (" + f.firstUse[name] + ")"
 		}
 	}
@@ -48,8 +50,8 @@ func (f *findings) describeUndefined() string {
 	if len(names) > 1 {
 		noun = "variables"
 	}
-	return fmt.Sprintf("undefined %s %s: add to vars or varsFrom, or write ${name:=default}, or $${name} to keep the text",
-		noun, fault.Few(names, namesShown, ", "))
+	return fmt.Sprintf("undefined %s %s: add to vars or varsFrom, "+
+		"or write ${name:=default}, or $${name} to keep the text", noun, fault.Few(names, namesShown, ", "))
 }
 
 func (w *walk) miss(name string) {

@@ -70,11 +70,13 @@ func parseParts(text string, depth int) (parts []part, rest string, err error) {
 		after := strings.TrimLeft(text[at:], "$")
 		dollars := text[at : len(text)-len(after)]
 		// Only before a brace do two dollars stand for one: Kubernetes has its own use for $$(NAME).
-		if text = after; !strings.HasPrefix(text, "{") {
+		text = after
+		if !strings.HasPrefix(text, "{") {
 			literal.WriteString(dollars)
 			continue
 		}
-		if literal.WriteString(dollars[:len(dollars)/2]); len(dollars)%2 == 0 {
+		literal.WriteString(dollars[:len(dollars)/2])
+		if len(dollars)%2 == 0 {
 			continue
 		}
 		flush()

@@ -18,14 +18,17 @@ const (
 	newestMinor = 37
 )
 
+const accessReviews = "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview"
+
 // builtIns lists what an API server serves with no feature turned on: from the minor version since, and before until.
 var builtIns = []struct {
 	groupVersion        string
 	since, until        uint
 	namespaced, cluster string
 }{
-	{"v1", 0, 0, "Binding ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate ReplicationController " +
-		"ResourceQuota Secret Service ServiceAccount", "ComponentStatus Namespace Node PersistentVolume"},
+	{"v1", 0, 0, "Binding ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate " +
+		"ReplicationController ResourceQuota Secret Service ServiceAccount",
+		"ComponentStatus Namespace Node PersistentVolume"},
 	{"admissionregistration.k8s.io/v1", 0, 0, "", "MutatingWebhookConfiguration ValidatingWebhookConfiguration"},
 	{"admissionregistration.k8s.io/v1", 30, 0, "", "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"},
 	{"admissionregistration.k8s.io/v1", 36, 0, "", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding"},
@@ -38,8 +41,8 @@ var builtIns = []struct {
 	{"authentication.k8s.io/v1", 0, 0, "", "TokenReview"},
 	{"authentication.k8s.io/v1", 28, 0, "", "SelfSubjectReview"},
 	{"authentication.k8s.io/v1beta1", 0, 22, "", "TokenReview"},
-	{"authorization.k8s.io/v1", 0, 0, "LocalSubjectAccessReview", "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview"},
-	{"authorization.k8s.io/v1beta1", 0, 22, "LocalSubjectAccessReview", "SelfSubjectAccessReview SelfSubjectRulesReview SubjectAccessReview"},
+	{"authorization.k8s.io/v1", 0, 0, "LocalSubjectAccessReview", accessReviews},
+	{"authorization.k8s.io/v1beta1", 0, 22, "LocalSubjectAccessReview", accessReviews},
 	{"autoscaling/v1", 0, 0, "HorizontalPodAutoscaler", ""},
 	{"autoscaling/v2", 23, 0, "HorizontalPodAutoscaler", ""},
 	{"autoscaling/v2beta1", 0, 25, "HorizontalPodAutoscaler", ""},
@@ -107,8 +110,9 @@ func (a apis) add(gvk schema.GroupVersionKind, plural string, namespaced bool) {
 		guess, _ := meta.UnsafeGuessKindToResource(gvk)
 		plural = guess.Resource
 	}
-	if resources := a[gvk.GroupVersion()]; !slices.ContainsFunc(resources, func(r metav1.APIResource) bool { return r.Kind == gvk.Kind }) {
-		a[gvk.GroupVersion()] = append(resources, metav1.APIResource{Name: plural, Kind: gvk.Kind, Namespaced: namespaced})
+	gv := gvk.GroupVersion()
+	if !slices.ContainsFunc(a[gv], func(r metav1.APIResource) bool { return r.Kind == gvk.Kind }) {
+		a[gv] = append(a[gv], metav1.APIResource{Name: plural, Kind: gvk.Kind, Namespaced: namespaced})
 	}
 }
 

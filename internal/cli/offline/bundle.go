@@ -21,8 +21,8 @@ var bundles = sync.OnceValue(func() *crd.Validator {
 })
 
 // Admit does to a PlatformBundle what the API server would. It returns the bundle with its defaults, and all that the
-// CRD holds against it, each as "path: why". Beside findings the bundle is good only for finding more, and is nil if not
-// even for that.
+// CRD holds against it, each as "path: why". Beside findings the bundle is good only for finding more, and is nil if
+// not even for that.
 func Admit(object manifest.Fields) (bundle *v1alpha1.PlatformBundle, findings []string) {
 	findings = bundles().Validate(object)
 	stored := bundles().Stored(object)

@@ -159,7 +159,7 @@ func (c *Cluster) ApplyDryRun(_ context.Context, _ kube.Ref, body []byte) error 
 		"failed to create typed patch object (): .%s: field not declared in schema", strings.Join(unknown, ", .")))
 }
 
-// stored returns an object as a server would hand it out. A ConfigMap or a Secret that names no namespace is in default.
+// stored returns an object as a server would hand it out. A ConfigMap or Secret with no namespace is in default.
 func stored(document manifest.Document) (manifest.Fields, error) {
 	object, id := runtime.DeepCopyJSON(document.Fields), manifest.IDOf(document.Fields)
 	metadata := manifest.Map(object, "metadata")
@@ -174,7 +174,8 @@ func stored(document manifest.Document) (manifest.Fields, error) {
 			_, err := base64.StdEncoding.DecodeString(text)
 			switch encoded := section == "binaryData" || section == "data" && id.Is(manifest.Secret); {
 			case !isText && value != nil:
-				return nil, fmt.Errorf("%s: %s: %s.%s is not a string: put its value in quotes", document.Origin, id, section, key)
+				return nil, fmt.Errorf("%s: %s: %s.%s is not a string: put its value in quotes",
+					document.Origin, id, section, key)
 			case encoded && err != nil:
 				return nil, fmt.Errorf("%s: %s: %s.%s is not base64: encode it", document.Origin, id, section, key)
 			}

@@ -18,7 +18,8 @@ func DedupeEnv(object manifest.Fields) (warnings []string, err error) {
 	for _, container := range slices.Concat(manifest.Maps(spec, "initContainers"), manifest.Maps(spec, "containers")) {
 		dedupePorts(container)
 		found, problem := dedupeVariables(container)
-		if warnings = append(warnings, found...); err == nil {
+		warnings = append(warnings, found...)
+		if err == nil {
 			err = problem
 		}
 	}
@@ -38,10 +39,12 @@ func dedupeVariables(container manifest.Fields) (warnings []string, err error) {
 			kept = append(kept, entry)
 			continue
 		}
-		subject := fmt.Sprintf("sets the variable %s more than once in container %s", v.name, manifest.Text(container, "name"))
+		subject := fmt.Sprintf("sets the variable %s more than once in container %s",
+			v.name, manifest.Text(container, "name"))
 		switch survivor, found := v.survivor(); {
 		case !found:
-			return nil, fmt.Errorf("%s, and a value refers to the earlier one; set it once, in the values or with a JSON patch", subject)
+			return nil, fmt.Errorf("%s, and a value refers to the earlier one; "+
+				"set it once, in the values or with a JSON patch", subject)
 		case survivor != i:
 			continue
 		case !v.identical():
@@ -68,7 +71,8 @@ func variableIn(env []manifest.Fields, name string) variable {
 		if manifest.Text(entry, "name") != name {
 			continue
 		}
-		if v.last = i; v.first < 0 {
+		v.last = i
+		if v.first < 0 {
 			v.first = i
 		}
 	}
@@ -76,8 +80,9 @@ func variableIn(env []manifest.Fields, name string) variable {
 }
 
 func (v variable) identical() bool {
+	first := withoutNulls(v.env[v.first])
 	return !slices.ContainsFunc(v.env[v.first:v.last+1], func(entry manifest.Fields) bool {
-		return manifest.Text(entry, "name") == v.name && !reflect.DeepEqual(withoutNulls(entry), withoutNulls(v.env[v.first]))
+		return manifest.Text(entry, "name") == v.name && !reflect.DeepEqual(withoutNulls(entry), first)
 	})
 }
 
@@ -109,7 +114,8 @@ func dedupePorts(container manifest.Fields) {
 	ports := manifest.Get[[]any](container, "ports")
 	var kept []any
 	for _, port := range ports {
-		if !slices.ContainsFunc(kept, func(other any) bool { return reflect.DeepEqual(comparablePort(port), comparablePort(other)) }) {
+		same := func(other any) bool { return reflect.DeepEqual(comparablePort(port), comparablePort(other)) }
+		if !slices.ContainsFunc(kept, same) {
 			kept = append(kept, port)
 		}
 	}
@@ -120,7 +126,8 @@ func dedupePorts(container manifest.Fields) {
 
 func comparablePort(item any) manifest.Fields {
 	port, _ := item.(manifest.Fields)
-	if port = withoutNulls(port); port["protocol"] == "TCP" {
+	port = withoutNulls(port)
+	if port["protocol"] == "TCP" {
 		delete(port, "protocol")
 	}
 	return port

@@ -6,23 +6,12 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"sync"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
-
-// goTypes say by which keys the lists of built-in kinds merge. Other libraries add to client-go's global scheme.
-var goTypes = sync.OnceValue(func() *runtime.Scheme {
-	s := runtime.NewScheme()
-	utilruntime.Must(errors.Join(scheme.AddToScheme(s), apiextensionsv1.AddToScheme(s)))
-	return s
-})
 
 // merge is a strategic merge patch for a built-in kind, and a JSON merge patch for any other.
 type merge manifest.Fields
@@ -38,16 +27,17 @@ func (m merge) apply(object manifest.Fields) (manifest.Fields, []string, error) 
 	}
 	patched, patch := runtime.DeepCopyJSON(object), runtime.DeepCopyJSON(m)
 	var warnings []string
-	switch goType, err := goTypes().New(manifest.KindOf(object)); {
+	switch goType, err := manifest.NewTyped(manifest.KindOf(object)); {
 	case err == nil:
 		// The patch would reach only the first of two env entries, which is the one that is dropped later. Entries that
-		// cannot be merged are refused then, unless a patch has mended them.
+		// cannot be merged are refused then, unless a patch has fixed them.
 		warnings, _ = DedupeEnv(patched)
 		if patched, err = mergeStrategically(patched, patch, goType); err != nil {
 			return nil, nil, err
 		}
 	case hasDirective(patch):
-		return nil, nil, errors.New("directives such as $patch work only inside built-in kinds; set a field to null to remove it, or write a JSON patch")
+		return nil, nil, errors.New("directives such as $patch work only inside built-in kinds; " +
+			"set a field to null to remove it, or write a JSON patch")
 	default:
 		mergePlainly(patched, patch)
 	}
@@ -56,7 +46,8 @@ func (m merge) apply(object manifest.Fields) (manifest.Fields, []string, error) 
 }
 
 var (
-	errMisfit       = errors.New("it does not fit the kind's fields; check its spelling and which fields are lists, or write a JSON patch")
+	errMisfit = errors.New("it does not fit the kind's fields; " +
+		"check its spelling and which fields are lists, or write a JSON patch")
 	missingMergeKey = regexp.MustCompile(`does not contain declared merge key: (\w+)$`)
 )
 
@@ -68,7 +59,8 @@ func mergeStrategically(object, patch manifest.Fields, goType runtime.Object) (p
 			err = errMisfit
 		}
 	}()
-	if patched, err = strategicpatch.StrategicMergeMapPatch(object, patch, goType); err == nil {
+	patched, err = strategicpatch.StrategicMergeMapPatch(object, patch, goType)
+	if err == nil {
 		return patched, nil
 	}
 	if match := missingMergeKey.FindStringSubmatch(err.Error()); match != nil {

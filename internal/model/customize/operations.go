@@ -38,13 +38,16 @@ func (o operations) apply(object manifest.Fields) (manifest.Fields, []string, er
 		}
 	}
 	patched, err := manifest.Parse(data)
-	if id := manifest.IDOf(patched); err != nil || id.Kind == "" || id.Name == "" || manifest.KindOf(patched).Version == "" {
-		return nil, nil, errors.New("it leaves no apiVersion, kind or name; to drop an object, use the patch `$patch: delete`")
+	id := manifest.IDOf(patched)
+	if err != nil || id.Kind == "" || id.Name == "" || manifest.KindOf(patched).Version == "" {
+		return nil, nil, errors.New("it leaves no apiVersion, kind or name; " +
+			"to drop an object, use the patch `$patch: delete`")
 	}
 	return patched, nil, nil
 }
 
-var errNoSuchPath = errors.New("names a path that the object does not have; correct the path, add its parent first, or narrow the target")
+var errNoSuchPath = errors.New("names a path that the object does not have; " +
+	"correct the path, add its parent first, or narrow the target")
 
 // applyOperation rewords the library's errors, which may quote the object. The library panics at some nulls.
 func applyOperation(operation jsonpatch.Operation, data []byte, limit int) (patched []byte, err error) {

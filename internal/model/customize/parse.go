@@ -27,7 +27,8 @@ func parse(text string) (edit, error) {
 	case bytes.HasPrefix(data, []byte("{")):
 		return parseMerge(data)
 	}
-	return nil, errors.New("the patch is neither a list nor a map; write a list of JSON patch operations, or a part of the object")
+	return nil, errors.New("the patch is neither a list nor a map; " +
+		"write a list of JSON patch operations, or a part of the object")
 }
 
 // goesOn reports whether anything follows the first document, which the conversion to JSON would ignore.

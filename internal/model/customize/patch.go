@@ -19,7 +19,9 @@ type edit interface {
 
 // Patch applies patches in order, each to the result of those before it, and changes none of its arguments. Scopes are
 // not known yet, so a target sees any object that names no namespace as in defaultNamespace.
-func Patch(documents []manifest.Document, patches []v1alpha1.Patch, defaultNamespace string) (kept []manifest.Document, warnings []string, faults []*fault.Fault) {
+func Patch(
+	documents []manifest.Document, patches []v1alpha1.Patch, defaultNamespace string,
+) (kept []manifest.Document, warnings []string, faults []*fault.Fault) {
 	p := patcher{documents: slices.Clone(documents), namespace: defaultNamespace}
 	for i, patch := range patches {
 		p.run(fmt.Sprintf("patches[%d]", i), patch)
@@ -36,7 +38,8 @@ type patcher struct {
 
 func (p *patcher) run(place string, patch v1alpha1.Patch) {
 	change, err := parse(patch.Patch)
-	if err = cmp.Or(CheckTarget(patch.Target), err); err != nil {
+	err = cmp.Or(CheckTarget(patch.Target), err)
+	if err != nil {
 		p.faults = append(p.faults, invalidf("%s: %v", place, err))
 		return
 	}

@@ -12,7 +12,8 @@ import (
 // Matches reports whether a target selects an object. A target that CheckTarget refuses selects nothing.
 func Matches(t v1alpha1.Target, id manifest.ID, labels map[string]string) bool {
 	allows := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
-	if !allows(t.Group, id.Group) || !allows(t.Kind, id.Kind) || !allows(t.Name, id.Name) || !allows(t.Namespace, id.Namespace) {
+	ofKind := allows(t.Group, id.Group) && allows(t.Kind, id.Kind)
+	if !ofKind || !allows(t.Name, id.Name) || !allows(t.Namespace, id.Namespace) {
 		return false
 	}
 	selector, err := k8slabels.Parse(t.LabelSelector)

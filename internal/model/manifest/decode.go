@@ -122,7 +122,8 @@ func requireIdentity(fields Fields) error {
 	}
 	err := requireString("metadata.name", metadata["name"])
 	if err != nil && metadata["generateName"] != nil {
-		return errors.New("an object with metadata.generateName could not be found again; give it a metadata.name instead")
+		return errors.New("an object with metadata.generateName could not be found again; " +
+			"give it a metadata.name instead")
 	}
 	return err
 }

@@ -43,7 +43,8 @@ func (s section) explainYAML(err error) *SyntaxError {
 			return slip
 		}
 		return &SyntaxError{
-			Line: line, Problem: "malformed YAML: " + match[2] + "; check the indentation and quoting here and just above",
+			Line:    line,
+			Problem: "malformed YAML: " + match[2] + "; check the indentation and quoting here and just above",
 		}
 	}
 	if match := yamlUnknownAnchor.FindStringSubmatch(message); match != nil {
@@ -82,7 +83,8 @@ func (s section) slipNear(failed int) *SyntaxError {
 				return &SyntaxError{Line: number, Problem: "malformed YAML: " + slip.problem}
 			}
 		}
-		if number++; number > failed {
+		number++
+		if number > failed {
 			break
 		}
 	}

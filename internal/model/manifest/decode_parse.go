@@ -41,7 +41,8 @@ func parseFile(data []byte, templateOutput bool, usage *Usage, visit func(sectio
 		if templateOutput {
 			s = s.trimEnd()
 		}
-		if batch, size = append(batch, s), size+len(s.text); len(batch) == batchSections || size >= batchBytes {
+		batch, size = append(batch, s), size+len(s.text)
+		if len(batch) == batchSections || size >= batchBytes {
 			if syntax := visitBatch(batch, size, usage, visit); syntax != nil {
 				return syntax
 			}
@@ -58,7 +59,8 @@ func refuseTooMany(text []byte, templateOutput bool, usage *Usage) *SyntaxError 
 	}
 	least := *usage
 	for s := range splitSections(text, templateOutput) {
-		if least.Objects++; least.Objects > MaxObjects {
+		least.Objects++
+		if least.Objects > MaxObjects {
 			*usage = least
 			return &SyntaxError{Line: s.line, Problem: usage.Excess()}
 		}
@@ -73,7 +75,8 @@ func visitBatch(batch []section, size int, usage *Usage, visit func(section, Par
 			return failures[i]
 		}
 		for _, p := range values[i] {
-			if usage.add(p); usage.Excess() != "" {
+			usage.add(p)
+			if usage.Excess() != "" {
 				return &SyntaxError{Line: p.Line, Problem: usage.Excess()}
 			}
 			if syntax := visit(s, p); syntax != nil {
@@ -84,7 +87,7 @@ func visitBatch(batch []section, size int, usage *Usage, visit func(section, Par
 	return nil
 }
 
-// parseBatch parses sections, side by side if they are large. Once they take more than room it leaves the rest.
+// parseBatch parses sections, concurrently if they are large. Once they take more than room it leaves the rest.
 func parseBatch(batch []section, size, room int) ([][]Parsed, []*SyntaxError) {
 	const bytesPerParser = 64 << 10
 	values, failures := make([][]Parsed, len(batch)), make([]*SyntaxError, len(batch))
@@ -136,7 +139,8 @@ func (s section) parse() ([]Parsed, *SyntaxError) {
 func (s section) parseYAML() ([]Parsed, *SyntaxError) {
 	// Aliases are weighed first: the library takes memory for each alias of a binary scalar, and time for any long one.
 	const expansion, slack = 100, 64 << 10
-	if limit := int(min(int64(len(s.text))*expansion+slack, MaxDecodedBytes)); AliasWeight(s.text, limit) > limit {
+	limit := int(min(int64(len(s.text))*expansion+slack, MaxDecodedBytes))
+	if AliasWeight(s.text, limit) > limit {
 		return nil, &SyntaxError{Line: s.line, Problem: excessiveAliases}
 	}
 	var values []Parsed

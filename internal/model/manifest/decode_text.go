@@ -33,7 +33,8 @@ const (
 )
 
 var (
-	htmlPage   = regexp.MustCompile(`(?is)^\s*(?:<\?xml.*?\?>\s*|<!--.*?-->\s*)*<(?:!doctype\s+html|html|head|body)[\s>]`)
+	htmlPage = regexp.MustCompile(
+		`(?is)^\s*(?:<\?xml.*?\?>\s*|<!--.*?-->\s*)*<(?:!doctype\s+html|html|head|body)[\s>]`)
 	lfsPointer = []byte("version https://git-lfs.github.com/spec/")
 )
 
@@ -54,7 +55,8 @@ func plainText(data []byte) ([]byte, *SyntaxError) {
 	case HTMLPage:
 		return nil, &SyntaxError{Line: 1, Problem: "this is an HTML page, not YAML; use the address of the raw file"}
 	case LFSPointer:
-		return nil, &SyntaxError{Line: 1, Problem: "this is a Git LFS pointer, not YAML; use the file that it points to"}
+		const problem = "this is a Git LFS pointer, not YAML; use the file that it points to"
+		return nil, &SyntaxError{Line: 1, Problem: problem}
 	}
 	text := CleanText(data)
 	if !bytes.HasSuffix(text, []byte("\n")) {

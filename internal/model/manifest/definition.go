@@ -57,7 +57,8 @@ func (d *Definition) StoredBeside(version string) []string {
 
 // DroppedBy lists the versions that next no longer has.
 func (d *Definition) DroppedBy(next *Definition) []string {
-	return slices.DeleteFunc(slices.Clone(d.Versions), func(version string) bool { return slices.Contains(next.Versions, version) })
+	kept := func(version string) bool { return slices.Contains(next.Versions, version) }
+	return slices.DeleteFunc(slices.Clone(d.Versions), kept)
 }
 
 // SchemasOf returns the OpenAPI schema of each version of a CRD.

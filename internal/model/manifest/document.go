@@ -5,7 +5,7 @@ import "fmt"
 // Origin is where an object is written.
 type Origin struct {
 	File string `json:"file,omitempty"`
-	// Line is the first line of the object's document, counted from 1. In a chart it is a line of the template's output.
+	// Line is the first line of the object's document, counted from 1. In a chart, of the template's output.
 	Line int `json:"line,omitempty"`
 }
 

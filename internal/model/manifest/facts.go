@@ -1,15 +1,11 @@
 package manifest
 
-import (
-	"slices"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
-)
+import "slices"
 
 // Facts are what ordering and drift detection need to know of an object.
 type Facts struct {
 	Labels map[string]string
-	// Uses lists objects that should be in place first: a pod's account, configuration and claims, a binding's role.
+	// Uses lists objects that should exist first: a pod's ServiceAccount, configuration and claims, a binding's role.
 	Uses []ID
 	// Pod is set for workloads.
 	Pod *Pod
@@ -35,7 +31,10 @@ type Facts struct {
 }
 
 func factsOf(id ID, fields Fields) Facts {
-	facts := Facts{Labels: TextMap(fields, "metadata", "labels"), Caller: CallerOf(fields), Scales: ScaleTarget(fields), Strategy: StrategyOf(fields)}
+	facts := Facts{
+		Labels: TextMap(fields, "metadata", "labels"), Caller: CallerOf(fields),
+		Scales: ScaleTarget(fields), Strategy: StrategyOf(fields),
+	}
 	if template := PodTemplate(fields); template != nil {
 		facts.Pod = &Pod{Labels: TextMap(template, "metadata", "labels")}
 		facts.Uses = podUses(id.Namespace, Map(template, "spec"))
@@ -79,7 +78,7 @@ func serviceAt(reference Fields) ID {
 }
 
 func boundRole(binding ID, fields Fields) ID {
-	role := NewID(schema.GroupKind{Group: rbacGroup, Kind: Text(fields, "roleRef", "kind")}, "", Text(fields, "roleRef", "name"))
+	role := ID{Group: rbacGroup, Kind: Text(fields, "roleRef", "kind"), Name: Text(fields, "roleRef", "name")}
 	if !role.Is(ClusterRole) {
 		role.Namespace = binding.Namespace
 	}

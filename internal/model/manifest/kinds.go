@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -37,6 +38,14 @@ var builtIns = func() *runtime.Scheme {
 	utilruntime.Must(scheme.AddToScheme(s))
 	return s
 }()
+
+// NewTyped returns an empty object of a built-in kind's Go type, and an error for any other kind.
+func NewTyped(kind schema.GroupVersionKind) (runtime.Object, error) {
+	if kind == CRD.WithVersion("v1") {
+		return &apiextensionsv1.CustomResourceDefinition{}, nil
+	}
+	return builtIns.New(kind)
+}
 
 // BuiltIn reports whether an API group is part of Kubernetes itself.
 func BuiltIn(group string) bool {

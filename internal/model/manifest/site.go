@@ -55,7 +55,8 @@ func CallerOf(object Fields) Caller {
 			site.Host = address.Hostname()
 			site.Port, _ = strconv.Atoi(address.Port()) // No port is the default one.
 		}
-		if site.Port = cmp.Or(site.Port, httpsPort); site.Host != "" {
+		site.Port = cmp.Or(site.Port, httpsPort)
+		if site.Host != "" {
 			caller.Sites = append(caller.Sites, site)
 		}
 	}

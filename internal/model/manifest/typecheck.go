@@ -35,8 +35,9 @@ func CheckTypes(object Fields) TypeFaults {
 	var faults TypeFaults
 	if KindOf(object).GroupKind() == CRD {
 		// client-go has no schema for CRDs, so whatever does not fit their Go type is left to the server to name.
-		faults.UnknownFields = runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object, &apiextensionsv1.CustomResourceDefinition{}, true) != nil
-		return faults
+		crd := &apiextensionsv1.CustomResourceDefinition{}
+		err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object, crd, true)
+		return TypeFaults{UnknownFields: err != nil}
 	}
 	if !builtIns.Recognizes(KindOf(object)) {
 		return faults
@@ -64,7 +65,10 @@ var typeErrorWordings = []struct {
 	wording string
 }{
 	{regexp.MustCompile(`expected string, got (?s:.*)`), "is not a string: put its value in quotes"},
-	{regexp.MustCompile(`expected (numeric \(int or float\)|[a-z ]+), got (?s:.*)`), "must be of type $1: correct its value"},
+	{
+		regexp.MustCompile(`expected (numeric \(int or float\)|[a-z ]+), got (?s:.*)`),
+		"must be of type $1: correct its value",
+	},
 	{regexp.MustCompile(unknownField), "unknown field: remove it, or correct its spelling or indentation"},
 	{regexp.MustCompile(`(duplicate entries for key .*)`), "$1: keep one of them"},
 }

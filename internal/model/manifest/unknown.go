@@ -5,17 +5,14 @@ import (
 	"strconv"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // UnknownFields returns the paths, such as spec.ports[0].title, of the fields of an object that its built-in kind does
 // not have in this build. It returns none for any other kind.
 func UnknownFields(object Fields) []string {
-	typed, err := builtIns.New(KindOf(object))
-	if KindOf(object) == CRD.WithVersion("v1") {
-		typed = &apiextensionsv1.CustomResourceDefinition{}
-	} else if err != nil {
+	typed, err := NewTyped(KindOf(object))
+	if err != nil {
 		return nil
 	}
 	err = runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object, typed, true)

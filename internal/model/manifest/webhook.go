@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 )
 
 // Webhook is one entry of a mutating or validating webhook configuration.
@@ -68,7 +69,8 @@ func (w *Webhook) Selects(c Creation) bool {
 		return false
 	}
 	return slices.ContainsFunc(w.rules, func(rule admissionv1.RuleWithOperations) bool {
-		inScope := rule.Scope == nil || *rule.Scope == admissionv1.AllScopes || (*rule.Scope == admissionv1.NamespacedScope) == namespaced
+		scope := ptr.Deref(rule.Scope, admissionv1.AllScopes)
+		inScope := scope == admissionv1.AllScopes || (scope == admissionv1.NamespacedScope) == namespaced
 		return inScope && covers(rule.Operations, admissionv1.Create) && covers(rule.APIGroups, c.Resource.Group) &&
 			(covers(rule.Resources, c.Resource.Resource) || slices.Contains(rule.Resources, "*/*"))
 	})

@@ -45,8 +45,8 @@ func (r *recorder) replace(table map[string]any) {
 	}
 	table["b64enc"] = r.after("b64enc", table["b64enc"], r.encoded)
 	table["shuffle"] = r.after("shuffle", table["shuffle"], func(call Call, input, result string) string {
-		return r.add(Value{Call: call, Kind: Text, Text: result, Symbols: r.symbols(result, nil),
-			From: r.within(input)})
+		symbols := r.symbols(result, nil)
+		return r.add(Value{Call: call, Kind: Text, Text: result, Symbols: symbols, From: r.within(input)})
 	})
 	table["upper"], table["lower"] = r.recased("upper", strings.ToUpper), r.recased("lower", strings.ToLower)
 	// These two take the place of the template language's own.

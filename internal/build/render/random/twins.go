@@ -37,7 +37,8 @@ func pairTwins(values []Value, hashed []string, files map[string]string) {
 		}
 		for _, s := range sitesIn(files[name], values) {
 			s.file, inOutput[s.index] = name, true
-			if shown = append(shown, s); words[name] == nil {
+			shown = append(shown, s)
+			if words[name] == nil {
 				words[name] = wordsOf(files[name])
 			}
 		}
@@ -61,8 +62,8 @@ func likest(values []Value, hidden site, shown []site, distances map[string]int)
 	origin := func(index int) string { return values[Lineage(values, index)[0]].Call.Function }
 	best, bestLikeness, function := hidden.index, []int{leastLikeness}, origin(hidden.index)
 	for _, s := range shown {
-		likeness := []int{CommonSuffix(hidden.before, s.before), -distances[s.file],
-			CommonPrefix(hidden.after, s.after)}
+		before, after := CommonSuffix(hidden.before, s.before), CommonPrefix(hidden.after, s.after)
+		likeness := []int{before, -distances[s.file], after}
 		if slices.Compare(likeness, bestLikeness) > 0 && origin(s.index) == function {
 			best, bestLikeness = s.index, likeness
 		}

@@ -68,7 +68,7 @@ type Result struct {
 	Secrets []string
 }
 
-// run is one use of the pipeline.
+// run is one build.
 type run struct {
 	*Pipeline
 	Request
@@ -88,7 +88,8 @@ type run struct {
 func (p *Pipeline) newRun(ctx context.Context, c Cluster, request Request) *run {
 	began := time.Now()
 	return &run{
-		Pipeline: p, Request: request, cluster: c, sources: p.Fetcher.Session(), references: newReferences(c, p.Reserved),
+		Pipeline: p, Request: request, cluster: c, sources: p.Fetcher.Session(),
+		references: newReferences(c, p.Reserved),
 		discover: sync.OnceValue(func() error {
 			manifest.PrepareTypes()
 			return c.Discover(ctx, began)
@@ -171,7 +172,11 @@ func SpecDigest(spec *v1alpha1.PlatformBundleSpec) string {
 	return digest.Of(slices.Concat(parts, variablesDigest(spec), spec.AcceptDataLoss)...)
 }
 
-func digestOf[T v1alpha1.Component | v1alpha1.Source | v1alpha1.Certificate | v1alpha1.Namespace | []v1alpha1.Patch](part T) string {
+type specPart interface {
+	v1alpha1.Component | v1alpha1.Source | v1alpha1.Certificate | v1alpha1.Namespace | []v1alpha1.Patch
+}
+
+func digestOf[T specPart](part T) string {
 	data, _ := json.Marshal(part) // It was decoded from JSON.
 	return digest.Of(string(data))
 }

@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/apiconvert"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -20,7 +19,7 @@ func (r *run) convert(it *item, documents []manifest.Document) []manifest.Docume
 		from, id := manifest.KindOf(document.Fields), manifest.IDOf(document.Fields)
 		result, err := apiconvert.Convert(document.Fields, r.serves)
 		if err != nil {
-			it.failAt(document, fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s %s", id, r.redact(err.Error())))
+			it.failAt(document, invalidf("%s %s", id, r.redact(err.Error())))
 			continue
 		}
 		kept = append(kept, document)
@@ -32,7 +31,7 @@ func (r *run) convert(it *item, documents []manifest.Document) []manifest.Docume
 			differences.add("after conversion, "+r.redact(difference), id)
 		}
 	}
-	it.component.Warnings = slices.Concat(it.component.Warnings, conversions.lines(), differences.lines())
+	it.warn(slices.Concat(conversions.lines(), differences.lines())...)
 	return kept
 }
 
