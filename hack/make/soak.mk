@@ -10,10 +10,10 @@ go test -count=1 -timeout 0 -v -run TestSeeds ./test/simulation -args -manager "
 	-evidence "$(CURDIR)/bin/simulation" -patience $(PATIENCE) -from $(2) -seeds $(3) -batch $(4)
 endef
 
-# Between them, these seeds take every kind of step, which a test checks.
+# Between them, these seeds take every kind of step, which a test checks. They are picked for being short.
 .PHONY: test-faults
 test-faults: controlplane helm ## Run a few fixed seeds of the fault simulation under the race detector
-	$(call simulate,race,760,5,5)
+	$(call simulate,race,343143,4,4)
 
 .PHONY: soak
 soak: controlplane helm ## Run many seeds of the fault simulation (FROM=1 SEEDS=200 BATCH=10 RACE=1)

@@ -50,18 +50,29 @@ func (d *drawing) install() {
 	d.change(chartComponent)
 }
 
+// restoreState mostly goes from rest to rest, where the old state is whole and every object has moved on from it.
 func (d *drawing) restoreState() {
+	calm := !d.oneIn(4)
+	if calm && !endsAtRest(d.steps) {
+		d.change()
+		d.settle()
+	}
 	d.add(backUp{withCA: d.mayLoseCA})
 	if d.oneIn(2) {
 		d.add(rotate{})
 	}
 	d.change()
-	if !d.oneIn(4) {
+	if calm {
 		d.settle()
 	}
 	// An operator that runs takes no notice of the Secrets until it has something to write.
 	d.add(restore{whileDown: d.oneIn(2)}, drift{object: d.catalogue[0].declared[0]}, reconcile{})
 	d.mishap()
+}
+
+func endsAtRest(steps []step) bool {
+	_, rests := steps[len(steps)-1].(useData)
+	return rests
 }
 
 func (d *drawing) freezeLeader() {

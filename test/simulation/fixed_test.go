@@ -20,12 +20,15 @@ var everyKindOfStep = []string{
 }
 
 func kindsOf(steps []step) (kinds []string) {
-	for _, s := range steps {
+	for i, s := range steps {
 		kind := strings.TrimPrefix(fmt.Sprintf("%T", s), "simulation.")
 		switch s := s.(type) {
 		case freezeLeader:
 			kinds = append(kinds, kindsOf(s.meanwhile)...)
 		case restore:
+			if !endsAtRest(steps[:i]) {
+				continue // It may find nothing to take back.
+			}
 			kind += map[bool]string{true: " while down", false: " while running"}[s.whileDown]
 		}
 		kinds = append(kinds, kind)
