@@ -14,7 +14,7 @@ const preface = `<!-- Generated from the CRD by "make generate". Edit the commen
 
 %s
 
-It is kind ` + "`%s` of `%s`" + `. The same fields are in a [JSON schema for editors](schema.md).
+It is kind ` + "`%s` of `%s`" + `. Editors can use a [JSON schema](first-bundle.md#writing-your-own).
 `
 
 // section is the table of one object's fields.

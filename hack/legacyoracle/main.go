@@ -1,5 +1,11 @@
-// Command legacyoracle records how Kubernetes itself converts the fixtures of internal/build/apiconvert. Run it from the
-// repository's root; docs/removed-apis.md says where its programs come from.
+// Command legacyoracle records how Kubernetes itself converts the fixtures of internal/build/apiconvert. The oracle is
+// kube-apiserver 1.21, and kubectl-convert 1.34 for the versions that 1.21 does not serve. After changing a fixture,
+// run this in the repository's root, and review the diff of testdata/converted:
+//
+//	micromamba create -y -p "$PWD/bin/k8s-1.21" -c conda-forge kubernetes-server=1.21.2
+//	go run ./hack/legacyoracle -kube-apiserver bin/k8s-1.21/bin/kube-apiserver \
+//	  -etcd bin/controlplane/etcd -kubectl-convert "$(command -v kubectl-convert)"
+//	go test ./internal/build/apiconvert -update
 package main
 
 import (

@@ -1,5 +1,3 @@
-// Package simulation runs seeded sequences of changes and faults against the real manager and a real API server, and
-// checks etcd's record of them against a model of the spec. docs/simulation.md describes it.
 package simulation
 
 import (
