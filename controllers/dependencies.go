@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/revision"
 )
 
 // dependencies is the graph of spec.dependsOn, kept from the watch of bundles.
@@ -98,10 +98,10 @@ func (d *dependencies) update(bundle *v1alpha1.PlatformBundle, exists bool) []st
 	return slices.Concat(slices.Collect(maps.Keys(concerned)), before.dependsOn, after.dependsOn)
 }
 
-func (d *dependencies) peersOf(bundle *v1alpha1.PlatformBundle) engine.Peers {
+func (d *dependencies) peersOf(bundle *v1alpha1.PlatformBundle) revision.Peers {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	var peers engine.Peers
+	var peers revision.Peers
 	for _, name := range nodeOf(bundle).dependsOn {
 		if dependency, exists := d.nodes[name]; !exists {
 			peers.Unready = append(peers.Unready, "PlatformBundle "+name+", which does not exist")

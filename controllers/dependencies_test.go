@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/revision"
 )
 
 func readyBundle(name string, dependsOn ...string) *v1alpha1.PlatformBundle {
@@ -35,16 +35,16 @@ func graphOf(bundles edges) *dependencies {
 func TestPeers(t *testing.T) {
 	for name, test := range map[string]struct {
 		graph edges
-		want  engine.Peers
+		want  revision.Peers
 	}{
-		"a missing dependency":   {edges{"a": {"b"}}, engine.Peers{Unready: []string{"PlatformBundle b, which does not exist"}}},
-		"a diamond is no cycle":  {edges{"a": {"b", "c"}, "b": {"d"}, "c": {"d"}, "d": nil}, engine.Peers{}},
-		"only direct dependents": {edges{"a": nil, "c": {"a"}, "b": {"a"}, "d": {"b"}}, engine.Peers{Dependents: []string{"b", "c"}}},
-		"itself":                 {edges{"a": {"a"}}, engine.Peers{Cycle: []string{"a", "a"}}},
-		"a cycle of others":      {edges{"a": {"b"}, "b": {"c"}, "c": {"b"}}, engine.Peers{}},
+		"a missing dependency":   {edges{"a": {"b"}}, revision.Peers{Unready: []string{"PlatformBundle b, which does not exist"}}},
+		"a diamond is no cycle":  {edges{"a": {"b", "c"}, "b": {"d"}, "c": {"d"}, "d": nil}, revision.Peers{}},
+		"only direct dependents": {edges{"a": nil, "c": {"a"}, "b": {"a"}, "d": {"b"}}, revision.Peers{Dependents: []string{"b", "c"}}},
+		"itself":                 {edges{"a": {"a"}}, revision.Peers{Cycle: []string{"a", "a"}}},
+		"a cycle of others":      {edges{"a": {"b"}, "b": {"c"}, "c": {"b"}}, revision.Peers{}},
 		"a dependent on its cycle is not waited for": {
 			edges{"a": {"leaf", "b"}, "b": {"c"}, "c": {"a"}, "leaf": nil, "outside": {"a"}},
-			engine.Peers{Cycle: []string{"a", "b", "c", "a"}, Dependents: []string{"outside"}},
+			revision.Peers{Cycle: []string{"a", "b", "c", "a"}, Dependents: []string{"outside"}},
 		},
 	} {
 		NewWithT(t).Expect(graphOf(test.graph).peersOf(readyBundle("a", test.graph["a"]...))).To(Equal(test.want), name)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/fault"
 )
 
@@ -91,7 +92,7 @@ func driftedOf(bundle *v1alpha1.PlatformBundle, report engine.Report) metav1.Con
 			messages[i] = fault.Clip(drift.Message, maxDrift)
 		}
 		slices.Sort(messages) // They were found side by side.
-		reason := slices.MinFunc(report.Drifts, func(a, b engine.Drift) int { return cmp.Compare(a.Reason, b.Reason) }).Reason
+		reason := slices.MinFunc(report.Drifts, func(a, b decide.Drift) int { return cmp.Compare(a.Reason, b.Reason) }).Reason
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, string(reason), fault.Few(messages, 5, "; ")
 	}
 	condition.ObservedGeneration = bundle.Generation

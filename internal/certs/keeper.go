@@ -85,8 +85,8 @@ type Report struct {
 	// Waiting names the objects outside the bundle that lack its CA.
 	Waiting  []string
 	Warnings []string
-	// Blind means that a watch has not started yet.
-	Blind bool
+	// Unsynced means that a watch has not started yet.
+	Unsynced bool
 	// Next is when something falls due. It may be zero.
 	Next time.Time
 
@@ -95,7 +95,18 @@ type Report struct {
 }
 
 // Begin brings the bundle's authorities up to date, and stores them. The plan is that of record.Current, or nil.
-func (k *Keeper) Begin(ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time) (*Round, error) {
+func (k *Keeper) Begin(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time,
+) (*Round, error) {
+	r, err := k.Preview(ctx, bundle, record, p, now)
+	if err != nil || len(r.issuers) == 0 {
+		return r, err
+	}
+	return r, r.Store.SaveVault(ctx, r.vault)
+}
+
+// Preview is Begin with no write. A CA that it has to make lasts as long as the keeper.
+func (k *Keeper) Preview(ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time) (*Round, error) {
 	r := &Round{Keeper: k, bundle: bundle, record: record, plan: p, now: now}
 	if p == nil || len(p.Certificates) == 0 {
 		clear(k.secrets)
@@ -121,7 +132,7 @@ func (k *Keeper) Begin(ctx context.Context, bundle *v1alpha1.PlatformBundle, rec
 			r.holdRoots(i)
 		}
 	}
-	return r, r.Store.SaveVault(ctx, r.vault)
+	return r, nil
 }
 
 // Changes says what a round may do to objects outside the bundle, besides keeping their CA current.
@@ -145,7 +156,7 @@ func (r *Round) Finish(ctx context.Context, changes Changes) error {
 		callers = append(callers, r.catchUp(ctx, c))
 	}
 	for _, i := range r.issuers {
-		if i.Authority != nil && !r.Blind {
+		if i.Authority != nil && !r.Unsynced {
 			r.rotate(ctx, i, callers)
 		}
 	}

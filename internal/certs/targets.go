@@ -60,7 +60,7 @@ func (r *Round) outsideCallers() (callers []caller, whole bool) {
 				if !declared(r.plan, target) {
 					objects, seen := r.cluster.Watches.List(watchOf(target))
 					if seen != watch.Current {
-						whole, r.Blind = false, r.Blind || seen == watch.Starting
+						whole, r.Unsynced = false, r.Unsynced || seen == watch.Starting
 						r.Waiting = append(r.Waiting, fmt.Sprintf("certificate %s: injectInto[%d] cannot be watched", certificate.Name, n))
 						continue
 					}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/fault"
 )
 
@@ -78,7 +78,7 @@ func componentNames(spec *v1alpha1.PlatformBundleSpec) (names []string) {
 }
 
 func printDeletions(out io.Writer, o outlook) {
-	verbs := map[engine.Action]string{engine.Prune: "delete", engine.Recreate: "delete and recreate"}
+	verbs := map[decide.Verb]string{decide.Delete: "delete", decide.Recreate: "delete and recreate"}
 	for _, change := range o.Changes {
 		if verb := verbs[change.Action]; verb != "" {
 			fmt.Fprintf(out, "%s %s will %s %s\n", bundleKind, o.name, verb, change.ID)

@@ -69,7 +69,7 @@ func (p *preview) plansToDraw(ctx context.Context, names []string) ([]rendering,
 	}
 	o := outlooks[0]
 	if o.Plan == nil {
-		return nil, p.printAside(o.name, report.NewReport(o.name, o.Forecast, false).Findings)
+		return nil, p.printAside(o.name, report.NewReport(o.name, o.Preview, false).Findings)
 	}
 	return []rendering{{name: o.name, plan: o.Plan}}, nil
 }

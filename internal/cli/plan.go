@@ -51,7 +51,7 @@ func (p *preview) plan(ctx context.Context, names []string, full bool) error {
 	}
 	status := 0
 	for i, o := range outlooks {
-		report := report.NewReport(o.name, o.Forecast, full)
+		report := report.NewReport(o.name, o.Preview, full)
 		if p.separate(i); !p.output.chosen() {
 			page := p.page(p.Out)
 			page.Full = full

@@ -25,7 +25,7 @@ import (
 // outlook is the forecast for one bundle.
 type outlook struct {
 	name string
-	*engine.Forecast
+	*engine.Preview
 }
 
 // foresee asks the engine about the named bundle or, with no name, about those in the files.
@@ -67,7 +67,7 @@ func (p *preview) foreseeEach(
 ) (outlooks []outlook, err error) {
 	claimed := claims{}
 	for _, candidate := range candidates {
-		forecast := &engine.Forecast{Faults: candidate.faults}
+		forecast := &engine.Preview{Faults: candidate.faults}
 		if len(candidate.faults) == 0 {
 			if forecast, err = p.foreseeOne(ctx, c, config, query, candidate); err != nil {
 				return nil, err
@@ -75,7 +75,7 @@ func (p *preview) foreseeEach(
 			forecast.Notes = slices.Concat(notes, forecast.Notes)
 			forecast.Warnings = append(forecast.Warnings, claimed.enter(candidate.name, forecast.Plan)...)
 		}
-		outlooks = append(outlooks, outlook{name: candidate.name, Forecast: forecast})
+		outlooks = append(outlooks, outlook{name: candidate.name, Preview: forecast})
 	}
 	return outlooks, nil
 }
@@ -102,7 +102,7 @@ func (p *preview) readForCluster(ctx context.Context, query *engine.Query) (cand
 	return in.Bundles, notes, err
 }
 
-func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, wanted candidate) (*engine.Forecast, error) {
+func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, wanted candidate) (*engine.Preview, error) {
 	live, err := storedBundle(ctx, c, wanted.name)
 	switch {
 	case err != nil:
@@ -116,7 +116,7 @@ func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.
 	if live != nil && wanted.bundle != nil {
 		if err := helmimport.CheckReplacement(&live.Spec, &wanted.bundle.Spec); err != nil {
 			refusal := fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%v", err)
-			return &engine.Forecast{Faults: []*fault.Fault{refusal}}, nil
+			return &engine.Preview{Faults: []*fault.Fault{refusal}}, nil
 		}
 		query.Bundle = asApplied(wanted.bundle, live)
 	}
@@ -127,7 +127,7 @@ func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.
 	if query.Stateless = lack != ""; query.Stateless {
 		query.State = offline.NoState()
 	}
-	forecast, err := engine.Foresee(ctx, query)
+	forecast, err := engine.Ask(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("planning bundle %s: %w", wanted.name, err)
 	}

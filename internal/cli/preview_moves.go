@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -10,7 +10,7 @@ func movesAmong(outlooks []outlook) map[manifest.ID]string {
 	moving := map[manifest.ID]string{}
 	for _, from := range outlooks {
 		for _, change := range from.Changes {
-			if change.Action != engine.Prune && change.Action != engine.Keep {
+			if change.Action != decide.Delete && change.Action != decide.Keep {
 				continue
 			}
 			for _, to := range outlooks {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
-	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
@@ -49,7 +49,7 @@ has stored the old one, such as a database, has to be told separately.`,
 			return err
 		}
 		for _, warning := range after[0].Status.Warnings {
-			if why, idle := strings.CutPrefix(warning, engine.IdleRegeneration); idle {
+			if why, idle := strings.CutPrefix(warning, revision.IdleRegeneration); idle {
 				return &ExitError{ExitNo, errors.New("nothing was regenerated: " + why)}
 			}
 		}

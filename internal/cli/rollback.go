@@ -11,7 +11,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
-	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/revision"
 )
 
 func rollbackCommand(env *Env) *cobra.Command {
@@ -60,7 +60,7 @@ is not changed, so the bundle stays Stalled until you apply a corrected one.`,
 func whyNoRollback(warnings []string) string {
 	var reasons []string
 	for _, warning := range warnings {
-		if reason, found := strings.CutPrefix(warning, engine.IdleRollback); found {
+		if reason, found := strings.CutPrefix(warning, revision.IdleRollback); found {
 			reasons = append(reasons, reason)
 		}
 	}

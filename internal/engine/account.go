@@ -6,20 +6,9 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/kube"
-	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/store"
 )
-
-// specDigest counts a change of account as a change of spec, so that nothing is rolled out until it has been cleared.
-func specDigest(spec *v1alpha1.PlatformBundleSpec) string {
-	if account := kube.AccountOf(spec); account != "" {
-		return digest.Of(build.SpecDigest(spec), account)
-	}
-	return build.SpecDigest(spec)
-}
 
 // needsAccount refuses a bundle that would run as the operator where that is not allowed. One that is deleted may go
 // if that takes no request for its objects.
@@ -30,7 +19,7 @@ func (e *Engine) needsAccount(bundle *v1alpha1.PlatformBundle, s *session) *faul
 		return nil
 	case bundle.DeletionTimestamp.IsZero():
 		return fault.Invalidf(v1alpha1.ReasonServiceAccountRequired, rule)
-	case bundle.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan, s.plan == nil && len(s.record.Inventory) == 0:
+	case bundle.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan, s.revisions.Plan == nil && len(s.revisions.Inventory) == 0:
 		return nil
 	}
 	return fault.Invalidf(v1alpha1.ReasonServiceAccountRequired, rule+" to uninstall this one, or spec.deletionPolicy to Orphan")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/kube/readonly"
 	"github.com/platformbundle/operator/internal/store"
 )
@@ -47,22 +46,17 @@ func Outdated(err error) bool {
 
 // recoverFrom has the next pass of a bundle start from what is true now.
 func (e *Engine) recoverFrom(ctx context.Context, s *session, err error) {
-	if errors.Is(err, store.ErrStale) && errors.Is(e.Store.Confirm(ctx, s.record), store.ErrRestored) {
+	if errors.Is(err, store.ErrStale) && errors.Is(e.Store.Confirm(ctx, s.revisions.Record), store.ErrRestored) {
 		err = store.ErrRestored // A save is refused alike for an older head and a newer one.
 	}
 	switch {
 	case errors.Is(err, store.ErrRestored):
 		e.Restored()
 	case errors.Is(err, store.ErrStale):
-		e.drop(s.record.Bundle)
+		e.drop(s.revisions.Bundle)
 	case errors.Is(err, store.ErrGone):
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		s.losses.unknown = true
 	}
-}
-
-// outlived reports whether a bundle has moved on since its stored state was written, which is then from a backup.
-func outlived(record *store.Record, bundle *v1alpha1.PlatformBundle) bool {
-	return record.Found && record.BundleUID == bundle.UID && record.History.Behind(bundle.Status.History)
 }

@@ -50,7 +50,7 @@ func (e *Engine) noteLosses(ctx context.Context, s *session) error {
 	e.mu.Unlock()
 	gone := func(uid types.UID) bool { return slices.Contains(heard.deleted, uid) }
 	if heard.unknown {
-		existing, err := e.checkState(ctx, s.record)
+		existing, err := e.checkState(ctx, s.revisions.Record)
 		if err != nil {
 			e.mu.Lock()
 			s.losses.unknown = true
@@ -60,7 +60,7 @@ func (e *Engine) noteLosses(ctx context.Context, s *session) error {
 		}
 		gone = func(uid types.UID) bool { return !existing[uid] }
 	}
-	s.unsaved = s.record.Lose(gone) || s.unsaved
+	s.revisions.Lose(gone)
 	s.keeper.Lose(gone)
 	return nil
 }

@@ -1,104 +1,198 @@
 package engine
 
 import (
-	"maps"
+	"cmp"
+	"context"
 	"slices"
-	"sync"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/build"
+	"github.com/platformbundle/operator/internal/engine/ownership"
+	"github.com/platformbundle/operator/internal/engine/prepare"
+	"github.com/platformbundle/operator/internal/engine/revision"
+	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
-// moveGrace is how far apart the two halves of a move may arrive: the bundle that drops a component, and the one that
-// gains it.
-const moveGrace = 5 * time.Second
+// move is a bundle's part in the moves of objects between bundles.
+type move struct {
+	// changed is when the session began, took a new release, or first saw its bundle deleted.
+	changed time.Time
+	// leaving means that objects have left the inventory for other bundles, which are told once that is saved.
+	leaving bool
 
-// demand is what one bundle's spec asks for of what other bundles hold. It is never changed once made.
-type demand struct {
-	bundle, account string
-	// objects holds those that it renders.
-	objects map[manifest.ID]bool
-	// cleared means that its account is known to have the permissions for them.
-	cleared bool
-	// unrendered holds its new components whose objects are not known, and will not be soon: the build has failed, or
-	// waits for a dependency, an earlier phase or the end of a suspension.
-	unrendered []v1alpha1.Component
+	// demand is what the last build, of spec, asks of other bundles. The first build of that spec ended at since.
+	demand *ownership.Demand
+	spec   string
+	since  time.Time
+	// blocked is that build's plan, if nothing but objects that are another's keeps it from being rolled out.
+	blocked *order.Plan
 }
 
-// binds reports whether a bundle that runs as an account has to heed the demand. A weaker identity must not be able to
-// keep alive what it may not even write.
-func (d *demand) binds(account string) bool { return d.account == "" || d.account == account }
-
-// wants reports whether an object of a bundle that runs as an account is to be handed over.
-func (d *demand) wants(id manifest.ID, account string) bool {
-	return d.objects[id] && (d.cleared || d.binds(account))
+// noteArrival finds what a build takes from other bundles.
+func (p *pass) noteArrival(b *prepare.Build) {
+	m, d := &p.session.move, p.demandOf(b.Output.Release)
+	d.Permitted = b.Lacks != nil
+	if built := cmp.Or(b.Output.Plan, p.revisions.Plan); built != nil {
+		for id := range built.Steps {
+			if p.rival(id) != "" {
+				d.Objects[id] = true
+			}
+		}
+	}
+	if m.spec != b.Spec {
+		m.spec, m.since = b.Spec, p.clock.Now
+	}
+	m.demand, m.blocked = d, nil
+	otherFault := func(f *fault.Fault) bool { return f.Reason != v1alpha1.ReasonOwnershipConflict }
+	onlyConflicts := len(b.Faults) > 0 && !slices.ContainsFunc(b.Faults, otherFault)
+	if onlyConflicts && len(d.Objects) > 0 && !p.revisions.NeedsApproval(p.goal, b.Output) {
+		m.blocked = b.Output.Plan
+	}
 }
 
-// expects reports whether an unrendered component is c: the same release, or the same spec under another name.
-func (d *demand) expects(c *release.Component, account string) bool {
-	return d.binds(account) && slices.ContainsFunc(d.unrendered, func(spec v1alpha1.Component) bool {
-		return build.Resembles(spec, c)
-	})
+// rival returns the other bundle that holds an object, if any.
+func (p *pass) rival(id manifest.ID) string {
+	if holder := p.engine.claims.Holder(id); holder != p.goal.Name {
+		return holder
+	}
+	return ""
 }
 
-// moves lets bundles see each other's demands, so that what one drops and another gains is never deleted.
-type moves struct {
-	mu sync.Mutex
-	// built holds the generation of each bundle's spec whose demand is known.
-	built map[string]int64
-	// demands holds those that ask for anything.
-	demands map[string]*demand
+// demandOf lists the new components of the spec that a build, which may be nil, has no objects for.
+func (p *pass) demandOf(built *release.Release) *ownership.Demand {
+	d := &ownership.Demand{Bundle: p.goal.Name, Account: p.revisions.Account, Objects: map[manifest.ID]bool{}}
+	rendered, current := built.ByName(), p.revisions.Current.ByName()
+	hasObjects := func(c *release.Component) bool { return c != nil && len(c.Objects) > 0 }
+	for _, phase := range p.goal.Spec.Phases {
+		for _, spec := range phase.Components {
+			if !hasObjects(rendered[spec.Name]) && !hasObjects(current[spec.Name]) {
+				d.Unrendered = append(d.Unrendered, *spec.DeepCopy())
+			}
+		}
+	}
+	return d
 }
 
-func newMoves() *moves { return &moves{built: map[string]int64{}, demands: map[string]*demand{}} }
+// declareDemand tells the other bundles what the spec asks of them, unless a build is about to say so better.
+func (p *pass) declareDemand() {
+	var d *ownership.Demand
+	state := p.situation().State
+	switch {
+	case p.session.move.spec == p.goal.Digest:
+		d = p.session.move.demand
+	case p.revisions.Spec == p.goal.Digest && p.revisions.Current.Final():
+	case state == revision.Suspended, state == revision.WaitingForDependency:
+		d = p.demandOf(nil)
+	default:
+		return
+	}
+	if !p.engine.moves.Declare(p.goal.PlatformBundle, d) {
+		return
+	}
+	for id := range d.Objects {
+		if holder := p.rival(id); holder != "" {
+			p.engine.Wake(holder)
+		}
+	}
+}
 
-// declare enters the demand, which may be nil, of a generation of a bundle. It reports whether that is news.
-func (m *moves) declare(bundle string, generation int64, d *demand) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.built[bundle] = generation
-	if d == nil || len(d.objects)+len(d.unrendered) == 0 {
-		delete(m.demands, bundle)
+// awaitsHandover reports whether a conflict with other bundles may be only the first half of a move: it is new, or the
+// holders have let go, or their own new spec is still being built.
+func (p *pass) awaitsHandover() bool {
+	m := &p.session.move
+	if m.spec != p.goal.Digest || m.blocked == nil {
 		return false
 	}
-	before := m.demands[bundle]
-	m.demands[bundle] = d
-	return before != d
-}
-
-func (m *moves) forget(bundle string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.built, bundle)
-	delete(m.demands, bundle)
-}
-
-// demandsOn returns those of all bundles but one, in the order of their names.
-func (m *moves) demandsOn(bundle string) []*demand {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var demands []*demand
-	for _, name := range slices.Sorted(maps.Keys(m.demands)) {
-		if name != bundle {
-			demands = append(demands, m.demands[name])
+	if p.clock.Before(m.since.Add(ownership.MoveGrace)) {
+		return true
+	}
+	unbuilt := p.engine.moves.Unbuilt(p.goal.Name)
+	for id := range m.demand.Objects {
+		if holder := p.rival(id); holder != "" && !slices.Contains(unbuilt, holder) {
+			return false
 		}
 	}
-	return demands
+	p.clock.WakeIn(time.Second)
+	return true
 }
 
-// unbuilt returns, in order, the other bundles whose present generation has declared nothing yet.
-func (m *moves) unbuilt(asker string, generations map[string]int64) []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var names []string
-	for name, generation := range generations {
-		if name != asker && m.built[name] < generation {
-			names = append(names, name)
+// handOver gives up what the spec has dropped and another bundle asks for. That need not wait for the rollout, and
+// must not: two bundles that trade components would wait for each other.
+func (p *pass) handOver(ctx context.Context) error {
+	m, demands := &p.session.move, p.engine.moves.DemandsOn(p.goal.Name)
+	if stays, known := p.whatStays(); known && len(demands) > 0 {
+		for entry, taker := range p.revisions.HandOver(stays, demands, p.session.cluster.Surroundings()) {
+			log.FromContext(ctx).V(1).Info("Handed over", "object", entry.ID.String(), "to", taker)
+			p.session.memory.Forget(entry.ID)
+			m.leaving = true
 		}
 	}
-	slices.Sort(names)
-	return names
+	if !m.leaving {
+		return nil
+	}
+	// No object may be in two stored inventories: after a crash, this bundle would prune the other's.
+	if err := p.save(ctx); err != nil {
+		return err
+	}
+	m.leaving = false
+	p.engine.claims.Set(p.goal.Name, p.revisions.IDs())
+	return nil
+}
+
+// whatStays returns the plan of the present spec, if it is known. That of a deleted bundle is nil.
+func (p *pass) whatStays() (stays *order.Plan, known bool) {
+	m, revisions := &p.session.move, p.revisions
+	switch {
+	case p.goal.Spec.Suspend:
+		return nil, false
+	case p.goal.Deleted():
+		return nil, true
+	case m.spec == p.goal.Digest && m.blocked != nil && !revisions.RolledBack(p.goal):
+		return m.blocked, true
+	}
+	return revisions.Plan, revisions.Plan != nil && revisions.Spec == p.goal.Digest && !revisions.Complete
+}
+
+// awaitTakers says what a removal waits for, if another bundle may be about to ask for the objects. The removal of a
+// component always waits a moment, and then for as long as other bundles take to build. Any other waits for them only
+// for that moment, so that one slow source does not hold up every rollout.
+func (p *pass) awaitTakers(component bool) []string {
+	waited := p.clock.Now.Sub(p.session.move.changed)
+	if waited >= ownership.MoveGrace && !component {
+		return nil
+	}
+	if unbuilt := p.engine.moves.Unbuilt(p.goal.Name); len(unbuilt) > 0 {
+		p.clock.WakeIn(min(max(waited/4, 50*time.Millisecond), 2*time.Second))
+		return []string{"waits for PlatformBundle " + fault.Few(unbuilt, 3, ", ") +
+			" to be built, in case it takes over what this bundle has dropped"}
+	}
+	if component && p.clock.Before(p.session.move.changed.Add(ownership.MoveGrace)) {
+		return []string{"waits a few seconds, in case another bundle takes over the removed component"}
+	}
+	return nil
+}
+
+// awaitMoves comes before pruning. It hands over what is asked for, and says what is still waited for.
+func (p *pass) awaitMoves(ctx context.Context) ([]string, error) {
+	revisions := p.revisions
+	stale, leaving := revisions.Obsolete()
+	components := revisions.Current.ByName()
+	deletes, component := false, len(leaving) > 0
+	for id := range stale {
+		entry := revisions.Inventory[id]
+		if entry.UID != "" && !order.Protected(id) && !revisions.Orphaned(entry) {
+			deletes, component = true, component || components[entry.Component] == nil
+		}
+	}
+	if (deletes || component) && !revisions.RolledBack(p.goal) && !revisions.Unproven {
+		if waiting := p.awaitTakers(component); waiting != nil {
+			return waiting, nil
+		}
+	}
+	return nil, p.handOver(ctx) // A demand may have come since the pass began.
 }

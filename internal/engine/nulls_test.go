@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/store"
 )
 
@@ -34,11 +35,11 @@ func TestStateBuiltWithoutNullsWaitsForAChange(t *testing.T) {
 		"another spec": {renamed, true},
 		"a request":    {applied(`{"a":null}`, "now"), true},
 	} {
-		s := &session{record: &store.Record{Ledger: store.Ledger{Spec: specDigest(&found.Spec)}}}
-		if s.withNulls(found) != found {
+		n, record := &nulls{}, &store.Record{Ledger: store.Ledger{Spec: revision.GoalOf(found).Digest}}
+		if n.goalOf(found, record, "").PlatformBundle != found {
 			t.Errorf("%s: the nulls count at once", name)
 		}
-		if restored := s.withNulls(c.next) != c.next; restored != c.restored || s.record.HeedsNulls != c.restored {
+		if restored := n.goalOf(c.next, record, "").PlatformBundle != c.next; restored != c.restored || record.HeedsNulls != c.restored {
 			t.Errorf("%s: got %t", name, restored)
 		}
 	}

@@ -4,210 +4,204 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/engine/execute"
+	"github.com/platformbundle/operator/internal/engine/prepare"
+	"github.com/platformbundle/operator/internal/engine/revision"
+	"github.com/platformbundle/operator/internal/engine/teardown"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/kube/hooks"
-	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/store"
 )
 
 // pass is one look at one bundle.
 type pass struct {
-	*Engine
-	*session
-	bundle *v1alpha1.PlatformBundle
-	peers  Peers
-	// spec is the digest of what the bundle's output depends on.
-	spec  string
-	now   time.Time
-	kinds *kindCache
-	trust *certs.Round
-	// unsavable means that the record could not be saved, so that only repairs are safe.
-	unsavable bool
-	// notes are warnings about live objects.
-	notes []string
-	// crdUsers is read only by a purge.
-	crdUsers crdUsers
+	engine  *Engine
+	session *session
+	goal    revision.Goal
+	peers   revision.Peers
+	clock   *execute.Clock
 
-	// judging guards the session and the pass while writes run side by side.
-	judging sync.Mutex
-	// holds says, by component, which hook it waits for.
-	holds       map[string]*hooks.Hold
-	drifts      []Drift
-	corrections []string
-
-	outcomes map[*order.Step]outcome
-	// needsReading means that the rollout has reached something that the last reading had to leave open.
-	needsReading bool
-	// blind means that a watch has not started yet, so that this pass cannot tell the bundle's state.
-	blind bool
-	// next is when to look again if no watch calls first.
-	next time.Time
+	// These are the session's, and the executor's.
+	revisions *revision.Revisions
+	builder   *prepare.Builder
+	executor  *execute.Executor
 }
 
 // progress is how far a pass found the rollout.
 type progress struct {
-	phases     []phaseProgress
-	migrations migrations
-	// pruning says what keeps the last step of a rollout from finishing.
-	pruning remains
+	phases     []execute.PhaseProgress
+	migrations execute.Migrations
+	pruning    teardown.Remains
 }
 
+func (e *Engine) newPass(s *session, bundle *v1alpha1.PlatformBundle, peers revision.Peers) *pass {
+	p := &pass{
+		engine: e, session: s, goal: s.nulls.goalOf(bundle, s.revisions.Record, s.builder.Served), peers: peers,
+		clock: &execute.Clock{Now: time.Now()}, revisions: s.revisions, builder: s.builder,
+	}
+	p.executor = &execute.Executor{
+		Cluster: s.cluster, Goal: p.goal, Revisions: s.revisions, Claims: e.claims, Memory: s.memory, Clock: p.clock,
+		Built: s.builder.Last != nil, Save: p.save, Secrets: s.secrets,
+	}
+	return p
+}
+
+// run observes, names the state, executes what is decided for each object, and reports.
 func (p *pass) run(ctx context.Context) (Report, error) {
+	if p.situation().State == revision.Deleting {
+		return p.uninstall(ctx)
+	}
 	if report, done, err := p.spotCheck(ctx); done || err != nil {
 		return report, err
 	}
-	p.spec = specDigest(&p.bundle.Spec)
-	p.noteOrphans()
-	p.serveRegeneration()
-	p.collect()
-	p.serveRollback()
-	if (p.bundle.Spec.Suspend || p.unmet() != nil || p.interrupted()) && p.record.Clock.Phase != "" {
-		p.record.Clock, p.unsaved = store.Clock{}, true // A phase gets its whole timeout again afterwards.
+
+	p.observe()
+	situation := p.situation()
+	if situation.State == revision.Suspended || situation.Unmet != nil || situation.Interrupted {
+		p.revisions.Clock = store.Clock{} // A phase gets its whole timeout again afterwards.
 	}
-	recordErr := p.handOver(ctx)
-	p.declareDemand()
-	if recordErr == nil {
-		recordErr = p.save(ctx) // An object is recorded before it is created.
-	}
+
+	// An object is recorded before it is created, so with a record that cannot be saved only repairs are safe.
+	recordErr := p.record(ctx)
 	if errors.Is(recordErr, store.ErrStale) {
 		return Report{}, recordErr
 	}
-	p.unsavable = recordErr != nil
-	p.follow()
-	progress, err := p.work(ctx)
+	p.executor.Open, p.executor.Built = situation.Open && recordErr == nil, p.builder.Last != nil
+	found, err := p.execute(ctx)
 	if recordErr == nil {
-		recordErr = p.save(ctx)
+		recordErr = p.recordResults(ctx)
 	}
-	if recordErr == nil {
-		recordErr = p.releaseJobs(ctx, false)
-	}
-	p.schedule(ctx) // Even after an error, which a new spec may be the way out of.
+
+	p.scheduleBuild(ctx) // Even after an error, which a new spec may be the way out of.
 	if err := cmp.Or(recordErr, err); err != nil {
 		return Report{}, err
 	}
-	report := p.report(progress)
+	report := p.report(found)
 	p.noteSteady(report)
 	return report, nil
 }
 
-// work makes the pass's writes: the rollout's, with the certificates' before and after them.
-func (p *pass) work(ctx context.Context) (found progress, err error) {
-	if p.trust, err = p.keeper.Begin(ctx, p.bundle, p.record, p.plan, p.now); err != nil {
-		return found, err
+func (p *pass) situation() revision.Situation {
+	return p.revisions.Name(p.goal, p.peers, p.builder.LastOf(p.goal))
+}
+
+// observe takes in what has happened since the last pass: requests, and a build that has finished.
+func (p *pass) observe() {
+	p.revisions.NoteOrphans(p.goal)
+	if p.revisions.TakeRegeneration(p.goal) {
+		p.builder.Restart()
 	}
-	if found, err = p.advance(ctx); err != nil {
-		return found, err
+	p.builder.Collect(p.goal, p.takeBuild)
+	p.serveRollback()
+	p.revisions.ForgetTaken(func(id manifest.ID) bool { return p.engine.claims.Holder(id) != "" })
+}
+
+func (p *pass) record(ctx context.Context) error {
+	err := p.handOver(ctx)
+	p.declareDemand()
+	if err != nil {
+		return err
 	}
-	err = p.trust.Finish(ctx, certs.Changes{
-		Inject: p.mayRollOut(), Release: p.mayRollOut() && p.record.Complete,
-		Save: func(ctx context.Context) error {
-			p.unsaved = true
-			return p.save(ctx)
-		},
-	})
-	p.blind = p.blind || p.trust.Blind
-	if !p.trust.Next.IsZero() {
-		p.wakeAt(p.trust.Next)
+	return p.save(ctx)
+}
+
+func (p *pass) recordResults(ctx context.Context) error {
+	p.engine.claims.WatchLeft(p.goal.Name, p.revisions.LeftObjects)
+	if err := p.save(ctx); err != nil {
+		return err
 	}
-	return found, err
+	return p.executor.ReleaseJobs(ctx, false)
 }
 
 func (p *pass) save(ctx context.Context) error {
-	if trimmed := p.record.History.Trim(p.bundle.Spec.GetHistoryLimit()); !trimmed && !p.unsaved {
+	p.revisions.History.Trim(p.goal.Spec.GetHistoryLimit())
+	if !p.revisions.Changed() {
 		return nil
 	}
-	p.unsaved = true
-	if err := p.Store.Save(ctx, p.record); err != nil {
-		return err
-	}
-	p.unsaved = false
-	return nil
+	return p.engine.Store.Save(ctx, p.revisions.Record)
 }
 
-// advance goes through the phases and, when all have settled, prunes.
-func (p *pass) advance(ctx context.Context) (progress, error) {
-	var found progress
-	if p.plan == nil {
+// execute makes the pass's writes: the rollout's, with the certificates' before and after them.
+func (p *pass) execute(ctx context.Context) (found progress, err error) {
+	x, revisions := p.executor, p.revisions
+	x.Follow(p.builder.References())
+	x.Certs, err = p.session.keeper.Begin(ctx, p.goal.PlatformBundle, revisions.Record, revisions.Plan, p.clock.Now)
+	if err == nil && revisions.Plan != nil {
+		found, err = p.rollOut(ctx)
+	}
+	if err != nil {
+		return found, err
+	}
+	open := x.MayRollOut()
+	err = x.Certs.Finish(ctx, certs.Changes{Inject: open, Release: open && revisions.Complete, Save: p.save})
+	x.Found.Unsynced = x.Found.Unsynced || x.Certs.Unsynced
+	p.clock.WakeAt(x.Certs.Next)
+	if err != nil {
+		return found, err
+	}
+	return found, p.previewPending(ctx)
+}
+
+// rollOut goes through the phases and, when all have settled, migrates and prunes.
+func (p *pass) rollOut(ctx context.Context) (found progress, err error) {
+	x, rolledBack := p.executor, p.revisions.RolledBack(p.goal)
+	var passed bool
+	found.phases, passed, err = x.RunPhases(ctx)
+	if err != nil {
+		return found, err
+	}
+	found.migrations = x.Migrate(ctx, passed && !rolledBack)
+	if p.revisions.Complete || x.Found.Unsynced || !x.MayRollOut() {
 		return found, nil
 	}
-	p.outcomes = make(map[*order.Step]outcome, len(p.plan.Steps))
-	open := p.mayRollOut()
-	for i, phase := range p.plan.Phases {
-		current, err := p.runPhase(ctx, i, open)
-		if err != nil {
-			return found, err
-		}
-		found.phases = append(found.phases, current)
-		open = open && p.settled(phase)
-	}
-	if found.migrations = p.migrate(ctx, open && !p.rolledBack()); p.record.Complete || p.blind || !p.mayRollOut() {
-		return found, nil
-	}
-	var err error
-	// A reading that is under way, or due for a new API, may bring back what is about to be deleted, or add to it.
-	built := p.reader.running == nil && p.reader.last != nil && !p.reader.hasNotSeen(p.apiChanges())
-	if open && (p.rolledBack() || len(found.migrations.status) == 0 && built) {
-		if found.pruning, err = p.finish(ctx); err != nil || p.record.Complete {
+	// A build that is under way, or due for a new API, may bring back what is about to be deleted, or add to it.
+	if passed && (rolledBack || len(found.migrations.Status) == 0 && p.builder.UpToDate(x.APIChanges())) {
+		found.pruning, err = p.prune(ctx)
+		if err != nil || p.revisions.Complete {
 			return found, err
 		}
 	}
-	p.concludeRevision(found.failure())
+	p.conclude(found.failure())
 	return found, nil
 }
 
-// concludeRevision gives the open revision its outcome, and rolls a failure back if the bundle asks for that.
-func (p *pass) concludeRevision(failure *fault.Fault) {
-	if failure == nil {
-		p.unsaved = p.record.History.Conclude(v1alpha1.OutcomeProgressing, "", p.now) || p.unsaved
+// prune removes what the bundle no longer has, and then closes the revision.
+func (p *pass) prune(ctx context.Context) (teardown.Remains, error) {
+	if waiting, err := p.awaitMoves(ctx); waiting != nil || err != nil {
+		return teardown.Remains{Waiting: waiting}, err
+	}
+	left, err := teardown.New(ctx, p.executor, p.engine.Store.Namespace()).Prune(ctx)
+	if !left.Any() && err == nil {
+		p.revisions.Succeed(p.clock.Now)
+		p.clock.WakeIn(0) // Certificates may now drop the names that only the old objects used.
+	}
+	return left, err
+}
+
+// conclude gives the open revision its outcome, and rolls a failure back if the bundle asks for that.
+func (p *pass) conclude(failure *fault.Fault) {
+	p.revisions.Conclude(failure, p.clock.Now)
+	wanted := p.goal.Spec.OnFailure == v1alpha1.FailurePolicyRollback
+	if failure == nil || !wanted || p.revisions.History.Open() == nil || p.builder.Last == nil {
 		return
 	}
-	p.unsaved = p.record.History.Conclude(v1alpha1.OutcomeFailed, failure.Reason, p.now) || p.unsaved
-	if p.bundle.Spec.OnFailure == v1alpha1.FailurePolicyRollback && p.record.History.Open() != nil && p.reader.last != nil &&
-		p.rollBack("failed and was rolled back: "+failure.Message) == "" {
-		p.blind = true // What this pass has found is about the plan that was just given up.
-		p.wakeIn(0)
+	refusal := p.rollBack("failed and was rolled back: " + failure.Message)
+	if refusal == "" {
+		p.executor.Found.Unsynced = true // What this pass has found is about the plan that was just given up.
+		p.clock.WakeIn(0)
 	}
 }
 
 // failure returns what fails the revision, if anything does.
 func (found progress) failure() *fault.Fault {
 	for _, phase := range found.phases {
-		if phase.active && phase.failure != nil {
-			return phase.failure
+		if phase.Active && phase.Failure != nil {
+			return phase.Failure
 		}
 	}
-	return cmp.Or(found.migrations.failure, found.pruning.failure)
+	return cmp.Or(found.migrations.Failure, found.pruning.Failure)
 }
-
-// mayRollOut reports whether the current release is what the bundle asks for. If it is not, what has been applied is
-// kept as it is, and nothing is added or pruned.
-func (p *pass) mayRollOut() bool {
-	return !p.bundle.Spec.Suspend && p.record.Spec == p.spec && p.obstacle() == nil && !p.trust.Obstacle && !p.unsavable &&
-		p.unmet() == nil && !p.interrupted()
-}
-
-// obstacle returns the fault that keeps the spec from being rolled out. A source that is merely down is none while
-// its render is in store.
-func (p *pass) obstacle() *fault.Fault {
-	last := p.reader.last
-	if last == nil || last.fault == nil || last.spec != p.spec || p.rolledBack() {
-		return nil
-	}
-	if last.down() && (p.record.Spec == p.spec && p.record.Current.Final() || p.awaiting() && !last.approval) {
-		return nil
-	}
-	return last.fault
-}
-
-func (p *pass) wakeAt(t time.Time) {
-	if p.next.IsZero() || t.Before(p.next) {
-		p.next = t
-	}
-}
-
-func (p *pass) wakeIn(d time.Duration) { p.wakeAt(time.Now().Add(d)) }

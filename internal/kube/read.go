@@ -41,3 +41,28 @@ func Absent(err error, ref Ref) bool {
 	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
 		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == ref.Name
 }
+
+// Watched returns an object as a watch of the given version shows it, or nil.
+func (c *Cluster) Watched(id manifest.ID, version string) *live.Object {
+	kind := c.Kind(id.GroupKind())
+	if !kind.Serves(version) {
+		return nil
+	}
+	ref := kind.Ref(version, id)
+	actual, _ := c.Watches.Get(ref.Target(), ref.Key())
+	return actual
+}
+
+// NamespaceGone reports whether an object's Namespace, or the Namespace that it is, no longer exists.
+func (c *Cluster) NamespaceGone(id manifest.ID) bool {
+	if id.Is(manifest.Namespace) {
+		id.Namespace = id.Name
+	}
+	return id.Namespace != "" && c.Watches.Namespace(id.Namespace) == nil
+}
+
+// Answered tells a refusal by the API server from a failure to reach it.
+func Answered(err error) bool {
+	_, answered := errors.AsType[*apierrors.StatusError](err)
+	return answered
+}

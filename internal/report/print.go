@@ -7,19 +7,20 @@ import (
 	"strings"
 
 	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/report/terminal"
 )
 
 type look struct {
-	action engine.Action
+	action decide.Verb
 	sign   string
 	color  terminal.Style
 }
 
 // looks is in the order of the summary.
 var looks = []look{
-	{engine.Create, "+", terminal.Green}, {engine.Update, "~", terminal.Yellow}, {engine.Recreate, "!", terminal.Red},
-	{engine.Adopt, ">", terminal.Cyan}, {engine.Prune, "-", terminal.Red}, {engine.Keep, "=", terminal.Plain},
+	{decide.Create, "+", terminal.Green}, {decide.Update, "~", terminal.Yellow}, {decide.Recreate, "!", terminal.Red},
+	{decide.Adopt, ">", terminal.Cyan}, {decide.Delete, "-", terminal.Red}, {decide.Keep, "=", terminal.Plain},
 }
 
 // Report prints a plan. What matters most comes last, where it stays on the screen.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
@@ -55,7 +56,7 @@ type Fault struct {
 
 // Change is the fate of one object. One with no Phase comes after the last.
 type Change struct {
-	Action engine.Action `json:"action"`
+	Action decide.Verb `json:"action"`
 	manifest.ID
 	Version   string `json:"version"`
 	Phase     string `json:"phase,omitempty"`
@@ -74,7 +75,7 @@ type Hook struct {
 }
 
 // NewReport masks a forecast. With full, objects that are created get a diff too.
-func NewReport(bundle string, f *engine.Forecast, full bool) *Report {
+func NewReport(bundle string, f *engine.Preview, full bool) *Report {
 	secrets := SecretsOf(f.Plan)
 	for _, c := range f.Changes {
 		secrets = append(secrets, c.Before, c.After)

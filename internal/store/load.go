@@ -25,7 +25,7 @@ func (s *Store) Load(ctx context.Context, bundle string) (*Record, error) {
 }
 
 func open(ctx context.Context, bundle string, secrets map[string]*corev1.Secret) (*Record, error) {
-	r := newRecord(bundle)
+	r := NewRecord(bundle)
 	for name := range secrets {
 		r.secrets[name] = "" // Not to be relied on until it has been read whole.
 	}

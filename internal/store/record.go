@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/kube/crdmigrate"
 	"github.com/platformbundle/operator/internal/kube/hooks"
@@ -40,6 +41,8 @@ type Record struct {
 		version   string
 		confirmed time.Time
 	}
+	// saved is nil if the record may differ from the stored one in any way.
+	saved *snapshot
 	// secrets holds the bundle's Secrets that are known to exist. A part that is damaged has no UID.
 	secrets map[string]types.UID
 	blobs   map[*release.Release]blobRef
@@ -55,6 +58,8 @@ type Ledger struct {
 	Spec string `json:"spec,omitempty"`
 	// PendingSpec is the same for Pending.
 	PendingSpec string `json:"pendingSpec,omitempty"`
+	// Preview is what a rollout of Pending would do.
+	Preview *Preview `json:"preview,omitempty"`
 	// Account is the user as whom the releases were rendered, and empty for the operator.
 	Account string `json:"account,omitempty"`
 	// Lacks warns of the permissions that the account can roll out without, and should have.
@@ -95,8 +100,17 @@ type Ledger struct {
 	Cautions []string `json:"cautions,omitempty"`
 	// Left reports the objects that the last revision dropped and did not delete.
 	Left []string `json:"left,omitempty"`
+	// LeftObjects holds the objects that Left names.
+	LeftObjects []manifest.ID `json:"leftObjects,omitempty"`
 	// LeftUnnamed counts those for which Left had no room.
 	LeftUnnamed int `json:"leftUnnamed,omitempty"`
+}
+
+// Preview is the status of a plan that waits for approval.
+type Preview struct {
+	// After identifies how far the rollout before it had got.
+	After  string              `json:"after"`
+	Status v1alpha1.PlanStatus `json:"status"`
 }
 
 // Rollback is what was given up.
@@ -140,7 +154,8 @@ type Migration struct {
 	crdmigrate.Progress
 }
 
-func newRecord(bundle string) *Record {
+// NewRecord returns the record of a bundle that has no state.
+func NewRecord(bundle string) *Record {
 	return &Record{
 		Bundle: bundle, Inventory: map[manifest.ID]*Entry{},
 		secrets: map[string]types.UID{}, blobs: map[*release.Release]blobRef{},
@@ -159,6 +174,9 @@ func (r *Record) Lose(gone func(types.UID) bool) bool {
 	maps.DeleteFunc(r.secrets, func(_ string, uid types.UID) bool { return uid != "" && gone(uid) })
 	if _, stored := r.secrets[headName(r.Bundle)]; !stored {
 		r.head.version = ""
+	}
+	if len(r.secrets) < before {
+		r.saved = nil
 	}
 	return len(r.secrets) < before
 }

@@ -26,9 +26,11 @@ var ErrStale = errors.New("the stored state has changed")
 // Save stores a record. The write of the head is the commit: parts are created before it and deleted after it, so a
 // crash leaves the old record or the new one, and at worst spare parts that the next Save deletes.
 func (s *Store) Save(ctx context.Context, r *Record) error {
+	r.saved = nil // A save that fails may have taken effect.
 	if err := s.save(ctx, r); err != nil {
 		return s.unwritable("state", err)
 	}
+	r.MarkSaved()
 	return nil
 }
 

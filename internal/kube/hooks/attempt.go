@@ -109,10 +109,7 @@ func (a attempt) judge(object *live.Object) *Hold {
 	if object.Deleting && a.hook.Expires {
 		started = "" // It is cut short, and is created again once it has gone.
 	}
-	if a.run.Started != started {
-		a.run.Started = started
-		a.Changed()
-	}
+	a.run.Started = started
 	return a.hold("has not completed")
 }
 

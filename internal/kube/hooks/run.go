@@ -77,14 +77,12 @@ func (r *Run) SkipEmptyPre(component *release.Component) {
 	}
 }
 
-// Retry lets a run that has failed go on from the hook that failed. It reports whether there was one.
-func (r *Run) Retry() bool {
-	if r.Failure == "" {
-		return false
+// Retry lets a run that has failed go on from the hook that failed.
+func (r *Run) Retry() {
+	if r.Failure != "" {
+		r.Failure, r.Started = "", ""
+		r.Attempt++
 	}
-	r.Failure, r.Started = "", ""
-	r.Attempt++
-	return true
 }
 
 // Awaits reports whether the run's present hook is the given object, with its hook-run annotation, and has no result.

@@ -21,8 +21,7 @@ type Runner struct {
 	Holder func(manifest.ID) string
 	// Redact blanks Secret values out of a text about an object.
 	Redact func(*manifest.Object, string) string
-	// Changed is called when a run has changed, and Save stores such changes.
-	Changed func()
+	// Save stores the changes of a run.
 	Save    func(context.Context) error
 }
 
@@ -51,7 +50,6 @@ func (r Runner) Advance(ctx context.Context, component *release.Component, run *
 		if run.Failure == "" {
 			run.Next, run.Started = run.Next+1, ""
 		}
-		r.Changed()
 	}
 	// As in Helm, nothing goes until the whole stage has succeeded: a Job needs the account that came before it.
 	for _, hook := range slices.Backward(hooks) {
@@ -62,7 +60,6 @@ func (r Runner) Advance(ctx context.Context, component *release.Component, run *
 		}
 	}
 	run.Stage, run.Next = run.Stage+1, 0
-	r.Changed()
 	return nil, nil
 }
 

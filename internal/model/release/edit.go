@@ -57,3 +57,17 @@ func (r *Release) edit(change func(*Component) *Component) *Release {
 	}
 	return &edited
 }
+
+// Replacing returns a release that has what change returns, which may be nil, in the place of each object.
+func (r *Release) Replacing(change func(*manifest.Object) *manifest.Object) *Release {
+	return r.edit(func(c *Component) *Component {
+		changed := *c
+		changed.Objects = nil
+		for _, object := range c.Objects {
+			if replacement := change(object); replacement != nil {
+				changed.Objects = append(changed.Objects, replacement)
+			}
+		}
+		return &changed
+	})
+}

@@ -1,0 +1,100 @@
+package execute
+
+import (
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/engine/decide"
+	"github.com/platformbundle/operator/internal/kube/apply"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+)
+
+// The ways past a webhook of the bundle's that does not answer. Each follows an act of the user's: a change of the
+// spec, an edit of the live configuration, or its removal from the bundle along with what it guards.
+
+// NoteUnanswered records an outage for each of the bundle's webhooks that the given waits are for. It returns those
+// webhooks, and the configurations whose outage has lasted.
+func (x *Executor) NoteUnanswered(waits ...string) (webhooks []string, dead []manifest.ID) {
+	webhooks = unansweredIn(waits)
+	for _, webhook := range webhooks {
+		for _, id := range x.configurationsOf(webhook) {
+			m := x.Memory.of(id)
+			m.outage = m.outage.extended(webhook, x.Clock.Now, time.Now())
+			if m.outage.lasting(x.Clock.Now) {
+				dead = append(dead, id)
+			}
+		}
+	}
+	return webhooks, dead
+}
+
+// outOfTurn reports whether a webhook configuration is applied whatever it would otherwise wait for.
+func (x *Executor) outOfTurn(step *order.Step) bool {
+	if step.ID.Group != manifest.AdmissionGroup || step.Preview {
+		return false
+	}
+	entry, down := x.entry(step.ID), x.Memory.of(step.ID).outage
+	if !down.ongoing(x.Clock.Now) || entry == nil || entry.Hash == step.Hash || !x.MayRollOut() {
+		return false
+	}
+	actual := x.Cluster.Watched(entry.ID, entry.Version)
+	openedByHand := !entry.Intact(apply.Request{Live: actual}) ||
+		actual.Trust[down.policyKey()].Value == string(admissionv1.Ignore)
+	return down.overtakes(x.Clock.Now, step.Object, openedByHand)
+}
+
+// leftOpen holds back the repair of a configuration that someone has opened or deleted while its webhook is in the way.
+// It is put back when requests go through again and the backend is ready.
+func (x *Executor) leftOpen(w *write) *decide.Action {
+	if len(w.Request.Object.Webhooks) == 0 || !mayOpen(w.Difference) {
+		return nil
+	}
+	m := w.memo
+	blocking := m.outage.ongoing(x.Clock.Now)
+	m.opened = m.opened || blocking
+	if blocking {
+		x.Clock.WakeAt(m.outage.last.Add(outageGap))
+	} else if !x.backendNeedsOpening(w, m.opened) {
+		return nil
+	}
+	detail := w.Difference.String() + ", and is put back once its backend is ready and nothing waits for it to answer"
+	return &decide.Action{
+		Verb: decide.None, Outcome: decide.Outcome{Applied: true, Detail: detail},
+		Drift: &decide.Drift{Reason: v1alpha1.ReasonDriftDetected, Message: w.Step.ID.String() + " " + detail},
+	}
+}
+
+// backendNeedsOpening reports whether a backend of a configuration is not ready, and may not become so if that is
+// closed. Refused Pods are seen by no request of ours.
+func (x *Executor) backendNeedsOpening(w *write, wasInTheWay bool) bool {
+	for i := range w.Request.Object.Webhooks {
+		webhook := &w.Request.Object.Webhooks[i]
+		if slices.ContainsFunc(x.plan().Behind(webhook.Service), func(backend *order.Step) bool {
+			// A later phase may be waiting for this one.
+			unready := backend.Phase <= w.Step.Phase && !x.outcomes[backend].Ready
+			return unready && (wasInTheWay || x.Found.Unsynced || x.keepsDown(webhook, backend))
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsDown reports whether a workload is unready, and cannot start Pods without the webhook's answer.
+func (x *Executor) keepsDown(webhook *manifest.Webhook, backend *order.Step) bool {
+	entry, namespace := x.entry(backend.ID), x.Cluster.Watches.Namespace(backend.ID.Namespace)
+	if backend.Pod == nil || entry == nil || namespace == nil || x.Cluster.Watched(entry.ID, entry.Version).Ready() {
+		return false
+	}
+	creation := manifest.Creation{
+		Resource: corev1.Resource("pods"), Labels: backend.Pod.Labels, NamespaceLabels: namespace.Labels,
+	}
+	pods := webhook.Selects(creation)
+	creation.Resource.Group, creation.Resource.Resource = "apps", "replicasets"
+	return pods || webhook.Selects(creation)
+}

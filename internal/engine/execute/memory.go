@@ -1,0 +1,120 @@
+package execute
+
+import (
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/engine/decide"
+	"github.com/platformbundle/operator/internal/kube/apply"
+	"github.com/platformbundle/operator/internal/kube/crdmigrate"
+	"github.com/platformbundle/operator/internal/model/health"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/store"
+)
+
+// A burst of repairs of one object goes through at once. After that another controller is at work on it, and two loops
+// at full speed would flood the API server.
+const (
+	repairBurst = 30
+	repairEvery = 6 * time.Second
+)
+
+// Memory is what is remembered of a bundle's recent requests. Losing it costs a few reads, and nothing else.
+type Memory struct {
+	objects      map[manifest.ID]*memo
+	rules        map[v1alpha1.ReadinessRule]*health.Rule
+	hookBackoffs map[string]hookBackoff
+	waits        boundedWaits
+	// jobs holds the Jobs that may have our finalizer.
+	jobs map[manifest.ID]bool
+}
+
+// NewMemory returns an empty one.
+func NewMemory() *Memory {
+	return &Memory{
+		objects: map[manifest.ID]*memo{}, rules: map[v1alpha1.ReadinessRule]*health.Rule{},
+		hookBackoffs: map[string]hookBackoff{}, jobs: map[manifest.ID]bool{},
+	}
+}
+
+// memo is what is remembered of one object.
+type memo struct {
+	// verified means that the object has been seen as its inventory entry describes it.
+	verified bool
+	// inDoubt means that a new form may have reached the object, although no answer said so.
+	inDoubt bool
+	// changed is when the object was last given a new form.
+	changed time.Time
+	repairs *rate.Limiter
+	// difference is what a read found when the watch showed watched. It spares the next passes their reads.
+	difference *decide.Difference
+	watched    string
+	conflicts  []*fieldConflict
+	// replicas is the size of a workload that is being recreated.
+	replicas *int64
+	ruling   *ruling
+	// outage is that of a configuration's webhook, and opened means that someone has opened it during one.
+	outage outage
+	opened bool
+	// warning is that of the last verdict. leftTo is the later phase that waits for the object to be ready.
+	warning, leftTo string
+	// migration is the last outcome of a CRD's migration, which stands until migrateAt.
+	migration crdmigrate.Outcome
+	migrateAt time.Time
+
+	// failures counts the refusals in a row under the same circumstances. Until retryAt, outcome stands.
+	failures      int
+	circumstances string
+	retryAt       time.Time
+	outcome       decide.Outcome
+}
+
+func (m *Memory) of(id manifest.ID) *memo {
+	if m.objects[id] == nil {
+		m.objects[id] = &memo{}
+	}
+	return m.objects[id]
+}
+
+// Forget is for an object that has left the inventory.
+func (m *Memory) Forget(id manifest.ID) { delete(m.objects, id) }
+
+// ForgetRules is for a new release, whose ignore and readiness rules may be others.
+func (m *Memory) ForgetRules() {
+	clear(m.rules)
+	for _, object := range m.objects {
+		object.difference, object.ruling, object.conflicts = nil, nil, nil
+	}
+}
+
+func (m *memo) settle() { m.verified, m.failures, m.opened = true, 0, false }
+
+func (m *memo) wrote(changed, repaired bool) {
+	m.settle()
+	m.replicas, m.inDoubt, m.difference = nil, false, nil
+	if changed {
+		m.changed = time.Now()
+	}
+	if repaired {
+		if m.repairs == nil {
+			m.repairs = rate.NewLimiter(rate.Every(repairEvery), repairBurst)
+		}
+		m.repairs.Reserve()
+	}
+}
+
+// Unsure reports whether an object may have been given a newer form than the one that its entry describes. A Job that
+// has ended and expires is rightly absent, and to doubt it would run it again.
+func (x *Executor) Unsure(entry *store.Entry, form *manifest.Object) bool {
+	m := x.Memory.of(entry.ID)
+	if m.inDoubt || m.verified {
+		return m.inDoubt
+	}
+	actual := x.Cluster.Watched(entry.ID, entry.Version)
+	if actual == nil {
+		return !form.Expires || entry.Ended == ""
+	}
+	return !entry.Intact(apply.Request{Bundle: x.Goal.Name, Guest: entry.Guest, Live: actual})
+}

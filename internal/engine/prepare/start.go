@@ -1,0 +1,111 @@
+package prepare
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/build"
+	"github.com/platformbundle/operator/internal/engine/revision"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/store"
+)
+
+// Start runs a build of the goal from its sources. requested means that the reconcile annotation asks for it.
+func (b *Builder) Start(ctx context.Context, goal revision.Goal, revisions *revision.Revisions, requested bool) {
+	request := build.Request{
+		Spec: goal.Spec.DeepCopy(), Current: revisions.Current, Previous: revisions.Previous, Pending: revisions.Pending,
+		Installed: maps.Clone(revisions.Installed), Settled: revisions.SettledComponents(), Refetch: requested,
+		Secrets: revisions.Secrets, Regenerate: revisions.Regenerating, Ownership: b.ownership(revisions),
+	}
+	started := &Build{token: b.Served, Output: revision.Output{Requested: requested}}
+	if requested {
+		started.token = goal.Annotations[v1alpha1.ReconcileAnnotation]
+	}
+	b.Outdated = false
+	b.start(ctx, goal, revisions, started, func(ctx context.Context) build.Result {
+		return b.Pipeline.Build(ctx, b.Cluster, request)
+	})
+}
+
+// StartApproved checks the held release against the cluster as it now is. It needs no source, which may have moved on.
+func (b *Builder) StartApproved(ctx context.Context, goal revision.Goal, revisions *revision.Revisions) {
+	held := build.Result{Release: revisions.Pending}
+	if b.Last != nil {
+		held.References, held.Secrets = b.Last.References, b.Last.Secrets
+	}
+	started := &Build{token: b.Served, LastBuild: revision.LastBuild{OfApproved: true}}
+	b.start(ctx, goal, revisions, started, func(context.Context) build.Result {
+		held.Plan, held.Faults = order.Build(held.Release, b.Cluster.Surroundings())
+		return held
+	})
+}
+
+// start runs a build, which outlives this pass. It ends with the next spec, with its Builder, or with the process.
+func (b *Builder) start(
+	ctx context.Context, goal revision.Goal, revisions *revision.Revisions, r *Build,
+	produce func(context.Context) build.Result,
+) {
+	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
+	r.Spec, r.Began, r.done = goal.Digest, time.Now(), make(chan struct{})
+	b.Running = r
+	owners := ownershipCheck{CRDCheck: NewCRDCheck(b.Cluster, goal, revisions), claims: b.Claims, bundle: goal.Name}
+	permissions, known := newRBACCheck(b.Cluster, goal, revisions), revisions.Secrets
+	go func() {
+		defer func() {
+			r.ended = time.Now()
+			close(r.done)
+			b.Wake(owners.bundle)
+		}()
+		defer fault.Recover(func(err error) { r.Fault = fault.From(err) })
+		result := produce(ctx)
+		r.Output.Release, r.Output.Plan, r.Faults = result.Release, result.Plan, result.Faults
+		r.References, r.Secrets, r.NotGenerated = result.References, result.Secrets, result.NotGenerated
+		if result.Plan != nil {
+			owners.plan = result.Plan
+			r.Faults = append(r.Faults, owners.run(ctx, &r.Output)...)
+		}
+		var denied []*fault.Fault
+		r.Lacks, denied = permissions.run(ctx, owners, r)
+		r.Faults = append(denied, r.Faults...)
+		r.Fault, r.Rendered = fault.Join(r.Faults), newSecrets(result, known)
+	}()
+}
+
+// newSecrets returns the secrets that a build has read and rendered, and that are not among known.
+func newSecrets(result build.Result, known []string) []string {
+	for _, c := range result.Release.Components() {
+		if c.ReadsSecrets || len(c.LookedUp) > 0 {
+			isKnown := func(secret string) bool { return slices.Contains(known, secret) }
+			return result.Release.Holding(slices.DeleteFunc(slices.Clone(result.Secrets), isKnown))
+		}
+	}
+	return nil
+}
+
+// ownership returns what one build may know of who holds which object.
+func (b *Builder) ownership(revisions *revision.Revisions) build.Ownership {
+	bundle, inventory := revisions.Bundle, make(map[manifest.ID]store.Entry, len(revisions.Inventory))
+	for id, entry := range revisions.Inventory {
+		inventory[id] = *entry
+	}
+	var mu sync.Mutex
+	records := map[string]*store.Record{}
+	return build.Ownership{
+		Bundle: bundle, Inventory: inventory,
+		Rival: func(id manifest.ID) string { return b.Claims.Rival(bundle, id) },
+		StateOf: func(ctx context.Context, other string) (_ *store.Record, err error) {
+			mu.Lock()
+			defer mu.Unlock()
+			if records[other] == nil {
+				records[other], err = b.StateOf(ctx, other)
+			}
+			return records[other], err
+		},
+	}
+}

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"context"
+	"reflect"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/engine/execute"
+	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/kube/apply"
+	"github.com/platformbundle/operator/internal/model/live"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/store"
+)
+
+// statelessSession is for a user who may not read the operator's state.
+func (e *Engine) statelessSession(ctx context.Context, c *kube.Cluster, bundle *v1alpha1.PlatformBundle) (*session, error) {
+	if err := c.Sync(ctx); err != nil {
+		return nil, err
+	}
+	c, err := c.As(kube.AccountOf(&bundle.Spec))
+	if err != nil {
+		return nil, err
+	}
+	s := e.newSession(c, store.NewRecord(bundle.Name), bundle)
+	s.builder.StateOf = func(_ context.Context, other string) (*store.Record, error) { return store.NewRecord(other), nil }
+	return s, nil
+}
+
+// guessRecord fills a record from the live bundle and the objects that carry its label.
+func guessRecord(ctx context.Context, cluster *kube.Cluster, record *store.Record, running, next *v1alpha1.PlatformBundle) {
+	before := componentsOf(running)
+	for name, component := range componentsOf(next) {
+		if installed, found := record.Installed[name]; found && !reflect.DeepEqual(component, before[name]) {
+			installed.Revision++
+			record.Installed[name] = installed
+		}
+	}
+	var refs []kube.Ref
+	asked := map[schema.GroupKind]bool{}
+	for _, api := range cluster.APIVersions() {
+		cut := strings.LastIndex(api, "/")
+		gvk := schema.FromAPIVersionAndKind(api[:max(cut, 0)], api[cut+1:])
+		if kind := cluster.Kind(gvk.GroupKind()); kind.Serves(gvk.Version) && !asked[gvk.GroupKind()] {
+			asked[gvk.GroupKind()] = true
+			refs = append(refs, kind.Ref(gvk.Version, manifest.ID{}))
+		}
+	}
+	var mu sync.Mutex
+	kube.Concurrently(refs, func(_ int, ref kube.Ref) {
+		ref.Selector = v1alpha1.BundleLabel + "=" + next.Name
+		items, _ := cluster.List(ctx, ref) // What may not be listed is not known to be pruned.
+		mu.Lock()
+		defer mu.Unlock()
+		for _, item := range items {
+			id, object := manifest.IDOf(item), live.Summarize(item)
+			if object.Ours() && !object.Hook {
+				record.Inventory[id] = &store.Entry{ID: id, Version: ref.Resource.Version, Receipt: apply.Receipt{UID: object.UID}}
+			}
+		}
+	})
+}
+
+func componentsOf(bundle *v1alpha1.PlatformBundle) map[string]v1alpha1.Component {
+	components := map[string]v1alpha1.Component{}
+	for _, phase := range bundle.Spec.Phases {
+		for _, component := range phase.Components {
+			components[component.Name] = component
+		}
+	}
+	return components
+}
+
+// withoutGuesses takes out of a change what only the lack of state has put there.
+func withoutGuesses(p *execute.Previewed, certified bool) {
+	if certified {
+		withoutCertificates(p)
+	}
+	if p.Owned() && reflect.DeepEqual(p.Before, p.After) {
+		p.Action = ""
+	}
+}
+
+// withoutCertificates takes out of a comparison what the operator may have laid over the object.
+func withoutCertificates(p *execute.Previewed) {
+	if p.Step.Certificate != nil {
+		delete(p.Before, "data")
+	}
+	for _, side := range []manifest.Fields{p.Before, p.After} {
+		for _, field := range manifest.TrustFields(side) {
+			if strings.HasSuffix(field.Key, manifest.CABundle) {
+				field.Remove()
+			}
+		}
+		if p.ID.Is(manifest.APIService) {
+			delete(manifest.Map(side, "spec"), "insecureSkipTLSVerify")
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/engine/decide"
+	"github.com/platformbundle/operator/internal/engine/execute"
+	"github.com/platformbundle/operator/internal/engine/revision"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/kube/readonly"
+	"github.com/platformbundle/operator/internal/model/digest"
+	"github.com/platformbundle/operator/internal/model/history"
+	"github.com/platformbundle/operator/internal/store"
+)
+
+// The bounds of status.plan.changes in the CRD.
+const (
+	maxChanges      = 50
+	maxChangeLength = 256
+)
+
+// previewPending works out status.plan for the output that waits for approval. It is stored, and made again only when
+// the rollout before it has moved on, so that waiting costs no request.
+func (p *pass) previewPending(ctx context.Context) error {
+	revisions := p.revisions
+	if !revisions.Awaiting(p.goal) {
+		return nil
+	}
+	after := digest.Of(strconv.FormatBool(revisions.Complete), fmt.Sprint(revisions.Settled))
+	if revisions.Preview != nil && revisions.Preview.After == after {
+		return nil
+	}
+	draft, cluster := revisions.Draft(), p.session.cluster
+	goal := revision.Goal{PlatformBundle: p.goal.DeepCopy(), Digest: p.goal.Digest}
+	goal.Spec.Suspend = false
+	x := &execute.Executor{
+		Cluster: cluster, Goal: goal, Revisions: draft, Claims: p.engine.claims, Memory: execute.NewMemory(),
+		Clock: &execute.Clock{Now: p.clock.Now}, Kinds: kube.NewKinds(cluster), Secrets: p.session.secrets,
+	}
+	ctx = readonly.Unless(ctx, func(context.Context) error { return readonly.ErrWrite })
+	v := newPreviewer(ctx, x, certs.NewKeeper(p.engine.Options.Options, cluster))
+	draft.Accept(goal, revision.Output{Release: draft.Pending, Plan: draft.PendingPlan}, p.clock.Now)
+	if err := v.run(ctx, nil); err != nil {
+		return fmt.Errorf("previewing the plan that waits for approval: %w", err)
+	}
+	for _, step := range draft.Plan.Steps {
+		if step.Placeholder && cluster.Watches.Namespace(step.ID.Name) == nil {
+			v.result.Changes = append(v.result.Changes, decide.Change{Action: decide.Create, ID: step.ID})
+		}
+	}
+	status := planStatus(v.result)
+	status.Versions = history.Versions(revisions.Current, revisions.Pending)
+	revisions.Preview = &store.Preview{After: after, Status: status}
+	return nil
+}
+
+// statusVerbs gives the order and the words of status.plan.changes: what costs most comes first.
+var statusVerbs = []struct {
+	verb decide.Verb
+	word string
+}{
+	{decide.Delete, "remove"}, {decide.Recreate, "recreate"}, {decide.Keep, "keep"},
+	{decide.Update, "update"}, {decide.Adopt, "adopt"}, {decide.Create, "create"},
+}
+
+func planStatus(preview *Preview) v1alpha1.PlanStatus {
+	var counts, lines []string
+	list := func(word string, items []string) int32 {
+		if len(items) > 0 {
+			counts = append(counts, fmt.Sprintf("%d to %s", len(items), word))
+		}
+		for _, item := range items {
+			lines = append(lines, fault.Clip(word+" "+item, maxChangeLength))
+		}
+		return int32(len(items))
+	}
+	list("regenerate", preview.Regenerated)
+	changes := slices.SortedFunc(slices.Values(preview.Changes), func(a, b decide.Change) int { return a.ID.Compare(b.ID) })
+	changes = slices.CompactFunc(changes, func(a, b decide.Change) bool { return a.ID == b.ID })
+	byVerb, count := map[decide.Verb][]string{}, map[decide.Verb]int32{}
+	for _, change := range changes {
+		item := change.ID.String()
+		if change.ChangesSecretValue() {
+			item += " (a value changes)"
+		}
+		byVerb[change.Action] = append(byVerb[change.Action], item)
+	}
+	for _, entry := range statusVerbs {
+		count[entry.verb] = list(entry.word, byVerb[entry.verb])
+	}
+	if n := len(preview.Faults); n > 0 {
+		counts = append(counts, fmt.Sprintf("%d that would stall the bundle", n))
+	}
+	return v1alpha1.PlanStatus{
+		Digest: preview.Plan.Digest, Summary: cmp.Or(strings.Join(counts, ", "), "no change to objects other than hooks"),
+		Create: count[decide.Create] + count[decide.Adopt], Update: count[decide.Update] + count[decide.Recreate],
+		Remove: count[decide.Delete] + count[decide.Keep], Changes: lines[:min(len(lines), maxChanges)],
+	}
+}

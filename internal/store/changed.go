@@ -1,0 +1,81 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/release"
+)
+
+// snapshot is a record as it was last loaded or saved.
+type snapshot struct {
+	ledger   []byte
+	entries  map[manifest.ID]Entry
+	releases [3]*release.Release
+}
+
+// MarkSaved takes the record as it is for the stored one.
+func (r *Record) MarkSaved() {
+	r.saved = &snapshot{
+		ledger: r.significant(), entries: make(map[manifest.ID]Entry, len(r.Inventory)),
+		releases: [3]*release.Release{r.Current, r.Previous, r.Pending},
+	}
+	for id, entry := range r.Inventory {
+		r.saved.entries[id] = entry.copy()
+	}
+}
+
+// Changed reports whether the record has to be saved.
+func (r *Record) Changed() bool {
+	saved := r.saved
+	if saved == nil || saved.releases != [3]*release.Release{r.Current, r.Previous, r.Pending} ||
+		len(saved.entries) != len(r.Inventory) {
+		return true
+	}
+	for id, entry := range r.Inventory {
+		if !entry.equal(saved.entries[id]) {
+			return true
+		}
+	}
+	return !bytes.Equal(saved.ledger, r.significant())
+}
+
+// significant encodes the ledger without what is only stored along with other changes.
+func (r *Record) significant() []byte {
+	ledger := r.Ledger
+	ledger.Generation, ledger.HeedsNulls = 0, false
+	data, _ := json.Marshal(ledger) // It always encodes.
+	return data
+}
+
+// Copy returns a record that can be changed without changing r, and is not to be saved.
+func (r *Record) Copy() *Record {
+	c := NewRecord(r.Bundle)
+	c.Current, c.Previous, c.Pending, c.Found = r.Current, r.Previous, r.Pending, r.Found
+	_ = json.Unmarshal(r.significant(), &c.Ledger) // It has just been encoded.
+	for id, entry := range r.Inventory {
+		c.Inventory[id] = new(entry.copy())
+	}
+	return c
+}
+
+func (e *Entry) copy() Entry {
+	c := *e
+	c.Warnings = slices.Clone(e.Warnings)
+	if e.Migration != nil {
+		c.Migration = new(*e.Migration)
+	}
+	return c
+}
+
+// equal is spelled out, as reflection would add milliseconds to each repair in a large bundle.
+func (e *Entry) equal(other Entry) bool {
+	return e.ID == other.ID && e.Version == other.Version && e.Position == other.Position && e.Equal(other.Receipt) &&
+		e.Existed == other.Existed && e.Guest == other.Guest && e.Protected == other.Protected &&
+		e.Component == other.Component && e.Orphan == other.Orphan && e.Ended == other.Ended &&
+		ptr.Equal(e.Migration, other.Migration)
+}
