@@ -20,16 +20,17 @@ type PlanStatus struct {
 	// Summary counts the changes in one line.
 	Summary string `json:"summary"`
 
-	// Create is how many objects are new to the bundle.
+	// Create is how many objects are new to the bundle, whether they are created or adopted.
 	Create int32 `json:"create"`
 
-	// Update is how many objects change.
+	// Update is how many objects change, in place or by being recreated.
 	Update int32 `json:"update"`
 
-	// Remove is how many objects leave the bundle.
+	// Remove is how many objects leave the bundle, whether they are deleted or kept.
 	Remove int32 `json:"remove"`
 
-	// Changes names the first 50 changes, removals first.
+	// Changes names the first 50 changes, each as regenerate, remove, recreate, keep, update, adopt or create, in that
+	// order. A Secret whose value changes is flagged.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=50

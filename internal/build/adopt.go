@@ -40,7 +40,6 @@ func (r *run) takeOver(
 	if err != nil {
 		return nil, err
 	}
-	notice := helmrelease.RetiredNotice(it.spec.GetNamespace(), it.spec.GetReleaseName())
 	if cmp.Or(string(bytes.TrimSpace(it.values)), "{}") == string(old.Values) {
 		c.Revision, c.Takeover = old.Revision, release.TakeoverAsIs
 		output, err := renderChart()
@@ -48,7 +47,6 @@ func (r *run) takeOver(
 			return output, err
 		}
 		if output.ChartName == old.Chart && output.ChartVersion == old.Version {
-			output.Warnings = append(output.Warnings, notice)
 			outdated, err := r.outdatesManifest(ctx, it, output.Documents, documents)
 			if err != nil || outdated {
 				return output, err
@@ -65,7 +63,6 @@ func (r *run) takeOver(
 	if err != nil {
 		return output, err
 	}
-	output.Warnings = append(output.Warnings, notice)
 	dropped := r.missingFrom(it, output.Documents, documents)
 	if len(dropped) > 0 {
 		output.Warnings = append(output.Warnings, "only the Helm release had "+fault.Few(dropped, 5, ", ")+

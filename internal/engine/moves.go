@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -29,6 +30,8 @@ type move struct {
 	demand *ownership.Demand
 	spec   string
 	since  time.Time
+	// holders names the bundles that had its objects.
+	holders []string
 	// blocked is that build's plan, if nothing but objects that are another's keeps it from being rolled out.
 	blocked *order.Plan
 }
@@ -37,17 +40,18 @@ type move struct {
 func (p *pass) noteArrival(b *prepare.Build) {
 	m, d := &p.session.move, p.demandOf(b.Output.Release)
 	d.Permitted = b.Lacks != nil
+	holders := map[string]bool{}
 	if built := cmp.Or(b.Output.Plan, p.revisions.Plan); built != nil {
 		for id := range built.Steps {
 			if p.rival(id) != "" {
-				d.Objects[id] = true
+				d.Objects[id], holders[p.rival(id)] = true, true
 			}
 		}
 	}
 	if m.spec != b.Spec {
 		m.spec, m.since = b.Spec, p.clock.Now
 	}
-	m.demand, m.blocked = d, nil
+	m.demand, m.holders, m.blocked = d, slices.Sorted(maps.Keys(holders)), nil
 	otherFault := func(f *fault.Fault) bool { return f.Reason != v1alpha1.ReasonOwnershipConflict }
 	onlyConflicts := len(b.Faults) > 0 && !slices.ContainsFunc(b.Faults, otherFault)
 	if onlyConflicts && len(d.Objects) > 0 && !p.revisions.NeedsApproval(p.goal, b.Output) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/internal/engine/decide"
+	"github.com/platformbundle/operator/internal/kube/helmrelease"
 	"github.com/platformbundle/operator/internal/kube/hooks"
 	"github.com/platformbundle/operator/internal/model/release"
 )
@@ -16,6 +17,7 @@ func (v *previewer) previewHooks() {
 			changes := slices.ContainsFunc(v.result.Changes, func(d decide.Change) bool { return d.Component == c.Name })
 			if x.TakesOver(c) && (!v.stateless || changes) {
 				v.result.Releases = append(v.result.Releases, c.Release)
+				v.result.Warnings = append(v.result.Warnings, helmrelease.RetiredNotice(c.HelmRelease()))
 			}
 			x.BeginRun(c)
 			run := x.Revisions.Runs[c.Name]

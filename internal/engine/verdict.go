@@ -57,7 +57,7 @@ func (p *pass) verdict(situation revision.Situation, found progress) Verdict {
 	case situation.Obstacle == nil:
 		return progressing("fetching and rendering the components")
 	case p.awaitsHandover():
-		return progressing("waits for a handover: " + situation.Obstacle.Message)
+		return progressing("waits for a handover from PlatformBundle " + fault.Few(p.session.move.holders, 3, ", "))
 	}
 	return VerdictOf(situation.Obstacle)
 }

@@ -23,9 +23,10 @@ var looks = []look{
 	{decide.Adopt, ">", terminal.Cyan}, {decide.Delete, "-", terminal.Red}, {decide.Keep, "=", terminal.Plain},
 }
 
-// Report prints a plan. What matters most comes last, where it stays on the screen.
+// Report prints a plan. It starts with what is deleted and what restarts, and ends with the faults and the counts.
 func (p Page) Report(r *Report) {
 	p.line(terminal.Bold, "", "Plan for bundle "+r.Bundle)
+	p.consequences(r)
 	for _, v := range r.Versions {
 		p.line(terminal.Plain, "  ", fmt.Sprintf("%s: %s -> %s", v.Component, cmp.Or(v.From, "none"), cmp.Or(v.To, "none")))
 	}
@@ -35,12 +36,14 @@ func (p Page) Report(r *Report) {
 	}
 	p.phase(r, "", "After the last phase", printed)
 
-	var restarts, migrations, deferred []string
-	for _, c := range r.Changes {
-		if c.Restarts {
-			restarts = append(restarts, c.String())
-		}
+	if len(r.Paused) > 0 {
+		p.heading("Once unpaused")
 	}
+	for _, c := range r.Paused {
+		p.change(c, printed)
+	}
+
+	var migrations, deferred []string
 	for _, m := range r.Migrations {
 		migrations = append(migrations, describeMigration(m))
 	}
@@ -48,7 +51,7 @@ func (p Page) Report(r *Report) {
 		deferred = append(deferred, "Component "+name+" reads what an earlier phase makes. It is rendered when its phase starts, and may differ then.")
 	}
 	p.list("Values that are regenerated", terminal.Yellow, r.Regenerated)
-	p.list("Workloads that restart", terminal.Plain, restarts)
+	p.list("Workloads that restart", terminal.Plain, r.names(func(c Change) bool { return c.Restarts }))
 	p.list("CRD migrations", terminal.Plain, migrations)
 	p.list("Helm releases that are taken over", terminal.Plain, r.HelmReleases)
 	p.list("Notes", terminal.Plain, slices.Concat(r.Notes, deferred))
@@ -77,24 +80,35 @@ func (p Page) phase(r *Report, name, title string, printed repeats) {
 		}
 	}
 	printHooks("pre-")
+	relabelled := slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return !c.onlyChangesOwner })
+	grouped := len(relabelled) > 1 && !p.Full
+	if grouped {
+		p.line(terminal.Cyan, "  > adopt    ", Count(len(relabelled), "object")+" that only gain the bundle's label")
+	}
 	for _, c := range changes {
-		l := looks[slices.IndexFunc(looks, func(l look) bool { return l.action == c.Action })]
-		text := c.String()
-		if c.Why != "" {
-			text += " (" + c.Why + ")"
+		if !grouped || !c.onlyChangesOwner {
+			p.change(c, printed)
 		}
-		p.line(l.color, fmt.Sprintf("  %s %-9s", l.sign, c.Action), text)
-		if p.Full {
-			p.diff(c.Diff)
-			continue
-		}
-		rest, repeated := printed.without(c.Diff)
-		if len(repeated) > 0 {
-			p.line(terminal.Faint, "    ", strings.Join(repeated, ", ")+": as above")
-		}
-		p.diff(rest)
 	}
 	printHooks("post-")
+}
+
+func (p Page) change(c Change, printed repeats) {
+	l := looks[slices.IndexFunc(looks, func(l look) bool { return l.action == c.Action })]
+	text := c.String()
+	if c.Why != "" {
+		text += " (" + c.Why + ")"
+	}
+	p.line(l.color, fmt.Sprintf("  %s %-9s", l.sign, c.Action), text)
+	if p.Full {
+		p.diff(c.Diff)
+		return
+	}
+	rest, repeated := printed.without(c.Diff)
+	if len(repeated) > 0 {
+		p.line(terminal.Faint, "    ", strings.Join(repeated, ", ")+": as above")
+	}
+	p.diff(rest)
 }
 
 func describeMigration(m engine.Migration) string {

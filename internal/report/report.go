@@ -15,7 +15,7 @@ import (
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
-// Report is a masked forecast. Its JSON is a published format.
+// Report is a masked preview. Its JSON is a published format.
 type Report struct {
 	Bundle string `json:"bundle"`
 	// Digest identifies the output. It is empty if the bundle could not be rendered.
@@ -30,6 +30,8 @@ type Report struct {
 	Unchanged  int                      `json:"unchanged"`
 	Hooks      []Hook                   `json:"hooks,omitempty"`
 	Migrations []engine.Migration       `json:"migrations,omitempty"`
+	// Paused holds the changes that follow once their objects are unpaused.
+	Paused []Change `json:"paused,omitempty"`
 	// HelmReleases are those that are taken over, as namespace/name.
 	HelmReleases []string `json:"helmReleases,omitempty"`
 	// Regenerated names the Secrets and keys that get new generated values.
@@ -64,6 +66,10 @@ type Change struct {
 	Why       string `json:"why,omitempty"`
 	Restarts  bool   `json:"restarts,omitempty"`
 	Diff      string `json:"diff,omitempty"`
+	// SecretValueChanges means that a key of a Secret gets another value, or goes.
+	SecretValueChanges bool `json:"secretValueChanges,omitempty"`
+
+	onlyChangesOwner bool
 }
 
 // Hook is a hook that runs.
@@ -74,10 +80,10 @@ type Hook struct {
 	Component string `json:"component"`
 }
 
-// NewReport masks a forecast. With full, objects that are created get a diff too.
+// NewReport masks a preview. With full, objects that are created get a diff too.
 func NewReport(bundle string, f *engine.Preview, full bool) *Report {
 	secrets := SecretsOf(f.Plan)
-	for _, c := range f.Changes {
+	for _, c := range slices.Concat(f.Changes, f.Paused) {
 		secrets = append(secrets, c.Before, c.After)
 	}
 	mask := NewMask(f.Secrets, secrets)
@@ -98,17 +104,27 @@ func NewReport(bundle string, f *engine.Preview, full bool) *Report {
 		}
 	}
 	for _, c := range f.Changes {
-		change := Change{Action: c.Action, ID: c.ID, Version: c.Version, Phase: c.Phase, Component: c.Component, Why: mask.Text(c.Why), Restarts: c.Restarts}
-		if c.Before != nil || full && c.After != nil {
-			change.Diff = diff(mask.Pair(c.Before, c.After, c.Tainted))
-		}
-		r.Changes = append(r.Changes, change)
+		r.Changes = append(r.Changes, masked(c, mask, full))
+	}
+	for _, c := range f.Paused {
+		r.Paused = append(r.Paused, masked(c, mask, full))
 	}
 	for _, hook := range f.Hooks {
 		r.Hooks = append(r.Hooks, Hook{Event: hook.Event, ID: hook.ID, Phase: hook.Phase, Component: hook.Component})
 	}
 	r.Changed = r.Changed || f.Held || len(r.Changes)+len(r.Hooks)+len(r.Migrations)+len(r.HelmReleases) > 0
 	return r
+}
+
+func masked(c decide.Change, mask Mask, full bool) Change {
+	change := Change{
+		Action: c.Action, ID: c.ID, Version: c.Version, Phase: c.Phase, Component: c.Component, Why: mask.Text(c.Why),
+		Restarts: c.Restarts, SecretValueChanges: c.ChangesSecretValue(), onlyChangesOwner: onlyChangesOwner(c),
+	}
+	if c.Before != nil || full && c.After != nil {
+		change.Diff = diff(mask.Pair(c.Before, c.After, c.Tainted))
+	}
+	return change
 }
 
 // SecretsOf returns the Secrets of a plan, which may be nil, and of its hooks.

@@ -182,7 +182,8 @@ var _ = Describe("A password that a chart generates", func() {
 		old, change := keyOf("password"), "key password of "+db().String()
 
 		regenerate(b, "db/password").run()
-		Expect(b.awaitPendingPlan(installed).Changes).To(ConsistOf("regenerate "+change, "update "+db().String()))
+		Expect(b.awaitPendingPlan(installed).Changes).To(ConsistOf("regenerate "+change,
+			"update "+db().String()+" (a value changes)"))
 
 		By("withdrawing the request")
 		b.patch(`metadata: {annotations: {%s: null}}`, v1alpha1.RegenerateAnnotation)

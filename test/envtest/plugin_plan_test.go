@@ -157,6 +157,8 @@ var _ = Describe("kubectl bundle plan", func() {
 			reporting.DriftPolicy = v1alpha1.DriftPolicyReport
 			Expect(b.planFor(0, reporting).Warnings).To(HaveLen(3))
 			p = b.planByName(1)
+			Expect(kubectlBundle("plan", b.name()).exitsWith(1).stdout).To(MatchRegexp(
+				`Once unpaused\n.*` + paused.String() + `\n(.*\n)+ +-  mode: theirs\n +\+  mode: a\n`))
 			forgetRequests()
 		})
 		Expect(p.Changes).To(ConsistOf(

@@ -33,6 +33,7 @@ func (x *Executor) beginComponents(ctx context.Context, phase *order.Phase) erro
 				return fmt.Errorf("retiring Helm release %s: %w", c.Release, err)
 			}
 			x.Revisions.Retired = append(x.Revisions.Retired, c.Release)
+			x.Revisions.Caution(helmrelease.RetiredNotice(namespace, name))
 		}
 		x.BeginRun(c)
 	}

@@ -18,12 +18,14 @@ import (
 	"github.com/platformbundle/operator/internal/model/order"
 )
 
-// fixedFields lists, by built-in kind, the fields that are known not to change. It stands in for a dry run that is denied.
+// fixedFields lists, by built-in kind, the fields that cannot change. It spares them a dry run of other changes, and
+// stands in for one that is denied.
 var fixedFields = map[string]string{
 	"ClusterRoleBinding":    "roleRef",
 	"CSIDriver":             "spec.attachRequired spec.volumeLifecycleModes",
 	"DaemonSet":             "spec.selector",
 	"Deployment":            "spec.selector",
+	"EndpointSlice":         "addressType",
 	"IngressClass":          "spec.controller",
 	"Job":                   "spec.template spec.selector spec.completions spec.completionMode spec.podFailurePolicy",
 	"PersistentVolume":      "spec.csi spec.hostPath spec.local spec.nfs spec.nodeAffinity spec.volumeMode",
@@ -31,12 +33,17 @@ var fixedFields = map[string]string{
 	"Pod":                   "spec",
 	"PriorityClass":         "value preemptionPolicy",
 	"ReplicaSet":            "spec.selector",
+	"ResourceClaim":         "spec",
+	"ResourceClaimTemplate": "spec",
+	"ResourceQuota":         "spec.scopes spec.scopeSelector",
 	"RoleBinding":           "roleRef",
 	"RuntimeClass":          "handler",
 	"Secret":                "type",
-	"Service":               "spec.clusterIP spec.loadBalancerClass",
+	"Service":               "spec.clusterIP spec.clusterIPs spec.ipFamilies spec.healthCheckNodePort spec.loadBalancerClass",
+	"ServiceCIDR":           "spec.cidrs",
 	"StatefulSet":           "spec.selector spec.serviceName spec.podManagementPolicy spec.volumeClaimTemplates",
 	"StorageClass":          "provisioner parameters reclaimPolicy volumeBindingMode",
+	"VolumeAttributesClass": "driverName parameters",
 }
 
 // suspects returns the fields of a change that the server is likely to refuse to change.
@@ -62,7 +69,7 @@ func (x *Executor) previewRecreation(ctx context.Context, p *Previewed) error {
 	w, fields := p.write, suspects(p)
 	// The answer could cost the object its life, or is likely to stall the bundle.
 	matters := fields != nil || p.Step.Policy.Recreate && !order.Protected(p.ID)
-	if !matters && (p.ID.Is(manifest.CRD) || !changesContent(p.Change)) {
+	if !matters && (manifest.BuiltIn(p.ID.Group) || !changesContent(p.Change)) {
 		return nil
 	}
 	body, err := json.Marshal(p.After)
@@ -102,12 +109,8 @@ func (x *Executor) previewRecreation(ctx context.Context, p *Previewed) error {
 	return nil
 }
 
-// changesContent is false for a change of metadata alone, and of a ConfigMap's or a Secret's data, which any that is
-// not marked immutable takes.
+// changesContent is false for a change of metadata alone.
 func changesContent(c decide.Change) bool {
-	if c.ID.Is(manifest.ConfigMap) || c.ID.Is(manifest.Secret) {
-		return false
-	}
 	before, after := maps.Clone(c.Before), maps.Clone(c.After)
 	delete(before, "metadata")
 	delete(after, "metadata")

@@ -22,7 +22,7 @@ type Runner struct {
 	// Redact blanks Secret values out of a text about an object.
 	Redact func(*manifest.Object, string) string
 	// Save stores the changes of a run.
-	Save    func(context.Context) error
+	Save func(context.Context) error
 }
 
 // Hold is why a stage has not finished.
