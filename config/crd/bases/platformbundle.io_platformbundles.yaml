@@ -1335,7 +1335,9 @@ spec:
                 description: Plan is the output that waits for approval.
                 properties:
                   changes:
-                    description: Changes names the first 50 changes, removals first.
+                    description: |-
+                      Changes names the first 50 changes, each as regenerate, remove, recreate, keep, update, adopt or create, in that
+                      order. A Secret whose value changes is flagged.
                     items:
                       maxLength: 256
                       type: string
@@ -1343,7 +1345,8 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   create:
-                    description: Create is how many objects are new to the bundle.
+                    description: Create is how many objects are new to the bundle,
+                      whether they are created or adopted.
                     format: int32
                     type: integer
                   digest:
@@ -1351,14 +1354,16 @@ spec:
                       the platformbundle.io/approve annotation must have.
                     type: string
                   remove:
-                    description: Remove is how many objects leave the bundle.
+                    description: Remove is how many objects leave the bundle, whether
+                      they are deleted or kept.
                     format: int32
                     type: integer
                   summary:
                     description: Summary counts the changes in one line.
                     type: string
                   update:
-                    description: Update is how many objects change.
+                    description: Update is how many objects change, in place or by
+                      being recreated.
                     format: int32
                     type: integer
                   versions:
