@@ -124,9 +124,7 @@ func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.
 	if err != nil {
 		return nil, err
 	}
-	if query.Stateless = lack != ""; query.Stateless {
-		query.State = offline.NoState()
-	}
+	query.Stateless = lack != ""
 	forecast, err := engine.Ask(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("planning bundle %s: %w", wanted.name, err)

@@ -53,7 +53,9 @@ func (p *pass) claim(plan *order.Plan) bool {
 }
 
 func (p *pass) serveRollback() {
-	if !p.revisions.TakeRollbackRequest(p.goal) {
+	// Whether a new spec makes a revision, and so what there is to go back from, is known once it is built.
+	undecided := p.revisions.Complete && p.situation().State == revision.Building && !p.builder.HasBuilt(p.goal)
+	if undecided || !p.revisions.TakeRollbackRequest(p.goal) {
 		return
 	}
 	refusal := p.rollBack("was rolled back on request")
@@ -64,12 +66,12 @@ func (p *pass) serveRollback() {
 
 // rollBack starts a revision that restores the last success from the store, or says why it cannot.
 func (p *pass) rollBack(what string) (refusal string) {
-	revisions := p.revisions
-	if refusal := revisions.RollbackRefusal(p.goal); refusal != "" {
+	revisions, around := p.revisions, p.session.cluster.Surroundings()
+	if refusal := revisions.RollbackRefusal(p.goal, around); refusal != "" {
 		return refusal
 	}
 	revisions.Doubt(revisions.PreviousObjects, p.executor.Unsure) // The forms of CRDs are about to be trusted.
-	target := revisions.RollbackTarget(p.session.cluster.Surroundings())
+	target := revisions.RollbackTarget(around)
 	if !p.claim(target.Plan) {
 		return "another bundle now holds some of the earlier revision's objects"
 	}

@@ -87,6 +87,9 @@ func (e *Engine) Pass(
 	report, err := e.newPass(s, bundle, peers).run(guard.around(ctx))
 	err = cmp.Or(guard.err(), err)
 	e.recoverFrom(ctx, s, err)
+	if err != nil {
+		err = redactedError{err, s.secrets().Text(err.Error())}
+	}
 	return report, err
 }
 

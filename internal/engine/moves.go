@@ -82,7 +82,7 @@ func (p *pass) demandOf(built *release.Release) *ownership.Demand {
 	return d
 }
 
-// declareDemand tells the other bundles what the spec asks of them, unless a build is about to say so better.
+// declareDemand tells the other bundles what the spec asks of them.
 func (p *pass) declareDemand() {
 	var d *ownership.Demand
 	state := p.situation().State
@@ -93,7 +93,8 @@ func (p *pass) declareDemand() {
 	case state == revision.Suspended, state == revision.WaitingForDependency:
 		d = p.demandOf(nil)
 	default:
-		return
+		d = p.demandOf(nil)
+		d.Building = true
 	}
 	if !p.engine.moves.Declare(p.goal.PlatformBundle, d) {
 		return
@@ -129,6 +130,7 @@ func (p *pass) awaitsHandover() bool {
 // must not: two bundles that trade components would wait for each other.
 func (p *pass) handOver(ctx context.Context) error {
 	m, demands := &p.session.move, p.engine.moves.DemandsOn(p.goal.Name)
+	demands = slices.DeleteFunc(demands, func(d *ownership.Demand) bool { return d.Building && !p.goal.Deleted() })
 	if stays, known := p.whatStays(); known && len(demands) > 0 {
 		for entry, taker := range p.revisions.HandOver(stays, demands, p.session.cluster.Surroundings()) {
 			log.FromContext(ctx).V(1).Info("Handed over", "object", entry.ID.String(), "to", taker)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/certs"
@@ -27,6 +28,15 @@ const (
 	maxChangeLength = 256
 )
 
+const (
+	// dryRunBudget keeps a webhook that hangs from holding up the pass.
+	dryRunBudget = 3 * time.Second
+	// previewRetry paces a preview that could not read every object.
+	previewRetry = 10 * time.Second
+)
+
+func isTransient(f *fault.Fault) bool { return f.Class == fault.Transient }
+
 // previewPending works out status.plan for the output that waits for approval. It is stored, and made again only when
 // the rollout before it has moved on, so that waiting costs no request.
 func (p *pass) previewPending(ctx context.Context) error {
@@ -35,7 +45,7 @@ func (p *pass) previewPending(ctx context.Context) error {
 		return nil
 	}
 	after := digest.Of(strconv.FormatBool(revisions.Complete), fmt.Sprint(revisions.Settled))
-	if revisions.Preview != nil && revisions.Preview.After == after {
+	if known := revisions.Preview; known != nil && (known.After == after || p.clock.Before(p.session.previewAgain)) {
 		return nil
 	}
 	draft, cluster := revisions.Draft(), p.session.cluster
@@ -44,6 +54,7 @@ func (p *pass) previewPending(ctx context.Context) error {
 	x := &execute.Executor{
 		Cluster: cluster, Goal: goal, Revisions: draft, Claims: p.engine.claims, Memory: execute.NewMemory(),
 		Clock: &execute.Clock{Now: p.clock.Now}, Kinds: kube.NewKinds(cluster), Secrets: p.session.secrets,
+		DryRunsEnd: time.Now().Add(dryRunBudget),
 	}
 	ctx = readonly.Unless(ctx, func(context.Context) error { return readonly.ErrWrite })
 	v := newPreviewer(ctx, x, certs.NewKeeper(p.engine.Options.Options, cluster))
@@ -55,6 +66,10 @@ func (p *pass) previewPending(ctx context.Context) error {
 		if step.Placeholder && cluster.Watches.Namespace(step.ID.Name) == nil {
 			v.result.Changes = append(v.result.Changes, decide.Change{Action: decide.Create, ID: step.ID})
 		}
+	}
+	if slices.ContainsFunc(v.result.Faults, isTransient) {
+		after, p.session.previewAgain = "", time.Now().Add(previewRetry)
+		p.clock.WakeAt(p.session.previewAgain)
 	}
 	status := planStatus(v.result)
 	status.Versions = history.Versions(revisions.Current, revisions.Pending)
@@ -96,8 +111,12 @@ func planStatus(preview *Preview) v1alpha1.PlanStatus {
 	for _, entry := range statusVerbs {
 		count[entry.verb] = list(entry.word, byVerb[entry.verb])
 	}
-	if n := len(preview.Faults); n > 0 {
-		counts = append(counts, fmt.Sprintf("%d that would stall the bundle", n))
+	stalls := len(slices.DeleteFunc(slices.Clone(preview.Faults), isTransient))
+	if stalls > 0 {
+		counts = append(counts, fmt.Sprintf("%d that would stall the bundle", stalls))
+	}
+	if unread := len(preview.Faults) - stalls; unread > 0 {
+		counts = append(counts, fmt.Sprintf("%d that cannot be read for now", unread))
 	}
 	return v1alpha1.PlanStatus{
 		Digest: preview.Plan.Digest, Summary: cmp.Or(strings.Join(counts, ", "), "no change to objects other than hooks"),

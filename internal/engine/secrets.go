@@ -43,3 +43,13 @@ func (s *session) secrets() *redact.Set {
 	}
 	return r.set
 }
+
+// redactedError is an error whose text is fit for the status and the log.
+type redactedError struct {
+	cause error
+	text  string
+}
+
+func (e redactedError) Error() string { return e.text }
+
+func (e redactedError) Unwrap() error { return e.cause }

@@ -29,6 +29,8 @@ type session struct {
 	steady *steady
 	// degradedSince is when a bundle that still shows Ready stopped being so.
 	degradedSince time.Time
+	// previewAgain is when to repeat a preview that could not read every object.
+	previewAgain time.Time
 	// losses is guarded by Engine.mu.
 	losses losses
 }

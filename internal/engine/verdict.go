@@ -146,7 +146,7 @@ func (p *pass) rolloutVerdict(found progress) Verdict {
 		}
 		return verdict
 	case len(round.Waiting) > 0:
-		return progressing("injecting the CA: " + fault.Few(round.Waiting, 3, "; "))
+		return progressing("injecting the CA: " + p.session.secrets().Text(fault.Few(round.Waiting, 3, "; ")))
 	case state != revision.Ready:
 		return progressing("checking the sources before pruning")
 	}

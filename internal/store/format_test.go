@@ -24,6 +24,8 @@ import (
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
+var regenerations = []release.Regeneration{{Namespace: "ns", Name: "db", Key: "password", Token: "1"}}
+
 func fixture(t *testing.T, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile("testdata/format1/" + name)
@@ -73,6 +75,13 @@ func TestFormat1KeepsOpening(t *testing.T) {
 		Rollback: &Rollback{Spec: "sha256:given-up", Rejected: map[string]string{"app": "sha256:inputs"}, Message: "revision 6 failed"},
 		Injected: []manifest.ID{manifest.NewID(manifest.APIService, "", "v1.example.com")}, Cautions: []string{"a preflight's warning"},
 		Left: []string{"Namespace old is no longer in the bundle and was left in place: it is marked keep"}, LeftUnnamed: 4,
+		LeftObjects: []manifest.ID{manifest.NewID(manifest.Namespace, "", "old")}, Generation: 9, Secrets: []string{"a password"},
+		RegenerateToken: "ns/db/password@1", Regenerating: regenerations,
+		Preview: &Preview{After: "sha256:progress", Status: v1alpha1.PlanStatus{
+			Digest: "sha256:pending", Summary: "1 to remove, 1 to update, 1 to create", Create: 1, Update: 1, Remove: 1,
+			Changes:  []string{"remove ConfigMap ns/old"},
+			Versions: []v1alpha1.VersionChange{{Component: "app", From: "1.1.0", To: "1.2.0"}},
+		}},
 	}))
 
 	namespace, job := manifest.NewID(manifest.Namespace, "", "ns"), manifest.NewID(manifest.Job, "ns", "setup")
@@ -103,6 +112,8 @@ func TestFormat1KeepsOpening(t *testing.T) {
 		SharedCRDs:   []string{"gadgets.example.com"},
 		ReadsSecrets: true, Given: "sha256:given", Resolved: "v1.1.0",
 		Sight: release.Sight{Digest: "sha256:sight", Lookups: []release.Lookup{{APIVersion: "v1", Kind: "Secret", Namespace: "ns", Name: "password"}}}, Takeover: release.TakeoverAsIs,
+		OpenEnded: true, Regenerated: regenerations,
+		Dropped: []release.DroppedField{{Object: manifest.NewID(manifest.Service, "ns", "web"), Path: ".spec.misplaced"}},
 		Policy: release.Policy{
 			Adopt: true, Recreate: true,
 			Ignore: []v1alpha1.IgnoreRule{{

@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"encoding/json"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -58,6 +59,16 @@ spec:
 	It("stays hidden in an uninstall after a restart", func() {
 		deny("DELETE")
 		cluster.whileOperatorIsDown(b.delete)
+		expectHidden()
+	})
+
+	It("stays hidden when it is a hook that cannot be deleted", func() {
+		template := reporting(".Values.password")
+		hook := strings.Replace(template, "name: report", "name: report, annotations: {helm.sh/hook: pre-upgrade}", 1)
+		Expect(hook).NotTo(Equal(template))
+		b.upgrade(withValuesFrom(fromTemplate("app", hook), secretNamed("values")))
+		deny("DELETE")
+		setPassword(next)
 		expectHidden()
 	})
 

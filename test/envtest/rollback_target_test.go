@@ -28,4 +28,16 @@ var _ = Describe("A change that makes no revision", func() {
 			return inlineText("app", "# A comment.\n"+bad.Source.Inline)
 		}),
 	)
+
+	It("does not use up a rollback that is requested before it is built", func() {
+		bad := inline("app", configMap("settings", "bad"))
+		b := install(inline("app", configMap("settings", "good")))
+		b.upgrade(bad)
+		cluster.whileOperatorIsDown(func() {
+			b.change(withOptions(bad, `recreate: true`))
+			b.patch(`metadata: {annotations: {%s: now}}`, v1alpha1.RollbackAnnotation)
+		})
+		b.awaitStalled(v1alpha1.ReasonRolledBack)
+		Expect(configMapNamed("settings")).To(haveMode("good"))
+	})
 })

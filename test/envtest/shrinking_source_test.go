@@ -29,6 +29,8 @@ var _ = Describe("A source that shrinks with no change of spec", func() {
 		b.reconcile()
 		Expect(b.awaitPendingPlan("")).To(HaveField("Remove", BeEquivalentTo(9)))
 		Expect(b.verdict(Default).Message).To(mention("component app has lost 9 of its 10 objects", "kubectl bundle approve"))
+		b.change(withOptions(fromURL("app", publish(1)), `recreate: true`))
+		b.await(verdict{Reason: v1alpha1.ReasonAwaitingApproval}, "lost 9 of its 10")
 		cluster.restartOperator()
 		b.reconcile()
 		Expect(first(10)).To(HaveEach(survive()))

@@ -15,6 +15,7 @@ import (
 	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/engine/ownership"
 	"github.com/platformbundle/operator/internal/engine/revision"
+	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/hooks"
@@ -43,6 +44,8 @@ type Executor struct {
 	Certs *certs.Round
 	// Open and Built are as in decide.Policy. A certificate that cannot be issued may still close the rollout.
 	Open, Built bool
+	// DryRunsEnd, unless it is zero, is when a preview stops asking the server.
+	DryRunsEnd time.Time
 	// Save stores the record.
 	Save func(context.Context) error
 	// Secrets returns what must stay out of messages.
@@ -116,3 +119,6 @@ func (x *Executor) note(text string) {
 func (x *Executor) redact(object *manifest.Object, text string) string {
 	return x.Secrets().Text(redact.Of(object.SecretValues()...).Text(text))
 }
+
+// quote returns an error's text, fit for the status.
+func (x *Executor) quote(err error) string { return x.Secrets().Text(fault.Steady(err.Error())) }

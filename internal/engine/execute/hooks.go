@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/internal/engine/decide"
-	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/helmrelease"
 	"github.com/platformbundle/operator/internal/kube/hooks"
@@ -111,7 +110,7 @@ func (x *Executor) AdvanceRun(ctx context.Context, c *release.Component, run *ho
 	hold, err := runner.Advance(ctx, c, run)
 	if kube.Answered(err) {
 		// It holds up this component, and not the bundle's certificates or repairs.
-		hold, err = cmp.Or(hold, &hooks.Hold{Detail: "its hooks wait: " + fault.Steady(err.Error())}), nil
+		hold, err = cmp.Or(hold, &hooks.Hold{Detail: "its hooks wait: " + x.quote(err)}), nil
 		hold.Pause = RecheckEvery
 	}
 	if hold != nil && hold.Pause > 0 {

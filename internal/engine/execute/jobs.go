@@ -8,7 +8,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/kube/hooks"
@@ -41,7 +40,7 @@ func (x *Executor) ReleaseJobs(ctx context.Context, all bool) error {
 		switch {
 		case err == nil, apierrors.IsNotFound(err), x.Cluster.NamespaceGone(id):
 		case kube.Answered(err) && (!all || apierrors.IsForbidden(err)):
-			x.note(id.String() + " may keep the operator's finalizer: " + fault.Steady(err.Error()))
+			x.note(id.String() + " may keep the operator's finalizer: " + x.quote(err))
 			x.Clock.WakeIn(pollEvery)
 		default:
 			return fmt.Errorf("removing the finalizer of %s: %w", id, err)

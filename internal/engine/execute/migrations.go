@@ -43,7 +43,7 @@ func (x *Executor) Migrate(ctx context.Context, open bool) Migrations {
 			entry, status := x.entry(step.ID), v1alpha1.MigrationStatus{CRD: step.ID.Name, Stage: stagePending}
 			if open {
 				outcome := x.advanceMigration(ctx, step, entry, time.Until(deadline))
-				found.Waiting = append(found.Waiting, step.ID.String()+" "+cmp.Or(outcome.Waiting, "is about to drop its old versions"))
+				found.Waiting = append(found.Waiting, step.ID.String()+" "+cmp.Or(x.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
 				if len(outcome.Losses) > 0 && found.Failure == nil {
 					found.Failure = prepare.UnsafeChange(step.ID, outcome.Losses)
 					found.Failure.Message = x.plan().Place(step) + ": " + step.ID.String() + " " + found.Failure.Message
@@ -91,7 +91,7 @@ func (x *Executor) advanceMigration(ctx context.Context, step *order.Step, entry
 		x.Clock.WakeIn(0) // Once it has finished, the next pass applies the CRD as it is declared.
 	}
 	if err != nil { // It holds up this CRD, and not the bundle's certificates or repairs.
-		outcome = crdmigrate.Outcome{Waiting: "cannot be migrated for now: " + x.Secrets().Text(fault.Steady(err.Error())), RetryAfter: RecheckEvery}
+		outcome = crdmigrate.Outcome{Waiting: "cannot be migrated for now: " + x.quote(err), RetryAfter: RecheckEvery}
 	} else if outcome.Finished {
 		outcome.RetryAfter = time.Second
 	}

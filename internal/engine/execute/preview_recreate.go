@@ -72,6 +72,11 @@ func (x *Executor) previewRecreation(ctx context.Context, p *Previewed) error {
 	if !matters && (manifest.BuiltIn(p.ID.Group) || !changesContent(p.Change)) {
 		return nil
 	}
+	if !x.DryRunsEnd.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, x.DryRunsEnd)
+		defer cancel()
+	}
 	body, err := json.Marshal(p.After)
 	if err != nil {
 		return err
@@ -83,7 +88,7 @@ func (x *Executor) previewRecreation(ctx context.Context, p *Previewed) error {
 		fields = refused
 	case err == nil, !matters:
 		return nil
-	case !apierrors.IsForbidden(err):
+	case !apierrors.IsForbidden(err) && ctx.Err() == nil:
 		if refusal := apply.Classify(err); refusal.Class != fault.Transient {
 			p.Warning = "may be refused: in a dry run it " + x.redact(p.Step.Object, refusal.Detail)
 		}

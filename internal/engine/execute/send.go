@@ -34,7 +34,7 @@ func (x *Executor) send(ctx context.Context, w *write) (err error) {
 		default:
 			return err
 		}
-		w.action = decide.Action{Verb: decide.NeedLive}
+		w.action, w.Immutable = decide.Action{Verb: decide.NeedLive}, nil
 	}
 	return err
 }

@@ -26,6 +26,8 @@ type Demand struct {
 	// Unrendered holds its new components whose objects are not known, and will not be soon: the build has failed, or
 	// waits for a dependency, an earlier phase or the end of a suspension.
 	Unrendered []v1alpha1.Component
+	// Building means that the build still runs, so that a holder who can wait will learn more.
+	Building bool
 }
 
 // binds reports whether a bundle that runs as an account has to heed the demand. A weaker identity must not be able to
@@ -72,7 +74,9 @@ func (m *Moves) Declare(bundle *v1alpha1.PlatformBundle, d *Demand) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	before := m.demands[bundle.Name]
-	m.built[bundle.Name] = bundle.Generation
+	if d == nil || !d.Building {
+		m.built[bundle.Name] = bundle.Generation
+	}
 	if d == nil || len(d.Objects)+len(d.Unrendered) == 0 {
 		delete(m.demands, bundle.Name)
 		return false

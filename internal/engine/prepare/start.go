@@ -81,6 +81,10 @@ func (b *Builder) start(
 func newSecrets(result build.Result, known []string) []string {
 	for _, c := range result.Release.Components() {
 		if c.ReadsSecrets || len(c.LookedUp) > 0 {
+			if result.Plan == nil {
+				// A chart that looks up its own Secret now finds what it has rendered, which the stored release hides.
+				known = slices.Concat(known, result.Release.SecretData())
+			}
 			isKnown := func(secret string) bool { return slices.Contains(known, secret) }
 			return result.Release.Holding(slices.DeleteFunc(slices.Clone(result.Secrets), isKnown))
 		}

@@ -135,9 +135,9 @@ func (r *Revisions) Doubt(forms map[manifest.ID]*manifest.Object, unsure func(*s
 	if r.Complete || r.Plan == nil {
 		return
 	}
-	for id, step := range r.Plan.Steps {
-		entry, form := r.Inventory[id], forms[id]
-		if entry != nil && form != nil && entry.Hash == form.Hash && step.Hash != form.Hash && unsure(entry, form) {
+	for id, entry := range r.Inventory {
+		step, form := r.Plan.Steps[id], forms[id]
+		if form != nil && (step == nil || entry.Hash == form.Hash && step.Hash != form.Hash) && unsure(entry, form) {
 			entry.Hash = ""
 		}
 	}

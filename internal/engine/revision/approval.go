@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/model/release"
@@ -12,7 +13,7 @@ import (
 // WhyHeld says why output takes an approval, if it does.
 func (r *Revisions) WhyHeld(goal Goal, output *release.Release) string {
 	var reasons []string
-	for _, s := range release.Shrunken(r.Current, output) {
+	for _, s := range release.Shrunken(output, r.unchangedBy(goal)) {
 		reasons = append(reasons, fmt.Sprintf(
 			"the source of component %s has lost %d of its %d objects with no change of spec",
 			s.Component, s.Dropped, s.Had))
@@ -21,6 +22,21 @@ func (r *Revisions) WhyHeld(goal Goal, output *release.Release) string {
 		reasons = append(reasons, "the bundle's approval is Manual")
 	}
 	return fault.Few(reasons, 3, ", and ")
+}
+
+// unchangedBy returns a function that finds the stored render of a component, if the goal asks for no other objects.
+func (r *Revisions) unchangedBy(goal Goal) func(*release.Component) *release.Component {
+	current, previous := r.Current.ByName(), r.Previous.ByName()
+	return func(c *release.Component) *release.Component {
+		old := current[c.Name]
+		if old != nil && old.Provisional && old.Content != c.Content {
+			old = previous[c.Name] // It holds the place of one that had yet to be rendered.
+		}
+		if old == nil || old.Spec == c.Spec || r.RolledBack(goal) || build.OnlyRulesDiffer(&goal.Spec, old) {
+			return old
+		}
+		return nil
+	}
 }
 
 func (r *Revisions) permits(goal Goal, output *release.Release, plan *order.Plan) bool {

@@ -1,6 +1,8 @@
 package revision
 
 import (
+	"slices"
+
 	"github.com/platformbundle/operator/internal/engine/ownership"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
@@ -41,7 +43,9 @@ func (r *Revisions) HandOver(stays *order.Plan, demands []*ownership.Demand, aro
 					r.warnOfGuess(hand(o.ID, taker), taker)
 				}
 			}
-			if goesWith(c, func(id manifest.ID) bool { return gone[id] }) {
+			hasGone := func(o *manifest.Object) bool { return gone[o.ID] }
+			expected := taker != "" && slices.ContainsFunc(c.Objects, hasGone)
+			if expected || goesWith(c, func(id manifest.ID) bool { return gone[id] }) {
 				components[c.Name] = true
 				delete(r.Runs, c.Name)
 			}

@@ -60,7 +60,7 @@ func (s *story) rollOut(spec, mode string) {
 }
 
 func (s *story) rollBack() {
-	NewWithT(s.t).Expect(s.RollbackRefusal(s.goal)).To(BeEmpty())
+	NewWithT(s.t).Expect(s.RollbackRefusal(s.goal, order.Surroundings{})).To(BeEmpty())
 	s.RollBack(s.goal, s.RollbackTarget(order.Surroundings{}), "was rolled back", now)
 }
 
@@ -91,6 +91,14 @@ func TestTheRollbackTargetIsTheLastOtherSuccess(t *testing.T) {
 		c.after(s)
 		NewWithT(t).Expect(modeOf(s.Previous)).To(Equal(c.want), name)
 	}
+}
+
+func TestThereIsNoGoingBackToWhatRuns(t *testing.T) {
+	s := newStory(t)
+	s.rollOut("1", "one")
+	s.begin("2", "two")
+	s.rollOut("1", "one")
+	NewWithT(t).Expect(s.RollbackRefusal(s.goal, order.Surroundings{})).To(ContainSubstring("same objects"))
 }
 
 func TestEachRevisionHasItsCause(t *testing.T) {
@@ -155,6 +163,9 @@ func TestNeedsApproval(t *testing.T) {
 	whole, shrunken := s.output("two", "a", "b", "c"), s.output("two", "a")
 	g.Expect(s.NeedsApproval(s.goal, whole)).To(BeFalse())
 	g.Expect(s.NeedsApproval(s.goal, shrunken)).To(BeTrue())
+
+	s.goal.Digest = "2"
+	g.Expect(s.NeedsApproval(s.goal, s.output("two", "a"))).To(BeFalse(), "a change of its spec")
 
 	s.goal.Spec.Approval = v1alpha1.ApprovalManual
 	s.goal.Annotations[v1alpha1.ApproveAnnotation] = shrunken.Plan.Digest

@@ -31,7 +31,7 @@ func (r *Revisions) TakeRollbackRequest(goal Goal) bool {
 }
 
 // RollbackRefusal says why the bundle cannot go back, if it cannot.
-func (r *Revisions) RollbackRefusal(goal Goal) string {
+func (r *Revisions) RollbackRefusal(goal Goal, around order.Surroundings) string {
 	switch {
 	case r.Previous == nil || r.Current == nil:
 		return "there is no earlier revision that succeeded"
@@ -39,6 +39,8 @@ func (r *Revisions) RollbackRefusal(goal Goal) string {
 		return "the last revision that succeeded is the one that runs"
 	case r.Rollback != nil:
 		return "the bundle is rolled back already"
+	case r.Complete && planOf(r.Previous, around).Digest == r.Plan.Digest:
+		return "the earlier revision that succeeded has the same objects as the one that runs"
 	}
 	return rollbackLosesValues(r.Record)
 }

@@ -14,12 +14,12 @@ type Shrinkage struct {
 
 // Shrunken returns the components whose new content may be a download that was cut short, or the wrong file: their
 // spec is unchanged, and most of their objects are gone. Where the download had no way to show its end, one is enough.
-func Shrunken(before, after *Release) []Shrinkage {
+// before returns a component's earlier render, or nil if there is none or its spec has changed.
+func Shrunken(after *Release, before func(*Component) *Component) []Shrinkage {
 	var found []Shrinkage
-	known := before.ByName()
 	for _, c := range after.Components() {
-		old := known[c.Name]
-		if old == nil || old.Spec != c.Spec || old.Content == c.Content {
+		old := before(c)
+		if old == nil || old.Content == c.Content {
 			continue
 		}
 		dropped := countDropped(old, c, after)

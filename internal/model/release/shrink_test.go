@@ -35,7 +35,6 @@ func TestShrunken(t *testing.T) {
 		"hashes have changed":      {before: "a-1x b-2x c", after: "a-3x b-4x c"},
 		"one succeeds only one":    {before: "a-1 a-2 a-3", after: "a-4", dropped: 2},
 		"they are elsewhere":       {before: "a b c", after: "a", elsewhere: "b c"},
-		"the spec has changed":     {before: "a b c", after: "a", change: func(c *release.Component) { c.Spec = "new" }},
 		"only values have changed": {before: "a b c", after: "a", change: func(c *release.Component) { c.Content = "old" }},
 		"it may have been cut":     {before: "a b c", after: "a b", change: func(c *release.Component) { c.OpenEnded = true }, dropped: 1},
 	} {
@@ -47,7 +46,8 @@ func TestShrunken(t *testing.T) {
 		if c.dropped > 0 {
 			want = []release.Shrinkage{{Component: "app", Dropped: c.dropped, Had: len(old.Objects)}}
 		}
-		got := release.Shrunken(releaseOf(old), releaseOf(changed, configMaps("other", "new", c.elsewhere)))
+		before := func(c *release.Component) *release.Component { return releaseOf(old).ByName()[c.Name] }
+		got := release.Shrunken(releaseOf(changed, configMaps("other", "new", c.elsewhere)), before)
 		NewWithT(t).Expect(got).To(Equal(want), name)
 	}
 }
