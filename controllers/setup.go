@@ -40,7 +40,7 @@ type Options struct {
 	AllowLoopbackSources bool
 	// SourceMirrors is the path of the file that lists source mirrors, if there is one.
 	SourceMirrors string
-	// RequireServiceAccount refuses the bundles that name no account.
+	// RequireServiceAccount refuses the bundles that name no ServiceAccount.
 	RequireServiceAccount bool
 	// Restored is called when the cluster has gone back in time, so that every cache of the process is wrong.
 	Restored func()
@@ -59,7 +59,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
-	manifest.PrepareTypes() // The first reading would spend a fifth of its time on it.
+	manifest.PrepareTypes() // The first build would spend a fifth of its time on it.
 	renderer := render.NewRenderer()
 	context.AfterFunc(ctx, renderer.Close)
 	fetcher := source.NewFetcher(source.Options{

@@ -91,7 +91,7 @@ func driftedOf(bundle *v1alpha1.PlatformBundle, report engine.Report) metav1.Con
 		for i, drift := range report.Drifts {
 			messages[i] = fault.Clip(drift.Message, maxDrift)
 		}
-		slices.Sort(messages) // They were found side by side.
+		slices.Sort(messages) // They were found concurrently.
 		reason := slices.MinFunc(report.Drifts, func(a, b decide.Drift) int { return cmp.Compare(a.Reason, b.Reason) }).Reason
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, string(reason), fault.Few(messages, 5, "; ")
 	}

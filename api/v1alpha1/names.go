@@ -74,9 +74,9 @@ const (
 	ReasonVerificationFailed Reason = "VerificationFailed"
 	// ReasonSubstitutionFailed means that a variable is undefined, or that a placeholder is malformed.
 	ReasonSubstitutionFailed Reason = "SubstitutionFailed"
-	// ReasonServiceAccountRequired means that the operator runs only bundles that name an account.
+	// ReasonServiceAccountRequired means that the operator runs only bundles that name a ServiceAccount.
 	ReasonServiceAccountRequired Reason = "ServiceAccountRequired"
-	// ReasonPermissionDenied means that the bundle's account may not do all that the bundle needs.
+	// ReasonPermissionDenied means that the bundle's ServiceAccount may not do all that the bundle needs.
 	ReasonPermissionDenied Reason = "PermissionDenied"
 	// ReasonSourceEmpty means that a source lost all its objects with no change of spec.
 	ReasonSourceEmpty Reason = "SourceEmpty"

@@ -88,8 +88,8 @@ type PlatformBundleSpec struct {
 	// +kubebuilder:validation:MaxItems=16
 	VarsFrom []VarsReference `json:"varsFrom,omitempty"`
 
-	// ServiceAccountRef is the account as which everything is read and written for this bundle. The default is the
-	// operator's own.
+	// ServiceAccountRef is the ServiceAccount as which everything is read and written for this bundle. The default
+	// is the operator's own.
 	// +optional
 	ServiceAccountRef *ObjectReference `json:"serviceAccountRef,omitempty"`
 
@@ -166,7 +166,7 @@ const (
 	DeletionPolicyPurge DeletionPolicy = "Purge"
 )
 
-// Phase is a set of components that are installed side by side.
+// Phase is a set of components that are installed concurrently.
 type Phase struct {
 	// Name identifies the phase.
 	// +kubebuilder:validation:MaxLength=63

@@ -134,7 +134,7 @@ const (
 type FailurePolicy string
 
 const (
-	// FailurePolicyRetry stays with the revision, which goes on if the cause is mended.
+	// FailurePolicyRetry stays with the revision, which goes on if the cause is fixed.
 	FailurePolicyRetry FailurePolicy = "Retry"
 	// FailurePolicyRollback goes back to the last revision that succeeded.
 	FailurePolicyRollback FailurePolicy = "Rollback"

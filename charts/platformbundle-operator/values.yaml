@@ -25,15 +25,15 @@ rbac:
   # Gives the operator every right, so that bundles need no serviceAccountRef. If false, it has only what it needs to
   # keep its state and to impersonate, and requireServiceAccount is implied.
   clusterAdmin: true
-  # With clusterAdmin false, the namespaces whose accounts the operator may impersonate. They must exist. None means all.
+  # With clusterAdmin false, the namespaces whose ServiceAccounts the operator may impersonate. They must exist. None means all.
   impersonateNamespaces: []
 
 # Refuses bundles that have no serviceAccountRef.
 requireServiceAccount: false
 
 admissionPolicy:
-  # Lets only those who may impersonate a bundle's account write that bundle. Without it, whoever may write a bundle
-  # has the rights of every account that the operator may impersonate.
+  # Lets only those who may impersonate a bundle's ServiceAccount write that bundle. Without it, whoever may write a bundle
+  # has the rights of every ServiceAccount that the operator may impersonate.
   enabled: true
 
 serviceAccount:

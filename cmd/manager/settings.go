@@ -54,7 +54,7 @@ func parseFlags() settings {
 	return s
 }
 
-// check finds the mistakes that waiting would not mend.
+// check finds the mistakes that waiting would not fix.
 func (s settings) check() error {
 	if flag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q: write a flag's value as --flag=value", flag.Arg(0))

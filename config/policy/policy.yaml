@@ -1,6 +1,6 @@
 # Generated from charts/platformbundle-operator by `make generate`. Do not edit.
 ---
-# A bundle acts with the rights of its account, so only those who may impersonate that account may direct it.
+# A bundle acts with the rights of its ServiceAccount, so only those who may impersonate that ServiceAccount may direct it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -65,7 +65,7 @@ spec:
     message: only those who may impersonate a bundle's service account may write that bundle
     messageExpression: >-
       request.userInfo.username + ' may not ' + variables.action + ' this bundle: it runs as the service account ' +
-      variables.before['namespace'] + '/' + variables.before['name'] + ', and they lack the verb impersonate on that account' +
+      variables.before['namespace'] + '/' + variables.before['name'] + ', and they lack the verb impersonate on that ServiceAccount' +
       (variables.before == variables.operator ? ". It is the operator's own, which a bundle with no spec.serviceAccountRef uses" : '')
   - expression: >-
       request.operation == 'DELETE' || variables.action == '' ||
@@ -75,7 +75,7 @@ spec:
     message: only those who may impersonate a bundle's service account may write that bundle
     messageExpression: >-
       request.userInfo.username + ' may not ' + variables.action + ' this bundle: it would run as the service account ' +
-      variables.after['namespace'] + '/' + variables.after['name'] + ', and they lack the verb impersonate on that account' +
+      variables.after['namespace'] + '/' + variables.after['name'] + ', and they lack the verb impersonate on that ServiceAccount' +
       (variables.after == variables.operator ? ". It is the operator's own, which a bundle with no spec.serviceAccountRef uses" : '')
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -42,7 +42,7 @@ func (b *bench) runHelm(ctx context.Context, s *stage, w workload) (time.Duratio
 	return time.Since(began), nil
 }
 
-// runHelmfile installs the releases of a phase side by side, each needing those of the phase before.
+// runHelmfile installs the releases of a phase concurrently, each needing those of the phase before.
 func (b *bench) runHelmfile(ctx context.Context, s *stage, w workload) (time.Duration, error) {
 	file := fmt.Appendf(nil, "repositories: [{name: bench, url: %q}]\nhelmDefaults: {wait: true, createNamespace: true}\nreleases:\n", b.repo.URL)
 	var needs []string

@@ -7,7 +7,7 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// Injections returns the objects outside the bundle that Finish would give the CA, and those that it would let go of.
+// Injections returns the objects outside the bundle that Finish would give the CA, and those that it would release.
 func (r *Round) Injections() (given, released []manifest.ID) {
 	callers, whole := r.outsideCallers()
 	var wanted []manifest.ID

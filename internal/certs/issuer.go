@@ -18,7 +18,7 @@ import (
 type issuer struct {
 	// Authority is nil while there is none.
 	*pki.Authority
-	// key is the authority's key in the vault. That of the bundle's own is empty.
+	// key is the authority's key in the CA Secret. That of the bundle's own is empty.
 	key string
 	// source is the Secret of the user's CA, or zero.
 	source       manifest.ID
@@ -63,7 +63,7 @@ func (i *issuer) rootsOf(certificate *release.Certificate) pki.Certificates {
 	return i.RootsOf(keyOf(certificate.Secret))
 }
 
-// keyOf is how the vault names a Secret.
+// keyOf is how the CA Secret names a Secret.
 func keyOf(secret manifest.ID) string { return secret.Namespace + "/" + secret.Name }
 
 // profile fills in the kind of key where a certificate leaves it to the authority.
@@ -80,11 +80,11 @@ func (r *Round) follow(ctx context.Context, i *issuer) error {
 	if i.external() {
 		r.readCA(i)
 	}
-	i.Authority = r.vault.Authorities[i.key]
+	i.Authority = r.caSecret.Authorities[i.key]
 	if i.Authority == nil {
 		i.Authority = r.recoverRoots(i)
 	} else {
-		r.passOldVault(i)
+		r.passOldCASecret(i)
 	}
 	if r.yieldsToMesh(i) {
 		i.Authority = nil
@@ -105,7 +105,7 @@ func (r *Round) follow(ctx context.Context, i *issuer) error {
 	case err != nil:
 		return fmt.Errorf("making a root: %w", err)
 	case i.Authority != nil:
-		r.vault.Authorities[i.key] = i.Authority
+		r.caSecret.Authorities[i.key] = i.Authority
 	}
 	return nil
 }
@@ -125,7 +125,7 @@ func (r *Round) readCA(i *issuer) {
 	default:
 		var err error
 		if i.policy.CA, err = pki.ParseSigner(s.data, r.now); err != nil {
-			// If the bundle brings the Secret, only a rollout can mend it.
+			// If the bundle brings the Secret, only a rollout can fix it.
 			r.stall(invalid(err.Error()+"; put a valid CA there. Existing certificates stay until then"), r.plan.Steps[i.source] == nil)
 			r.wakeAt(r.now.Add(recheckCA))
 		} else {

@@ -32,7 +32,7 @@ type Keeper struct {
 	Options
 	cluster *kube.Cluster
 
-	vault     *store.Vault
+	caSecret  *store.CASecret
 	secrets   map[manifest.ID]*secret
 	sightings map[string]*sighting
 	outsiders map[manifest.ID]*outsider
@@ -50,14 +50,14 @@ func NewKeeper(options Options, c *kube.Cluster) *Keeper {
 	}
 }
 
-// StartFrom spares the first round a read of the vault, unless that is nil. Only an empty one may be kept for so long:
+// StartFrom spares the first round a read of the CA Secret, unless that is nil. Only an empty one may be kept for so long:
 // should a CA be restored meanwhile, saving another fails with state.ErrStale before it is used.
-func (k *Keeper) StartFrom(empty *store.Vault) { k.vault = empty }
+func (k *Keeper) StartFrom(empty *store.CASecret) { k.caSecret = empty }
 
 // Lose notes which of the operator's Secrets are gone. If one held the CA, the next round writes it again.
 func (k *Keeper) Lose(gone func(types.UID) bool) {
-	if k.vault != nil {
-		k.vault.Lose(gone)
+	if k.caSecret != nil {
+		k.caSecret.Lose(gone)
 	}
 }
 
@@ -102,7 +102,7 @@ func (k *Keeper) Begin(
 	if err != nil || len(r.issuers) == 0 {
 		return r, err
 	}
-	return r, r.Store.SaveVault(ctx, r.vault)
+	return r, r.Store.SaveCASecret(ctx, r.caSecret)
 }
 
 // Preview is Begin with no write. A CA that it has to make lasts as long as the keeper.
@@ -112,13 +112,13 @@ func (k *Keeper) Preview(ctx context.Context, bundle *v1alpha1.PlatformBundle, r
 		clear(k.secrets)
 		return r, nil
 	}
-	if k.vault == nil {
+	if k.caSecret == nil {
 		var err error
-		if k.vault, err = k.Store.LoadVault(ctx, bundle.Name); err != nil {
+		if k.caSecret, err = k.Store.LoadCASecret(ctx, bundle.Name); err != nil {
 			return nil, err
 		}
 	}
-	k.vault.Account = k.cluster.Account
+	k.caSecret.Account = k.cluster.Account
 	r.issuers = issuersOf(bundle, p.Certificates)
 	if err := r.readSecrets(ctx); err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func (k *Keeper) Preview(ctx context.Context, bundle *v1alpha1.PlatformBundle, r
 
 // Changes says what a round may do to objects outside the bundle, besides keeping their CA current.
 type Changes struct {
-	// Inject allows a first injection, and Release lets go of objects that are no targets any more.
+	// Inject allows a first injection, and Release frees objects that are no targets any more.
 	Inject, Release bool
 	// Save stores the record, which lists an object before it is injected.
 	Save func(context.Context) error
@@ -161,11 +161,11 @@ func (r *Round) Finish(ctx context.Context, changes Changes) error {
 		}
 	}
 	r.describe()
-	if err := r.Store.SaveVault(ctx, r.vault); err != nil {
+	if err := r.Store.SaveCASecret(ctx, r.caSecret); err != nil {
 		return err
 	}
 	if r.Fault != nil && r.Fault.Reason == v1alpha1.ReasonMeshRootConflict {
-		r.vault = nil // The remedy may be to restore it, or to delete a Secret that nothing watches.
+		r.caSecret = nil // The remedy may be to restore it, or to delete a Secret that nothing watches.
 		r.wakeAt(r.now.Add(5 * time.Second))
 	}
 	return nil

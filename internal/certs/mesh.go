@@ -135,5 +135,5 @@ func (r *Round) rootWouldChange(i *issuer) *fault.Fault {
 		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "the mesh's root has expired: %s", rotate)
 	}
 	return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "the key of the mesh's root is lost: restore Secret %s/%s from a backup, or %s",
-		r.Store.Namespace(), store.VaultName(r.bundle.Name), rotate)
+		r.Store.Namespace(), store.CASecretName(r.bundle.Name), rotate)
 }

@@ -18,7 +18,7 @@ import (
 
 // outsider is what is remembered of the writes to one object outside the bundle.
 type outsider struct {
-	// writes paces both the retries of a refused write and a fight with another writer.
+	// writes paces both the retries of a refused write and a field conflict with another writer.
 	writes *rate.Limiter
 	// problem is the last refusal.
 	problem string

@@ -28,7 +28,7 @@ func (r *Round) rotate(ctx context.Context, i *issuer, callers []caller) {
 		r.wakeAt(r.now)
 	}
 	if len(behind) > 0 {
-		// The clock is not set back, or each repaired drift would start the overlap anew.
+		// The clock is not set back, or each repaired drift would start the overlap again.
 		i.waitingFor = fault.Few(behind, 3, ", ")
 		if trusting && !expired {
 			r.wakeAt(i.Active.NotAfter())

@@ -41,7 +41,7 @@ func (a *fileApplier) announceDeletions(ctx context.Context, in *input, trials [
 	}
 	ctx, cancel := context.WithTimeout(ctx, deletionsTimeout)
 	defer cancel()
-	outlooks, err := (&preview{Env: a.env, given: applied}).foresee(ctx, nil)
+	previews, err := (&preview{Env: a.env, given: applied}).previewAll(ctx, nil)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("the plan took more than %s", deletionsTimeout)
 	}
@@ -50,10 +50,10 @@ func (a *fileApplier) announceDeletions(ctx context.Context, in *input, trials [
 		case !changes(t):
 		case err != nil:
 			a.warnOfUnknownDeletions(t.live.Name, err)
-		case outlooks[i].Plan == nil && len(outlooks[i].Faults) > 0:
-			a.warnOfUnknownDeletions(t.live.Name, fault.Join(outlooks[i].Faults))
+		case previews[i].Plan == nil && len(previews[i].Faults) > 0:
+			a.warnOfUnknownDeletions(t.live.Name, fault.Join(previews[i].Faults))
 		default:
-			printDeletions(a.env.Out, outlooks[i])
+			printDeletions(a.env.Out, previews[i])
 		}
 	}
 }
@@ -77,7 +77,7 @@ func componentNames(spec *v1alpha1.PlatformBundleSpec) (names []string) {
 	return names
 }
 
-func printDeletions(out io.Writer, o outlook) {
+func printDeletions(out io.Writer, o bundlePreview) {
 	verbs := map[decide.Verb]string{decide.Delete: "delete", decide.Recreate: "delete and recreate"}
 	for _, change := range o.Changes {
 		if verb := verbs[change.Action]; verb != "" {

@@ -63,11 +63,11 @@ func (p *preview) plansToDraw(ctx context.Context, names []string) ([]rendering,
 	if len(names) == 0 {
 		return p.renderSound(ctx)
 	}
-	outlooks, err := p.foresee(ctx, names)
+	previews, err := p.previewAll(ctx, names)
 	if err != nil {
 		return nil, err
 	}
-	o := outlooks[0]
+	o := previews[0]
 	if o.Plan == nil {
 		return nil, p.printAside(o.name, report.NewReport(o.name, o.Preview, false).Findings)
 	}

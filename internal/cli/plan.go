@@ -45,12 +45,12 @@ func (p *preview) fileOrName(command *cobra.Command, names []string) error {
 }
 
 func (p *preview) plan(ctx context.Context, names []string, full bool) error {
-	outlooks, err := p.foresee(ctx, names)
+	previews, err := p.previewAll(ctx, names)
 	if err != nil {
 		return err
 	}
 	status := 0
-	for i, o := range outlooks {
+	for i, o := range previews {
 		report := report.NewReport(o.name, o.Preview, full)
 		if p.separate(i); !p.output.chosen() {
 			page := p.page(p.Out)

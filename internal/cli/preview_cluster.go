@@ -22,14 +22,14 @@ import (
 	"github.com/platformbundle/operator/internal/store"
 )
 
-// outlook is the forecast for one bundle.
-type outlook struct {
+// bundlePreview is the preview of one bundle.
+type bundlePreview struct {
 	name string
 	*engine.Preview
 }
 
-// foresee asks the engine about the named bundle or, with no name, about those in the files.
-func (p *preview) foresee(ctx context.Context, names []string) ([]outlook, error) {
+// previewAll asks the engine about the named bundle or, with no name, about those in the files.
+func (p *preview) previewAll(ctx context.Context, names []string) ([]bundlePreview, error) {
 	config, err := p.RESTConfig()
 	if err != nil {
 		return nil, err
@@ -55,29 +55,29 @@ func (p *preview) foresee(ctx context.Context, names []string) ([]outlook, error
 	}
 	defer closeIt()
 	query.Pipeline = shared
-	outlooks, err := p.foreseeEach(ctx, c, config, query, candidates, notes)
-	if query.Moving = movesAmong(outlooks); len(query.Moving) == 0 {
-		return outlooks, err
+	previews, err := p.previewEach(ctx, c, config, query, candidates, notes)
+	if query.Moving = movesAmong(previews); len(query.Moving) == 0 {
+		return previews, err
 	}
-	return p.foreseeEach(ctx, c, config, query, candidates, notes)
+	return p.previewEach(ctx, c, config, query, candidates, notes)
 }
 
-func (p *preview) foreseeEach(
+func (p *preview) previewEach(
 	ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, candidates []candidate, notes []string,
-) (outlooks []outlook, err error) {
+) (previews []bundlePreview, err error) {
 	claimed := claims{}
 	for _, candidate := range candidates {
-		forecast := &engine.Preview{Faults: candidate.faults}
+		result := &engine.Preview{Faults: candidate.faults}
 		if len(candidate.faults) == 0 {
-			if forecast, err = p.foreseeOne(ctx, c, config, query, candidate); err != nil {
+			if result, err = p.previewOne(ctx, c, config, query, candidate); err != nil {
 				return nil, err
 			}
-			forecast.Notes = slices.Concat(notes, forecast.Notes)
-			forecast.Warnings = append(forecast.Warnings, claimed.enter(candidate.name, forecast.Plan)...)
+			result.Notes = slices.Concat(notes, result.Notes)
+			result.Warnings = append(result.Warnings, claimed.enter(candidate.name, result.Plan)...)
 		}
-		outlooks = append(outlooks, outlook{name: candidate.name, Preview: forecast})
+		previews = append(previews, bundlePreview{name: candidate.name, Preview: result})
 	}
-	return outlooks, nil
+	return previews, nil
 }
 
 // readForCluster has the query read the files' ConfigMaps and Secrets in place of the cluster's, and says so.
@@ -102,7 +102,7 @@ func (p *preview) readForCluster(ctx context.Context, query *engine.Query) (cand
 	return in.Bundles, notes, err
 }
 
-func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, wanted candidate) (*engine.Preview, error) {
+func (p *preview) previewOne(ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, wanted candidate) (*engine.Preview, error) {
 	live, err := storedBundle(ctx, c, wanted.name)
 	switch {
 	case err != nil:
@@ -125,22 +125,22 @@ func (p *preview) foreseeOne(ctx context.Context, c *kube.Cluster, config *rest.
 		return nil, err
 	}
 	query.Stateless = lack != ""
-	forecast, err := engine.Ask(ctx, query)
+	result, err := engine.Ask(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("planning bundle %s: %w", wanted.name, err)
 	}
 	switch {
 	case query.Stateless && live == nil:
-		forecast.Notes = append(forecast.Notes, lack+". An object that seems left by another bundle may still belong to it.")
+		result.Notes = append(result.Notes, lack+". An object that seems left by another bundle may still belong to it.")
 	case query.Stateless:
-		forecast.Notes = append(forecast.Notes, lack+". This plan is made from live objects alone: values that charts generate show as changes, "+
+		result.Notes = append(result.Notes, lack+". This plan is made from live objects alone: values that charts generate show as changes, "+
 			"certificates are left out, and what is pruned and which hooks run are estimates.")
 		if live.Status.Plan != nil {
-			forecast.Notes = append(forecast.Notes, "It is a new render, and may differ from the output that waits for approval.")
+			result.Notes = append(result.Notes, "It is a new render, and may differ from the output that waits for approval.")
 		}
 	}
-	forecast.Notes = append(forecast.Notes, holdups(ctx, c, query)...)
-	return forecast, nil
+	result.Notes = append(result.Notes, holdups(ctx, c, query)...)
+	return result, nil
 }
 
 // asApplied returns the live bundle as it is once wanted is applied.

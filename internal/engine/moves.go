@@ -107,7 +107,7 @@ func (p *pass) declareDemand() {
 }
 
 // awaitsHandover reports whether a conflict with other bundles may be only the first half of a move: it is new, or the
-// holders have let go, or their own new spec is still being built.
+// holders have released them, or their own new spec is still being built.
 func (p *pass) awaitsHandover() bool {
 	m := &p.session.move
 	if m.spec != p.goal.Digest || m.blocked == nil {

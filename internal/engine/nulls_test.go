@@ -35,7 +35,7 @@ func TestStateBuiltWithoutNullsWaitsForAChange(t *testing.T) {
 		"another spec": {renamed, true},
 		"a request":    {applied(`{"a":null}`, "now"), true},
 	} {
-		n, record := &nulls{}, &store.Record{Ledger: store.Ledger{Spec: revision.GoalOf(found).Digest}}
+		n, record := &nulls{}, &store.Record{State: store.State{Spec: revision.GoalOf(found).Digest}}
 		if n.goalOf(found, record, "").PlatformBundle != found {
 			t.Errorf("%s: the nulls count at once", name)
 		}

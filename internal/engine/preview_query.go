@@ -100,7 +100,7 @@ func (query Query) open(ctx context.Context) (_ *pass, notes []string, _ error) 
 	if account := s.cluster.Account; account != "" && !mayImpersonate(ctx, s.cluster) {
 		s.cluster, s.builder.Cluster, s.keeper = c, c, certs.NewKeeper(e.Options.Options, c)
 		notes = append(notes, "You may not impersonate "+account+
-			", so the cluster was read as you, and that account's permissions were not checked.")
+			", so the cluster was read as you, and that ServiceAccount's permissions were not checked.")
 	}
 	if query.Stateless && query.Live != nil {
 		guessRecord(ctx, s.cluster, s.revisions.Record, query.Live, bundle)

@@ -59,7 +59,7 @@ func guessRecord(ctx context.Context, cluster *kube.Cluster, record *store.Recor
 		for _, item := range items {
 			id, object := manifest.IDOf(item), live.Summarize(item)
 			if object.Ours() && !object.Hook {
-				record.Inventory[id] = &store.Entry{ID: id, Version: ref.Resource.Version, Receipt: apply.Receipt{UID: object.UID}}
+				record.Inventory[id] = &store.Entry{ID: id, Version: ref.Resource.Version, LastApplied: apply.LastApplied{UID: object.UID}}
 			}
 		}
 	})

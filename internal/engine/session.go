@@ -60,12 +60,12 @@ func (e *Engine) sessionOf(ctx context.Context, c *kube.Cluster, bundle *v1alpha
 	if err != nil {
 		return nil, err
 	}
-	emptyVault, err := e.checkHeritage(ctx, record, bundle, account)
+	emptyCASecret, err := e.checkHeritage(ctx, record, bundle, account)
 	if err != nil {
 		return nil, err
 	}
 	s = e.newSession(c, record, bundle)
-	s.keeper.StartFrom(emptyVault)
+	s.keeper.StartFrom(emptyCASecret)
 
 	e.mu.Lock()
 	defer e.mu.Unlock()

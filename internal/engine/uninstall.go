@@ -49,8 +49,8 @@ func (p *pass) uninstall(ctx context.Context) (Report, error) {
 		return report, nil
 	}
 	if p.goal.Status.Authority != nil && policy != v1alpha1.DeletionPolicyPurge {
-		vault := manifest.NewID(manifest.Secret, p.engine.Store.Namespace(), store.VaultName(p.goal.Name))
-		d.left.Objects = append(d.left.Objects, vault)
+		caSecret := manifest.NewID(manifest.Secret, p.engine.Store.Namespace(), store.CASecretName(p.goal.Name))
+		d.left.Objects = append(d.left.Objects, caSecret)
 	}
 	lost := !p.revisions.Found && p.revisions.Plan == nil && len(p.revisions.History) > 0
 	d.result = &Report{Uninstalled: true, Left: d.left.Objects, Stranded: d.left.Stranded, StateLost: lost}
@@ -61,7 +61,7 @@ func (p *pass) uninstall(ctx context.Context) (Report, error) {
 func (p *pass) deleteState(ctx context.Context) (Report, error) {
 	d := &p.session.departure
 	if d.purgeCA {
-		if err := p.engine.Store.DeleteVault(ctx, p.goal.Name); err != nil {
+		if err := p.engine.Store.DeleteCASecret(ctx, p.goal.Name); err != nil {
 			return Report{}, err
 		}
 	}

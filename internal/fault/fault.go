@@ -12,7 +12,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-// Class says who can mend a fault. A greater class is a worse one.
+// Class says who can fix a fault. A greater class is a worse one.
 type Class int
 
 const (

@@ -13,7 +13,7 @@ import (
 var (
 	phaseDuration = perBundle("phase_duration_seconds", "How long the phase took in the newest rollout, or has taken so far.", "phase")
 	rollouts      = perBundle("rollouts_total", "Rollouts that reached an outcome.", "outcome")
-	corrections   = perBundle("drift_corrections_total", "Objects that were put back, not counting the repeats of a fight.")
+	corrections   = perBundle("drift_corrections_total", "Objects that were put back, not counting the repeats of a field conflict.")
 
 	outcomes = []v1alpha1.Outcome{v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeFailed, v1alpha1.OutcomeSuperseded, v1alpha1.OutcomeRolledBack}
 )

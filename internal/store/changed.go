@@ -13,7 +13,7 @@ import (
 
 // snapshot is a record as it was last loaded or saved.
 type snapshot struct {
-	ledger   []byte
+	state    []byte
 	entries  map[manifest.ID]Entry
 	releases [3]*release.Release
 }
@@ -21,7 +21,7 @@ type snapshot struct {
 // MarkSaved takes the record as it is for the stored one.
 func (r *Record) MarkSaved() {
 	r.saved = &snapshot{
-		ledger: r.significant(), entries: make(map[manifest.ID]Entry, len(r.Inventory)),
+		state: r.significant(), entries: make(map[manifest.ID]Entry, len(r.Inventory)),
 		releases: [3]*release.Release{r.Current, r.Previous, r.Pending},
 	}
 	for id, entry := range r.Inventory {
@@ -41,14 +41,14 @@ func (r *Record) Changed() bool {
 			return true
 		}
 	}
-	return !bytes.Equal(saved.ledger, r.significant())
+	return !bytes.Equal(saved.state, r.significant())
 }
 
-// significant encodes the ledger without what is only stored along with other changes.
+// significant encodes the state without what is only stored along with other changes.
 func (r *Record) significant() []byte {
-	ledger := r.Ledger
-	ledger.Generation, ledger.HeedsNulls = 0, false
-	data, _ := json.Marshal(ledger) // It always encodes.
+	state := r.State
+	state.Generation, state.HeedsNulls = 0, false
+	data, _ := json.Marshal(state) // It always encodes.
 	return data
 }
 
@@ -56,7 +56,7 @@ func (r *Record) significant() []byte {
 func (r *Record) Copy() *Record {
 	c := NewRecord(r.Bundle)
 	c.Current, c.Previous, c.Pending, c.Found = r.Current, r.Previous, r.Pending, r.Found
-	_ = json.Unmarshal(r.significant(), &c.Ledger) // It has just been encoded.
+	_ = json.Unmarshal(r.significant(), &c.State) // It has just been encoded.
 	for id, entry := range r.Inventory {
 		c.Inventory[id] = new(entry.copy())
 	}
@@ -74,7 +74,7 @@ func (e *Entry) copy() Entry {
 
 // equal is spelled out, as reflection would add milliseconds to each repair in a large bundle.
 func (e *Entry) equal(other Entry) bool {
-	return e.ID == other.ID && e.Version == other.Version && e.Position == other.Position && e.Equal(other.Receipt) &&
+	return e.ID == other.ID && e.Version == other.Version && e.Position == other.Position && e.Equal(other.LastApplied) &&
 		e.Existed == other.Existed && e.Guest == other.Guest && e.Protected == other.Protected &&
 		e.Component == other.Component && e.Orphan == other.Orphan && e.Ended == other.Ended &&
 		ptr.Equal(e.Migration, other.Migration)

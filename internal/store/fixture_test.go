@@ -34,7 +34,7 @@ func noteFilled(value reflect.Value, filled map[string]bool) {
 func TestTheFixturesHaveEveryStoredField(t *testing.T) {
 	g, filled := NewWithT(t), map[string]bool{}
 	for name, document := range map[string]reflect.Type{
-		"ledger.json": reflect.TypeFor[storedLedger](), "release.json": reflect.TypeFor[storedRelease](),
+		"ledger.json": reflect.TypeFor[storedState](), "release.json": reflect.TypeFor[storedRelease](),
 		"authorities.json": reflect.TypeFor[map[string]*pki.Authority](),
 	} {
 		value := reflect.New(document)

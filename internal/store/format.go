@@ -28,8 +28,8 @@ var (
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxUnpacked))
 )
 
-type storedLedger struct {
-	Ledger
+type storedState struct {
+	State
 	Inventory []*Entry `json:"inventory,omitempty"`
 	Current   blobRef  `json:"current,omitzero"`
 	Previous  blobRef  `json:"previous,omitzero"`
@@ -68,7 +68,7 @@ type storedObject struct {
 
 // pack encodes a document, and puts objects in the places that it leaves for them, in order. They are compact already,
 // and the encoder would spend longer on checking that than on all the rest.
-func pack[T storedLedger | storedRelease](document T, objects ...[]byte) ([]byte, error) {
+func pack[T storedState | storedRelease](document T, objects ...[]byte) ([]byte, error) {
 	const key, place = `"object":`, `"object":null`
 	frame, err := json.Marshal(document)
 	if err != nil {
@@ -85,7 +85,7 @@ func pack[T storedLedger | storedRelease](document T, objects ...[]byte) ([]byte
 	return compressor.EncodeAll(slices.Concat(parts...), nil), nil
 }
 
-func unpack[T storedLedger | storedRelease](packed []byte) (T, error) {
+func unpack[T storedState | storedRelease](packed []byte) (T, error) {
 	var document T
 	data, err := decompressor.DecodeAll(packed, nil)
 	if err == nil {
@@ -94,9 +94,9 @@ func unpack[T storedLedger | storedRelease](packed []byte) (T, error) {
 	return document, err
 }
 
-func packLedger(r *Record) ([]byte, error) {
-	return pack(storedLedger{
-		Ledger:    r.Ledger,
+func packState(r *Record) ([]byte, error) {
+	return pack(storedState{
+		State:     r.State,
 		Inventory: slices.SortedFunc(maps.Values(r.Inventory), func(a, b *Entry) int { return a.Compare(b.ID) }),
 		Current:   r.blobs[r.Current],
 		Previous:  r.blobs[r.Previous],

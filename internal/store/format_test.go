@@ -40,11 +40,11 @@ func fixture(t *testing.T, name string) []byte {
 func format1(t *testing.T) map[string]*corev1.Secret {
 	t.Helper()
 	part := compressor.EncodeAll(fixture(t, "release.json"), nil)
-	ledger := bytes.ReplaceAll(fixture(t, "ledger.json"), []byte("RELEASE-DIGEST"), []byte(digest.Short(part)))
+	state := bytes.ReplaceAll(fixture(t, "ledger.json"), []byte("RELEASE-DIGEST"), []byte(digest.Short(part)))
 	return byName([]corev1.Secret{
 		{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "system", Name: "platformbundle.mesh.state"},
-			Data:       map[string][]byte{"format": []byte("1"), "ledger": compressor.EncodeAll(ledger, nil)},
+			Data:       map[string][]byte{"format": []byte("1"), "ledger": compressor.EncodeAll(state, nil)},
 		},
 		{ObjectMeta: metav1.ObjectMeta{Name: "platformbundle.mesh." + digest.Short(part) + "-0"}, Data: map[string][]byte{"part": part}},
 	})
@@ -58,7 +58,7 @@ func TestFormat1KeepsOpening(t *testing.T) {
 
 	began := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 	install := release.Install{Input: "sha256:input", Release: "ns/app", Revision: 2}
-	g.Expect(r.Ledger).To(BeComparableTo(Ledger{
+	g.Expect(r.State).To(BeComparableTo(State{
 		PendingSpec: "sha256:next", Account: "system:serviceaccount:ns:installer", Lacks: "a missing permission",
 		BundleUID: "bundle-uid", Spec: "sha256:phases", Complete: true, Unproven: true, Settled: map[string]string{"base": "sha256:base"},
 		Clock: Clock{Phase: "base", Since: began}, Installed: map[string]release.Install{"app": install},
@@ -88,9 +88,9 @@ func TestFormat1KeepsOpening(t *testing.T) {
 	secret := func(name string) manifest.ID { return manifest.NewID(manifest.Secret, "ns", name) }
 	cacerts, crd := secret("cacerts"), manifest.NewID(manifest.CRD, "", "widgets.example.com")
 	g.Expect(r.Inventory).To(Equal(map[manifest.ID]*Entry{
-		cacerts: {ID: cacerts, Version: "v1", Position: order.Position{Tier: 20}, Receipt: apply.Receipt{Overlay: "overlay-digest"}, Protected: true},
+		cacerts: {ID: cacerts, Version: "v1", Position: order.Position{Tier: 20}, LastApplied: apply.LastApplied{Overlay: "overlay-digest"}, Protected: true},
 		crd: {
-			ID: crd, Version: "v1", Position: order.Position{Tier: order.TierFoundation}, Receipt: apply.Receipt{Interim: true},
+			ID: crd, Version: "v1", Position: order.Position{Tier: order.TierFoundation}, LastApplied: apply.LastApplied{Interim: true},
 			Migration: &Migration{Hash: "crd-hash", Progress: crdmigrate.Progress{
 				Stage: crdmigrate.StageRewriting, Done: 5, Total: 9, Basis: "basis-digest", Since: began.UnixMilli(), Sweep: 1, Continue: "page-token", After: "ns/w",
 			}},
@@ -98,7 +98,7 @@ func TestFormat1KeepsOpening(t *testing.T) {
 		namespace: {ID: namespace, Version: "v1", Position: order.Position{Tier: order.TierFoundation}, Existed: true, Guest: true},
 		job: {
 			ID: job, Version: "v1", Position: order.Position{Phase: 1, Tier: order.TierWorkloads}, Ended: health.JobFailed, Component: "app", Orphan: true,
-			Receipt: apply.Receipt{UID: "job-uid", Hash: "job-hash", Fingerprint: "job-fingerprint", Warnings: []string{"a server's warning"}},
+			LastApplied: apply.LastApplied{UID: "job-uid", Hash: "job-hash", Fingerprint: "job-fingerprint", Warnings: []string{"a server's warning"}},
 		},
 	}))
 

@@ -16,16 +16,16 @@ type Holder struct {
 	UID  types.UID
 }
 
-// Holding is what a bundle's ledger says to other bundles.
+// Holding is what a bundle's state says to other bundles.
 type Holding struct {
 	Objects []manifest.ID
 	// SharedCRDs names the CRDs that the bundle needs and does not hold.
 	SharedCRDs []string
 }
 
-// Inventories returns what each stored ledger holds.
+// Inventories returns what each stored state holds.
 func (s *Store) Inventories(ctx context.Context) (map[Holder]Holding, error) {
-	list, err := s.secrets.List(ctx, metav1.ListOptions{LabelSelector: contentLabel + "=" + contentLedger})
+	list, err := s.secrets.List(ctx, metav1.ListOptions{LabelSelector: contentLabel + "=" + contentState})
 	if err != nil {
 		return nil, fmt.Errorf("reading the inventories in namespace %s: %w", s.namespace, err)
 	}
@@ -36,8 +36,8 @@ func (s *Store) Inventories(ctx context.Context) (map[Holder]Holding, error) {
 		if name != headName(bundle) {
 			continue
 		}
-		// A ledger that is unreadable lists nothing. Its own bundle reports or rebuilds it.
-		if stored, _, err := readLedger(secret, secrets); err == nil {
+		// A state that is unreadable lists nothing. Its own bundle reports or rebuilds it.
+		if stored, _, err := readState(secret, secrets); err == nil {
 			holding := Holding{SharedCRDs: stored.SharedCRDs}
 			for _, entry := range stored.Inventory {
 				holding.Objects = append(holding.Objects, entry.ID)

@@ -37,13 +37,13 @@ func open(ctx context.Context, bundle string, secrets map[string]*corev1.Secret)
 		return nil, err
 	}
 	r.secrets[head.Name], r.head.version = head.UID, head.ResourceVersion
-	stored, parts, err := readLedger(head, secrets)
+	stored, parts, err := readState(head, secrets)
 	if err != nil {
-		log.FromContext(ctx).Error(err, "The stored ledger is unreadable and will be rebuilt")
+		log.FromContext(ctx).Error(err, "The stored state is unreadable and will be rebuilt")
 		return r, nil
 	}
 	r.trust(parts, secrets)
-	r.Found, r.Ledger = true, stored.Ledger
+	r.Found, r.State = true, stored.State
 	for _, entry := range stored.Inventory {
 		r.Inventory[entry.ID] = entry
 	}
@@ -66,9 +66,9 @@ func checkFormat(secret *corev1.Secret) error {
 	return nil
 }
 
-func readLedger(head *corev1.Secret, secrets map[string]*corev1.Secret) (stored storedLedger, parts blobRef, err error) {
-	packed := head.Data[ledgerKey]
-	if pointer := head.Data[ledgerPartsKey]; pointer != nil {
+func readState(head *corev1.Secret, secrets map[string]*corev1.Secret) (stored storedState, parts blobRef, err error) {
+	packed := head.Data[stateKey]
+	if pointer := head.Data[statePartsKey]; pointer != nil {
 		if err = json.Unmarshal(pointer, &parts); err != nil {
 			return stored, parts, err
 		}
@@ -76,7 +76,7 @@ func readLedger(head *corev1.Secret, secrets map[string]*corev1.Secret) (stored 
 			return stored, parts, err
 		}
 	}
-	stored, err = unpack[storedLedger](packed)
+	stored, err = unpack[storedState](packed)
 	return stored, parts, err
 }
 

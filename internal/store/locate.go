@@ -18,7 +18,7 @@ func Locate(ctx context.Context, config *rest.Config) (map[string][]string, erro
 		return nil, fmt.Errorf("configuring the search for state: %w", err)
 	}
 	list, err := client.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).
-		List(ctx, metav1.ListOptions{LabelSelector: contentLabel + "=" + contentLedger})
+		List(ctx, metav1.ListOptions{LabelSelector: contentLabel + "=" + contentState})
 	if err != nil {
 		return nil, fmt.Errorf("looking for the operator's state: %w", err)
 	}

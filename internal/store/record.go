@@ -24,7 +24,7 @@ import (
 // Record is one bundle's state.
 type Record struct {
 	Bundle string
-	Ledger
+	State
 	// Inventory lists every object that the bundle has, or is about to create.
 	Inventory map[manifest.ID]*Entry
 	// Current is the release that is being rolled out, or has been. Previous is the last other one that succeeded.
@@ -48,11 +48,11 @@ type Record struct {
 	blobs   map[*release.Release]blobRef
 }
 
-// Ledger is the progress of a bundle. It is part of the stored format.
-type Ledger struct {
+// State is the progress of a bundle. It is part of the stored format.
+type State struct {
 	// BundleUID tells the bundle from an earlier one of the same name.
 	BundleUID types.UID `json:"bundleUID"`
-	// Generation is the bundle's when the ledger was saved.
+	// Generation is the bundle's when the state was saved.
 	Generation int64 `json:"generation,omitempty"`
 	// Spec is the digest of the phases from which Current was rendered.
 	Spec string `json:"spec,omitempty"`
@@ -62,7 +62,7 @@ type Ledger struct {
 	Preview *Preview `json:"preview,omitempty"`
 	// Account is the user as whom the releases were rendered, and empty for the operator.
 	Account string `json:"account,omitempty"`
-	// Lacks warns of the permissions that the account can roll out without, and should have.
+	// Lacks warns of the permissions that the ServiceAccount can roll out without, and should have.
 	Lacks string `json:"lacks,omitempty"`
 	// Complete means that Current has been rolled out and what it replaced has been pruned.
 	Complete bool `json:"complete,omitempty"`
@@ -132,7 +132,7 @@ type Entry struct {
 	manifest.ID
 	Version string `json:"version"`
 	order.Position
-	apply.Receipt
+	apply.LastApplied
 	// Existed means that the object was there before the bundle first applied it.
 	Existed bool `json:"existed,omitempty"`
 	// Guest marks a Namespace that the bundle uses and did not create.
@@ -140,7 +140,7 @@ type Entry struct {
 	// Protected marks a Secret that holds a mesh's CA, which only a purge deletes.
 	Protected bool   `json:"protected,omitempty"`
 	Component string `json:"component,omitempty"`
-	// Orphan marks an object that is to be let go whatever its component's policy, as it is older than the bundle.
+	// Orphan marks an object that stays whatever its component's policy, as it is older than the bundle.
 	Orphan bool `json:"orphan,omitempty"`
 	// Migration is set for a CRD whose objects are leaving an old version.
 	Migration *Migration `json:"migration,omitempty"`
@@ -183,7 +183,7 @@ func (r *Record) Lose(gone func(types.UID) bool) bool {
 
 // Discard leaves a record as if it had not been found, but for what is safer to remember. Save overwrites the stored one.
 func (r *Record) Discard() {
-	r.Ledger = Ledger{Retired: r.Retired, Injected: r.Injected, Secrets: r.Secrets}
+	r.State = State{Retired: r.Retired, Injected: r.Injected, Secrets: r.Secrets}
 	r.Found, r.Current, r.Previous, r.Pending = false, nil, nil, nil
 	clear(r.Inventory)
 }

@@ -47,7 +47,7 @@ func (s *Store) save(ctx context.Context, r *Record) error {
 		}
 		needed = append(needed, r.blobs[stored].names(r.Bundle)...)
 	}
-	parts, err := s.saveLedger(ctx, r)
+	parts, err := s.saveState(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -67,25 +67,25 @@ func (s *Store) saveRelease(ctx context.Context, r *Record, stored *release.Rele
 	return s.saveParts(ctx, r, contentRelease, packed)
 }
 
-func (s *Store) saveLedger(ctx context.Context, r *Record) (blobRef, error) {
-	packed, err := packLedger(r)
+func (s *Store) saveState(ctx context.Context, r *Record) (blobRef, error) {
+	packed, err := packState(r)
 	if err != nil {
 		return blobRef{}, err
 	}
 	data := map[string][]byte{formatKey: []byte(strconv.Itoa(formatVersion))}
 	var parts blobRef
 	if len(packed) <= partSize {
-		data[ledgerKey] = packed
+		data[stateKey] = packed
 	} else {
 		parts = refTo(packed)
-		if data[ledgerPartsKey], err = json.Marshal(parts); err != nil {
+		if data[statePartsKey], err = json.Marshal(parts); err != nil {
 			return parts, err
 		}
-		if err := s.saveParts(ctx, r, contentLedger, packed); err != nil {
+		if err := s.saveParts(ctx, r, contentState, packed); err != nil {
 			return parts, err
 		}
 	}
-	return parts, s.saveHead(ctx, r, newSecret(headName(r.Bundle), r.Bundle, contentLedger, data))
+	return parts, s.saveHead(ctx, r, newSecret(headName(r.Bundle), r.Bundle, contentState, data))
 }
 
 func (s *Store) saveParts(ctx context.Context, r *Record, content string, packed []byte) error {
@@ -136,7 +136,7 @@ func (s *Store) put(ctx context.Context, secret *corev1.Secret) (saved *corev1.S
 	return saved, err
 }
 
-// unwritable tells a store that refuses us, which a person must mend, from one that is out of reach.
+// unwritable tells a store that refuses us, which a person must fix, from one that is out of reach.
 func (s *Store) unwritable(what string, err error) error {
 	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
 		return fault.Blockedf(v1alpha1.ReasonStateUnwritable,

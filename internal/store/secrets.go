@@ -18,15 +18,15 @@ const (
 	secretType = "platformbundle.io/state"
 	// ownerLabel names the bundle. It is not the bundle label, since these Secrets are no managed objects.
 	ownerLabel = "platformbundle.io/state-of"
-	// contentLabel lets the ledgers be listed without the releases, which are far larger.
+	// contentLabel lets the states be listed without the releases, which are far larger.
 	contentLabel   = "platformbundle.io/state"
-	contentLedger  = "ledger"
+	contentState   = "ledger"
 	contentRelease = "release"
 
-	formatKey      = "format"
-	ledgerKey      = "ledger"
-	ledgerPartsKey = "ledger-parts"
-	partKey        = "part"
+	formatKey     = "format"
+	stateKey      = "ledger"
+	statePartsKey = "ledger-parts"
+	partKey       = "part"
 
 	// partSize leaves room under the 1 MiB limit of a Secret.
 	partSize = 900 << 10

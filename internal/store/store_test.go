@@ -31,8 +31,8 @@ func TestStore(t *testing.T) {
 	t.Cleanup(func() { NewWithT(t).Expect(plane.Stop()).To(Succeed()) })
 	for name, test := range map[string]func(rig){
 		"round-trip": rig.roundTrip, "split": rig.split, "bounded": rig.bounded, "stale": rig.stale,
-		"damaged-release": rig.damagedRelease, "damaged-ledger": rig.damagedLedger, "lost": rig.lost, "neighbours": rig.neighbours,
-		"vault-format": rig.vaultFormat, "vault-writes": rig.vaultWrites, "vault-damaged": rig.vaultDamaged,
+		"damaged-release": rig.damagedRelease, "damaged-state": rig.damagedState, "lost": rig.lost, "neighbours": rig.neighbours,
+		"ca-format": rig.caSecretFormat, "ca-writes": rig.caSecretWrites, "ca-damaged": rig.caSecretDamaged,
 	} {
 		t.Run(name, func(t *testing.T) {
 			store, err := NewStore(plane.Config, name)
@@ -69,7 +69,7 @@ func (r rig) load(bundle string) *Record {
 
 func (r rig) save(record *Record) { r.Expect(r.store.Save(r.t.Context(), record)).To(Succeed()) }
 
-// saved stores a record that has value in both its ledger and its release.
+// saved stores a record that has value in both its state and its release.
 func (r rig) saved(bundle, value string) *Record {
 	record := r.load(bundle)
 	record.BundleUID, record.Left, record.Current = "uid", []string{value}, r.release(value)
@@ -82,22 +82,22 @@ func (r rig) saved(bundle, value string) *Record {
 func (r rig) expectStored(want *Record) {
 	r.t.Helper()
 	got := r.load(want.Bundle)
-	r.Expect(Equal(want.Ledger).Match(got.Ledger)).To(BeTrue(), "ledger")
+	r.Expect(Equal(want.State).Match(got.State)).To(BeTrue(), "ledger")
 	r.Expect(got.Inventory).To(Equal(want.Inventory))
 	r.Expect(got.Current.Equal(want.Current)).To(BeTrue(), "current release")
 	r.Expect(got.Previous.Equal(want.Previous)).To(BeTrue(), "previous release")
 }
 
-// secrets lists those that hold a ledger or a release, by name: a head comes after its parts.
+// secrets lists those that hold a state or a release, by name: a head comes after its parts.
 func (r rig) secrets(content string) []corev1.Secret {
 	list, err := r.store.secrets.List(r.t.Context(), metav1.ListOptions{LabelSelector: "platformbundle.io/state=" + content})
 	r.Expect(err).NotTo(HaveOccurred())
 	return list.Items
 }
 
-func (r rig) expectSecrets(ledger, release int) {
+func (r rig) expectSecrets(state, release int) {
 	r.t.Helper()
-	r.Expect([]int{len(r.secrets("ledger")), len(r.secrets("release"))}).To(Equal([]int{ledger, release}))
+	r.Expect([]int{len(r.secrets("ledger")), len(r.secrets("release"))}).To(Equal([]int{state, release}))
 }
 
 func (r rig) damage(part corev1.Secret) {
@@ -170,7 +170,7 @@ func (r rig) damagedRelease() {
 	r.expectStored(record)
 }
 
-func (r rig) damagedLedger() {
+func (r rig) damagedState() {
 	r.saved("mesh", noise())
 	r.damage(r.secrets("ledger")[0])
 	r.Expect(r.load("mesh").Found).To(BeFalse())

@@ -24,7 +24,7 @@ import (
 type Watcher struct {
 	// Deleted is called for each deletion that is seen.
 	Deleted func(bundle string, uid types.UID)
-	// Interrupted is called when the watch starts anew, so that any deletion may have been missed.
+	// Interrupted is called when the watch starts again, so that any deletion may have been missed.
 	Interrupted func()
 	// Restored is called when the cluster's resource version has gone back.
 	Restored func()
@@ -94,7 +94,7 @@ func (d deletions) Replace([]any, string) error {
 
 func (d deletions) Delete(item any) error {
 	if secret, ok := item.(*metav1.PartialObjectMetadata); ok {
-		bundle := strings.TrimSuffix(strings.TrimPrefix(secret.Name, namePrefix), vaultSuffix)
+		bundle := strings.TrimSuffix(strings.TrimPrefix(secret.Name, namePrefix), caSecretSuffix)
 		d.Deleted(cmp.Or(secret.Labels[ownerLabel], bundle), secret.UID)
 	}
 	return nil
@@ -110,9 +110,9 @@ func (s *Store) Existing(ctx context.Context, bundle string) (map[types.UID]bool
 	for _, secret := range list.Items {
 		existing[secret.UID] = true
 	}
-	vault, err := s.secretMetadata().Get(ctx, VaultName(bundle), metav1.GetOptions{})
+	caSecret, err := s.secretMetadata().Get(ctx, CASecretName(bundle), metav1.GetOptions{})
 	if err == nil {
-		existing[vault.UID] = true
+		existing[caSecret.UID] = true
 	}
 	return existing, client.IgnoreNotFound(err)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-var _ = Describe("An account with few rights", func() {
+var _ = Describe("A ServiceAccount with few rights", func() {
 	const (
 		narrow installer = "narrow"
 		manage string    = "get, list, watch, create, patch, delete"

@@ -30,7 +30,7 @@ var _ = Describe("A bundle under a service account", func() {
 		narrow.may(manage, "", "configmaps")
 	})
 
-	It("is installed, watched, repaired, pruned and removed as that account, with rights in one namespace", func() {
+	It("is installed, watched, repaired, pruned and removed as that ServiceAccount, with rights in one namespace", func() {
 		narrow.may(manage, "apps", "deployments")
 		narrow.may(manage, "batch", "jobs")
 		values := valuesConfigMap("values", "{}")
@@ -75,7 +75,7 @@ var _ = Describe("A bundle under a service account", func() {
 		b.awaitReady()
 	})
 
-	It("can use a kind whose CRD the account cannot read", func() {
+	It("can use a kind whose CRD the ServiceAccount cannot read", func() {
 		widgetCRD().create()
 		narrow.may(manage, ownGroup(), "widgets")
 		installSpec(narrow.spec(inlineText("main", manifests(widget("w"))+"extra: null\n")))
@@ -89,7 +89,7 @@ var _ = Describe("A bundle under a service account", func() {
 		Expect([]object{stray, namespaceNamed(namespace + "-new")}).To(HaveEach(beGone()))
 	})
 
-	DescribeTable("cannot read a Secret that the account could not", func(use func(object) v1alpha1.PlatformBundleSpec) {
+	DescribeTable("cannot read a Secret that the ServiceAccount could not", func(use func(object) v1alpha1.PlatformBundleSpec) {
 		hidden := secret("hidden", "values.yaml", "mode: top-secret").in(elsewhere)
 		hidden.create()
 		b := submitSpec(use(hidden))
@@ -117,7 +117,7 @@ var _ = Describe("A bundle under a service account", func() {
 		}),
 	)
 
-	It("cannot inject into an object that the account could not change", func() {
+	It("cannot inject into an object that the ServiceAccount could not change", func() {
 		narrow.may(manage, "", "secrets, services")
 		narrow.may(manage, "apps", "deployments")
 		outside := hooks.validator().createOutside()
@@ -133,7 +133,7 @@ var _ = Describe("A bundle under a service account", func() {
 		Expect(outside).To(trust(hooks.secret().roots()))
 	})
 
-	It("is held to the account's rights by the server, when they are taken away after the preflight", func() {
+	It("is held to the ServiceAccount's rights by the server, when they are taken away after the preflight", func() {
 		binding := narrow.may(manage, "", "secrets")
 		b := installSpec(narrow.spec(inline("main", secret("s", "k", "v"))))
 		binding.delete()
@@ -172,7 +172,7 @@ var _ = Describe("A bundle under a service account", func() {
 		Eventually(b.warnings).Should(BeEmpty())
 	})
 
-	It("is checked again when its account changes, and is then watched as the new one", func() {
+	It("is checked again when its ServiceAccount changes, and is then watched as the new one", func() {
 		const other installer = "other"
 		b := install(inline("main", configMap("a", "one")))
 		b.patch(`spec: {serviceAccountRef: {namespace: %s, name: %s}}`, namespace, other)
@@ -187,7 +187,7 @@ var _ = Describe("A bundle under a service account", func() {
 		Expect(b.history()).To(HaveLen(1))
 	})
 
-	It("does not get the render that another identity has let go of", func() {
+	It("does not get the render that another identity has released", func() {
 		chart := fromTemplate("main", reporting("randAlphaNum 20"))
 		first := install(chart)
 		password := must(report().field(".data.mode"))
@@ -226,7 +226,7 @@ var _ = Describe("A bundle under a service account", func() {
 		b.awaitReady()
 	})
 
-	It("may count on a role that it binds to the account, but only where it can bind one", func() {
+	It("may count on a role that it binds to the ServiceAccount, but only where it can bind one", func() {
 		binding := func(kind string) object {
 			return objectNamed(rbacV1, kind, namespace).with(`
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: %[1]s}
@@ -263,7 +263,7 @@ subjects: [{kind: ServiceAccount, namespace: %[1]s, name: %s}]`, namespace, narr
 		Expect(made).To(survive())
 	})
 
-	It("is uninstalled after its namespace has gone, with the account's rights", func() {
+	It("is uninstalled after its namespace has gone, with the ServiceAccount's rights", func() {
 		b := installSpec(narrow.spec(inline("main", configMap("a", "one"))))
 		ownNamespace().delete()
 		Eventually(ownNamespace).Should(beGone())

@@ -19,7 +19,7 @@ func describeAdmissionPolicy() {
 	)
 	var (
 		b bundle
-		// All may write bundles. The owner may impersonate the bundle's account, and the neighbour another.
+		// All may write bundles. The owner may impersonate the bundle's ServiceAccount, and the neighbour another.
 		owner, neighbour client.Client
 	)
 	userWhoImpersonates := func(account object) client.Client {
@@ -56,7 +56,7 @@ func describeAdmissionPolicy() {
 		b.awaitReady()
 	})
 
-	It("lets only those who may impersonate an account name it, and takes no account to be the operator's own", func() {
+	It("lets only those who may impersonate a ServiceAccount name it, and takes no ServiceAccount to be the operator's own", func() {
 		const own = operatorNamespace + "/" + operatorName
 		Expect(create(owner, ref("installer"))).To(Succeed())
 		Expect(create(neighbour, ref("installer"))).To(beDenied("create", namespace+"/installer"))
@@ -64,7 +64,7 @@ func describeAdmissionPolicy() {
 		Expect(create(owner, "null")).To(And(beDenied("create", own), MatchError(ContainSubstring("spec.serviceAccountRef"))))
 		Expect(create(userWhoImpersonates(operatorAccount()), "null")).To(Succeed())
 
-		By("asking for both the old and the new account")
+		By("asking for both the old and the new ServiceAccount")
 		move := `spec: {serviceAccountRef: ` + ref("other") + `}`
 		Expect(patch(owner, move)).To(beDenied("change the spec of", namespace+"/other"))
 		Expect(patch(neighbour, move)).To(beDenied("change the spec of", namespace+"/installer"))

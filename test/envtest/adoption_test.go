@@ -52,7 +52,7 @@ var _ = DescribeTableSubtree("Adopting a release", func(helm helmCLI) {
 		Expect(web).NotTo(Or(haveManager("helm"), haveFieldThat(".metadata", ContainSubstring("meta.helm.sh"))))
 		Expect(web).To(haveLabel("app.kubernetes.io/managed-by", ""))
 
-		By("holding still once `adopt` is taken away")
+		By("staying the same once `adopt` is taken away")
 		b.upgrade(app)
 		b.expectSilentRestart(report())
 		Expect(web).To(unchanged)

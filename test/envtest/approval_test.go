@@ -56,7 +56,7 @@ var _ = Describe("Under manual approval, a bundle", func() {
 
 		b.approveAndAwait(first)
 		Expect(b.history()[0]).To(haveCounts(1, 1, 1))
-		Expect(b.stateSecrets()).To(HaveLen(3), "the ledger, and the current and the previous render")
+		Expect(b.stateSecrets()).To(HaveLen(3), "the state, and the current and the previous render")
 	})
 
 	It("applies exactly the render that was approved, across readings and restarts", func() {

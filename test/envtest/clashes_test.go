@@ -141,7 +141,7 @@ spec:
 
 func withOwnName(o object, name string) object { return o.with(`metadata: {name: %s}`, name) }
 
-// comparableSpec returns a live spec without the addresses that the server gives anew, and with its lists sorted: an
+// comparableSpec returns a live spec without the addresses that the server gives again, and with its lists sorted: an
 // item that is put back may come last.
 func comparableSpec(o object) string {
 	GinkgoHelper()

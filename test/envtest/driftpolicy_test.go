@@ -111,7 +111,7 @@ var _ = Describe("When another manager changes an object", func() {
 	})
 
 	Context("again and again", func() {
-		fight := func() {
+		contest := func() {
 			GinkgoHelper()
 			for range 6 {
 				tamperAndAwaitRepair()
@@ -122,7 +122,7 @@ var _ = Describe("When another manager changes an object", func() {
 
 		It("the operator makes at most ten writes of any kind in a minute, and names the manager", func() {
 			end := time.Now().Add(time.Minute)
-			fight()
+			contest()
 			Expect(b.announced(v1alpha1.ReasonContested)).To(ConsistOf(mention(culprits...)))
 			Consistently(func(g Gomega) {
 				if must(settings.field(".data.mode")) == "a" {
@@ -136,7 +136,7 @@ var _ = Describe("When another manager changes an object", func() {
 		})
 
 		It("other objects are still repaired, and so is this one when a reconcile is requested", func() {
-			fight()
+			contest()
 			configMapNamed("other").editAs(rival, "/data/mode", "theirs")
 			Eventually(configMapNamed).WithArguments("other").Should(haveMode("a"))
 			Consistently(settings).Should(haveMode("theirs"))
@@ -146,8 +146,8 @@ var _ = Describe("When another manager changes an object", func() {
 			tamperAndAwaitRepair()
 		})
 
-		It("the suggested ignore rule ends the fight", func() {
-			fight()
+		It("the suggested ignore rule ends the field conflict", func() {
+			contest()
 			b.upgrade(withOptions(inline("app", settings), `ignore: [{target: {name: settings}, paths: [/data/mode]}]`))
 			b.awaitDrifted(v1alpha1.ReasonInSync)
 			Expect(settings).To(haveMode("theirs"))

@@ -48,7 +48,7 @@ var _ = Describe("The operator's work", func() {
 		Expect(selectors()).To(HaveEach(MatchRegexp(` (platformbundle\.io/|metadata\.name=)`)))
 	})
 
-	// An object that its account may not watch is read each time that it is looked at, which shows in the requests.
+	// An object that its ServiceAccount may not watch is read each time that it is looked at, which shows in the requests.
 	It("in repairing one object does not include a look at the others", func() {
 		const account installer = "narrow"
 		ownNamespace().create()

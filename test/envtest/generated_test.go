@@ -121,7 +121,7 @@ var _ = Describe("A password that a chart generates", func() {
 		Expect(report()).To(haveMode(password + "b"))
 	})
 
-	It("is not replaced while the bundle's account cannot read it", func() {
+	It("is not replaced while the bundle's ServiceAccount cannot read it", func() {
 		const account installer = "installer"
 		ownNamespace().create()
 		account.may("list, watch, create, patch, delete", "", "secrets")
@@ -167,7 +167,7 @@ var _ = Describe("A password that a chart generates", func() {
 		Expect([]string{keyOf("password"), keyOf("token")}).NotTo(ContainElement(BeElementOf(first, token)))
 		Expect(kubectlBundle("rollback", b.name()).exitsWith(1).stderr).To(mention("regenerated", db().String()))
 
-		By("holding still in the next upgrade, and after lost state")
+		By("staying the same in the next upgrade, and after lost state")
 		b.upgrade(inMode("c", chart))
 		cluster.whileOperatorIsDown(b.loseState)
 		b.reconcile()

@@ -27,7 +27,7 @@ func takeCensus() census {
 	})
 }
 
-// listEverything lists the kinds that have verbs. It does so side by side, as each list waits for the server's cache.
+// listEverything lists the kinds that have verbs. It does so concurrently, as each list waits for the server's cache.
 func listEverything(verbs []string, options ...client.ListOption) census {
 	GinkgoHelper()
 	groups, err := cluster.discovery.ServerPreferredResources()

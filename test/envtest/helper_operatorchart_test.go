@@ -24,7 +24,7 @@ func operatorDeployment() object {
 }
 
 // releaseOperator installs or upgrades the chart, and runs the manager as its pod would: with the Deployment's flags
-// and its account's token. No pod would be admitted if the API server had a warning about Pod Security.
+// and its ServiceAccount's token. No pod would be admitted if the API server had a warning about Pod Security.
 func (h helmCLI) releaseOperator(chart, values string) replicaPorts {
 	GinkgoHelper()
 	stopChartOperator()

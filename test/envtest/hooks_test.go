@@ -45,7 +45,7 @@ var _ = Describe("A chart's hooks", func() {
 		expectInOrder(writtenPaths(), widgetCRD(), web)
 	})
 
-	It("keep an account until the Job that uses it has ended", func() {
+	It("keep a ServiceAccount until the Job that uses it has ended", func() {
 		account, setup := ownObject("v1", "ServiceAccount", "setup"), job("setup")
 		setup.hold()
 		chart := fromChartDir("app", "testdata/helm-hooks/chart")
@@ -191,11 +191,11 @@ var _ = Describe("A chart's hooks", func() {
 	)
 
 	DescribeTable("do not run on deletion",
-		func(letGo func(bundle, v1alpha1.Component)) {
+		func(orphan func(bundle, v1alpha1.Component)) {
 			chart := hookedOn("pre-delete", "post-delete")
 			b := install(chart)
 			uid := report().uid()
-			letGo(b, chart)
+			orphan(b, chart)
 			Expect(jobs.started()).To(BeEmpty())
 			Expect(report()).To(And(survive(), haveUID(uid)))
 		},

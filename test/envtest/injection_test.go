@@ -104,7 +104,7 @@ var _ = Describe("A bundle's CA", func() {
 			outside.setInEveryWebhook(someoneElse, "clientConfig/caBundle", encode(newRoot().certificate))
 			Eventually(outside).Should(trust(root))
 
-			By("letting go of an object that no longer matches")
+			By("releasing an object that no longer matches")
 			outside.patch(`metadata: {labels: {team: null}}`)
 			Eventually(outside).Should(trustNothing())
 			Expect(b.history()).To(HaveLen(1))

@@ -17,7 +17,7 @@ import (
 	"github.com/platformbundle/operator/test/corpus"
 )
 
-// metricsReaderToken returns the token of a new account that may read metrics.
+// metricsReaderToken returns the token of a new ServiceAccount that may read metrics.
 func metricsReaderToken() string {
 	GinkgoHelper()
 	reader := objectNamed("v1", "ServiceAccount", "default/"+uniqueName("reader"))

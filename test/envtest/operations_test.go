@@ -20,7 +20,7 @@ var _ = Describe("The operator's process", func() {
 		Eventually(cluster.operatorLog).Should(ContainSubstring(`"msg":"Starting","version":%q`, version))
 	})
 
-	DescribeTable("exits at once for a mistake that waiting would not mend", func(want string, flags ...string) {
+	DescribeTable("exits at once for a mistake that waiting would not fix", func(want string, flags ...string) {
 		var output strings.Builder
 		process := must(manager.Start(managerBinary, cluster.proxy.Kubeconfig(), &output, flags...))
 		DeferCleanup(process.Kill)

@@ -44,7 +44,7 @@ var _ = Describe("The operator's chart", Ordered, ContinueOnFailure, func() {
 
 	Describe("has an admission policy that", describeAdmissionPolicy)
 
-	It("runs a bundle under its account with no rights of its own over it", func() {
+	It("runs a bundle under its ServiceAccount with no rights of its own over it", func() {
 		ownNamespace().create()
 		installer, reader := ownObject("v1", "ServiceAccount", "installer"), ownObject("v1", "ServiceAccount", "prometheus")
 		installer.create()

@@ -39,7 +39,7 @@ var _ = Describe("A rollout", func() {
 		expectInOrder(writtenPaths(), widgetCRD(), widget("first"))
 	})
 
-	It("applies independent objects side by side", func() {
+	It("applies independent objects concurrently", func() {
 		var met atomic.Bool
 		meeting := make(chan struct{})
 		interceptConfigMaps(func() {
@@ -98,7 +98,7 @@ var _ = Describe("A rollout", func() {
 			Entry("cluster-scoped", "Cluster", false),
 		)
 
-		It("waits for a CRD that is being deleted to go, and then creates it anew", func() {
+		It("waits for a CRD that is being deleted to go, and then creates it again", func() {
 			crd, holder := widgetCRD(), withFinalizer(widget("holder"))
 			b := install(inline("app", crd))
 			old := crd.uid()
@@ -136,7 +136,7 @@ var _ = Describe("A rollout", func() {
 			Expect(settings).To(exist())
 		})
 
-		It("waits for a terminating one, says what holds it, and then creates it anew", func() {
+		It("waits for a terminating one, says what holds it, and then creates it again", func() {
 			before := testdataObjects("namespace-terminating/before.yaml")
 			doomed, held := before[0], before[1]
 			doomed.create()

@@ -8,7 +8,7 @@ import (
 )
 
 var _ = Describe("Ownership", func() {
-	It("takes the default account that Kubernetes has put in a namespace since the preflight", func() {
+	It("takes the default ServiceAccount that Kubernetes has put in a namespace since the preflight", func() {
 		account, gate := ownObject("v1", "ServiceAccount", "default"), deployment("gate")
 		gate.hold()
 		b := submitPhases(phase("first", inline("gate", gate)), phase("second", inline("account", account.with(`imagePullSecrets: [{name: login}]`))))
@@ -43,7 +43,7 @@ var _ = Describe("Ownership", func() {
 		Expect(theirs).To(haveMode("theirs"))
 	})
 
-	It("leaves another bundle's object, and goes on by itself once that bundle lets go", func() {
+	It("leaves another bundle's object, and goes on by itself once that bundle releases it", func() {
 		settings, other := configMap("settings", "first"), configMap("other", "a")
 		first := install(inline("app", settings, other))
 		forgetRequests()

@@ -87,7 +87,7 @@ var _ = Describe("kubectl bundle plan", func() {
 		Expect(b.planByName(0).Changes).To(BeEmpty())
 	})
 
-	It("foresees a restart only where the server stores another pod template", func() {
+	It("previews a restart only where the server stores another pod template", func() {
 		withPod := func(name, spec string) object { return deployment(name).with(`spec: {template: {spec: %s}}`, spec) }
 		same, rooted := withPod("same", `{hostNetwork: false}`), withPod("rooted", `{securityContext: {runAsUser: 0}}`)
 		b := install(inline("app", deployment("same"), deployment("rooted")))
@@ -104,14 +104,14 @@ var _ = Describe("kubectl bundle plan", func() {
 		Expect(kubectlBundle("graph", b.name()).output()).To(mention(`c0["app"]`))
 
 		kubectlBundle("suspend", b.name()).output()
-		mended, waiting := specOfComponents(inline("app", configMap("a", "a"))), specOfComponents(inline("app", configMap("a", "b")))
+		fixed, waiting := specOfComponents(inline("app", configMap("a", "a"))), specOfComponents(inline("app", configMap("a", "b")))
 		waiting.DependsOn = []v1alpha1.Dependency{{Name: b.name()}, {Name: "absent"}}
-		both := kubectlBundle("plan", "-f", fileHolding(b.declaration(mended)), "-f", fileHolding(other.declaration(waiting)))
+		both := kubectlBundle("plan", "-f", fileHolding(b.declaration(fixed)), "-f", fileHolding(other.declaration(waiting)))
 		Expect(both.exitsWith(1).stdout).To(mention("The bundle is suspended", "waits for bundle "+b.name()+", which is ",
 			"absent, which is not in the cluster", configMapNamed("a").String()+" is also in bundle "+b.name()))
 	})
 
-	It("foresees a recreation, and the stall without leave for one", func() {
+	It("previews a recreation, and the stall without leave for one", func() {
 		web := deployment("web")
 		b := install(inline("app", web, configMap("settings", "a")))
 		moved := inline("app", configMap("settings", "b"),
@@ -125,7 +125,7 @@ var _ = Describe("kubectl bundle plan", func() {
 			planned("recreate", web, restarts, HaveField("Why", mention("spec.selector"))), planned("update", configMapNamed("settings"))))
 	})
 
-	It("foresees the adoption of a Helm release and of plain objects, with no restart", func() {
+	It("previews the adoption of a Helm release and of plain objects, with no restart", func() {
 		app, plain := fromChartDir("app", "testdata/adoptable"), deployment("plain").with(`spec: {template: {spec: {hostNetwork: false}}}`)
 		helm3.install(app, "testdata/adoptable")
 		kubectl("apply", "--filename", fileHolding(manifests(plain.with(`spec: {minReadySeconds: 5}`))))
@@ -167,7 +167,7 @@ var _ = Describe("kubectl bundle plan", func() {
 		p.expectToBeWritten()
 	})
 
-	It("foresees certificates, and the objects that get their CA", func() {
+	It("previews certificates, and the objects that get their CA", func() {
 		outside := hooks.webhook(mutatingKind).createOutside()
 		b := install(hooks.component(hooks.validator()))
 		spec := hooks.spec(hooks.validator())

@@ -17,7 +17,7 @@ import (
 )
 
 var _ = Describe("Hostile sources", func() {
-	// They run side by side, since the loop alone takes its 30 seconds.
+	// They run concurrently, since the loop alone takes its 30 seconds.
 	It("each fail their own bundle by naming a limit, within the container's memory, while another bundle converges", func() {
 		const containerLimit = 2 << 30
 		peak := capOperatorMemory(containerLimit)

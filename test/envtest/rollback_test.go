@@ -50,8 +50,8 @@ var _ = Describe("Rolling back", func() {
 		Consistently(writes, 3*aWhile).Should(BeEmpty())
 		b.expectSilentRestart(settings())
 
-		b.upgrade(good("mended"))
-		Expect(settings()).To(haveMode("mended"))
+		b.upgrade(good("fixed"))
+		Expect(settings()).To(haveMode("fixed"))
 	})
 
 	It("follows a phase that times out, and a requested reconcile tries the revision again", func() {
@@ -81,9 +81,9 @@ var _ = Describe("Rolling back", func() {
 		publish(bad())
 		b.awaitStalled(v1alpha1.ReasonRolledBack)
 
-		publish(good("mended"))
+		publish(good("fixed"))
 		b.awaitReady()
-		Expect(settings()).To(haveMode("mended"))
+		Expect(settings()).To(haveMode("fixed"))
 	})
 
 	It("undoes a success on request, from stored state, with the target's rollback hooks and random values", func() {

@@ -24,7 +24,7 @@ type Process struct {
 }
 
 // Start runs binary against the cluster in kubeconfig, and sends all its output to log. Probes and metrics are off
-// unless args turn them on, so that managers can run side by side. Start does not wait for the manager to be ready.
+// unless args turn them on, so that managers can run concurrently. Start does not wait for the manager to be ready.
 func Start(binary string, kubeconfig []byte, log io.Writer, args ...string) (*Process, error) {
 	dir, err := os.MkdirTemp("", "platformbundle-manager-")
 	if err != nil {

@@ -22,7 +22,7 @@ type Options struct {
 	Patience time.Duration
 }
 
-// RunBatch plays count seeds side by side on one cluster, where each meets the faults of all. It returns the verdict on
+// RunBatch plays count seeds concurrently on one cluster, where each meets the faults of all. It returns the verdict on
 // each seed, and what went wrong with the batch as a whole.
 func RunBatch(ctx context.Context, options Options, first uint64, count int) (verdicts []error, err error) {
 	r := &rig{Options: options}
@@ -56,7 +56,7 @@ func RunBatch(ctx context.Context, options Options, first uint64, count int) (ve
 	return verdicts, err
 }
 
-// each calls do, side by side, for the runs that have not failed.
+// each calls do, concurrently, for the runs that have not failed.
 func each(runs []*run, do func(*run)) {
 	var group sync.WaitGroup
 	for _, r := range runs {

@@ -8,7 +8,7 @@ import (
 
 // memory follows what the operator can know of its past.
 type memory struct {
-	ledger
+	storedState
 	// shaken lasts from a loss of state until a complete rollout is stored.
 	shaken bool
 }
@@ -16,7 +16,7 @@ type memory struct {
 // follow reports whether e begins a rollback.
 func (m *memory) follow(e event) (rollsBack bool) {
 	before := m.Rollback
-	written := m.ledger.follow(e)
+	written := m.storedState.follow(e)
 	m.shaken = e.losesState() || m.shaken && (!written || !m.Complete)
 	return before == nil && m.Rollback != nil
 }
@@ -66,7 +66,7 @@ func (s *script) checkPassword(events []event) (problems []string) {
 		if e.id() == passwordSecret && !e.deleted {
 			value := text(e.object, "data", "password")
 			if password != "" && value != password && (known.Rollback == nil || !earlier[value]) {
-				problems = append(problems, fmt.Sprintf("at %d, the password was made anew", e.revision))
+				problems = append(problems, fmt.Sprintf("at %d, the password was regenerated", e.revision))
 			}
 			password, earlier[value] = value, true
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-// mostStateSecrets is a ledger and two releases.
+// mostStateSecrets is a state and two releases.
 const mostStateSecrets = 3
 
 // checkRest says how a snapshot falls short of a goal. Only the excused objects may have been left behind.

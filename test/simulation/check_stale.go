@@ -12,7 +12,7 @@ import (
 func (s *script) checkStamps(events []event) (problems []string) {
 	var (
 		least     = map[id]int{}
-		stored    ledger
+		stored    storedState
 		submitted edition
 	)
 	for _, e := range events {
@@ -33,9 +33,9 @@ func (s *script) checkStamps(events []event) (problems []string) {
 	return problems
 }
 
-// checkInventory finds the objects that were created or adopted while the last ledger did not list them.
+// checkInventory finds the objects that were created or adopted while the last state did not list them.
 func checkInventory(events []event) (problems []string) {
-	now, stored := snapshot{}, ledger{}
+	now, stored := snapshot{}, storedState{}
 	for _, e := range events {
 		stored.follow(e)
 		object := e.id()

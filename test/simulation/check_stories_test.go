@@ -14,7 +14,7 @@ func (f *forgery) upgrade() {
 	f.submit(2, nil)
 	f.roll(2, base, crd, claim, preHook, app, passwordSecret, postHook, widget)
 	f.remove(extra, false)
-	f.amend(func(l *ledger) { l.Inventory = slices.Delete(l.Inventory, len(l.Inventory)-1, len(l.Inventory)) })
+	f.amend(func(l *storedState) { l.Inventory = slices.Delete(l.Inventory, len(l.Inventory)-1, len(l.Inventory)) })
 }
 
 func (f *forgery) reinstall(policy v1alpha1.DeletionPolicy, deleted ...id) {
@@ -40,21 +40,21 @@ func TestChecksOfStaleWriters(t *testing.T) {
 		}},
 		{"an older form after a rollback", "went back", func(f *forgery) {
 			f.rollBack()
-			f.amend(func(l *ledger) { l.Rollback = nil })
+			f.amend(func(l *storedState) { l.Rollback = nil })
 			f.upgrade()
 			f.roll(1, base)
 		}},
 		{"an older form under a restored rollback", "went back", func(f *forgery) {
 			f.rollBack()
 			backup := f.now[head]
-			f.amend(func(l *ledger) { l.Rollback = nil })
+			f.amend(func(l *storedState) { l.Rollback = nil })
 			f.upgrade()
 			f.restore(backup)
 			f.roll(1, base)
 		}},
 		{"a pruned object that returns", "ConfigMap extra went back", func(f *forgery) {
 			f.upgrade()
-			f.store(ledgerIn(f.now[head]), extra)
+			f.store(stateIn(f.now[head]), extra)
 			f.roll(1, extra)
 		}},
 		{"an object that only a restored inventory lists", "extra was written, and is in no inventory", func(f *forgery) {
@@ -63,7 +63,7 @@ func TestChecksOfStaleWriters(t *testing.T) {
 			f.restore(backup)
 			f.roll(1, extra)
 		}},
-		{"a repair while the ledger is gone", "", func(f *forgery) {
+		{"a repair while the state is gone", "", func(f *forgery) {
 			f.remove(head, true)
 			f.remove(extra, true)
 			f.roll(1, extra)
@@ -106,7 +106,7 @@ func TestCheckOfThePassword(t *testing.T) {
 			f.put(u)
 		}
 	}
-	const anew = "the password was made anew"
+	const anew = "the password was regenerated"
 	judge(t, func(f *forgery) []string { return f.checkPassword(f.events) }, []doctoring{
 		{"for no reason", anew, after(func(*forgery) {})},
 		{"after an upgrade", anew, after((*forgery).upgrade)},
@@ -121,7 +121,7 @@ func TestCheckOfThePassword(t *testing.T) {
 		})},
 		{"after a loss of both, with a rollout between", anew, after(func(f *forgery) {
 			f.remove(head, true)
-			f.store(ledger{Complete: true})
+			f.store(storedState{Complete: true})
 			f.remove(passwordSecret, true)
 		})},
 	})

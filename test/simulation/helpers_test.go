@@ -48,13 +48,13 @@ func newForgery(t *testing.T) *forgery {
 		}})
 	}
 	f.submit(1, nil)
-	f.store(ledger{}, tlsSecret, guard, base, crd, claim, app, passwordSecret, widget, extra)
+	f.store(storedState{}, tlsSecret, guard, base, crd, claim, app, passwordSecret, widget, extra)
 	chain, key := f.certificate()
 	f.issue(chain, key)
 	f.trust(chain)
 	f.roll(1, base, crd, claim, preHook, app, passwordSecret, postHook, widget, extra)
 	f.put(f.manifest(userWidget, 0))
-	f.amend(func(l *ledger) { l.Complete = true })
+	f.amend(func(l *storedState) { l.Complete = true })
 	return f
 }
 
@@ -118,10 +118,10 @@ func (f *forgery) roll(stamp int, objects ...id) {
 	}
 }
 
-// store writes a ledger that also lists the objects.
-func (f *forgery) store(l ledger, objects ...id) {
+// store writes a state that also lists the objects.
+func (f *forgery) store(l storedState, objects ...id) {
 	for _, object := range objects {
-		l.Inventory = append(l.Inventory, ledgerEntry{object.kind, object.name})
+		l.Inventory = append(l.Inventory, inventoryEntry{object.kind, object.name})
 	}
 	document, err := json.Marshal(l)
 	f.must(err)
@@ -132,14 +132,14 @@ func (f *forgery) store(l ledger, objects ...id) {
 	f.put(u)
 }
 
-// amend writes the ledger again with a change.
-func (f *forgery) amend(change func(*ledger)) {
-	l := ledgerIn(f.now[head])
+// amend writes the state again with a change.
+func (f *forgery) amend(change func(*storedState)) {
+	l := stateIn(f.now[head])
 	change(&l)
 	f.store(l)
 }
 
-func (f *forgery) rollBack() { f.amend(func(l *ledger) { l.Rollback = &struct{}{} }) }
+func (f *forgery) rollBack() { f.amend(func(l *storedState) { l.Rollback = &struct{}{} }) }
 
 func (f *forgery) restore(secret *unstructured.Unstructured) {
 	u := secret.DeepCopy()

@@ -39,7 +39,7 @@ func (s backUp) take(r *run) error {
 			}
 		}
 		if head == nil {
-			return errors.New("waited in vain for a ledger")
+			return errors.New("waited in vain for the state")
 		}
 		r.backup = slices.Concat(parts, head)
 		return nil
@@ -47,7 +47,7 @@ func (s backUp) take(r *run) error {
 }
 
 func (s restore) take(r *run) error {
-	old := newestRevision(ledgerIn(r.backup[len(r.backup)-1]).History)
+	old := newestRevision(stateIn(r.backup[len(r.backup)-1]).History)
 	later := func(b *v1alpha1.PlatformBundle) bool { return newestRevision(b.Status.History) > old }
 	if err := r.awaitBundle("a later revision", later); err != nil {
 		return err

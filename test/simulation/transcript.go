@@ -30,7 +30,7 @@ func gist(e event) string {
 	case e.restoresState():
 		return stateContent(u) + ", restored by the user"
 	case stateContent(u) == "ledger":
-		l := ledgerIn(u)
+		l := stateIn(u)
 		return fmt.Sprintf("ledger, revision %d, complete %t, rollback %t", newestRevision(l.History), l.Complete, l.Rollback != nil)
 	case stateContent(u) != "":
 		return stateContent(u)

@@ -1,6 +1,6 @@
 {{- if .Values.admissionPolicy.enabled -}}
 {{- $name := include "platformbundle.name" . -}}
-# A bundle acts with the rights of its account, so only those who may impersonate that account may direct it.
+# A bundle acts with the rights of its ServiceAccount, so only those who may impersonate that ServiceAccount may direct it.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -61,7 +61,7 @@ spec:
     message: only those who may impersonate a bundle's service account may write that bundle
     messageExpression: >-
       request.userInfo.username + ' may not ' + variables.action + ' this bundle: it {{ index . 2 }} as the service account ' +
-      {{ $account }}['namespace'] + '/' + {{ $account }}['name'] + ', and they lack the verb impersonate on that account' +
+      {{ $account }}['namespace'] + '/' + {{ $account }}['name'] + ', and they lack the verb impersonate on that ServiceAccount' +
       ({{ $account }} == variables.operator ? ". It is the operator's own, which a bundle with no spec.serviceAccountRef uses" : '')
   {{- end }}
 ---

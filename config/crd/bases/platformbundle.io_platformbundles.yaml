@@ -381,8 +381,7 @@ spec:
                 description: Phases are rolled out in order. Each starts when the
                   one before it is ready.
                 items:
-                  description: Phase is a set of components that are installed side
-                    by side.
+                  description: Phase is a set of components that are installed concurrently.
                   properties:
                     components:
                       description: Components are what the phase installs. The order
@@ -933,8 +932,8 @@ spec:
                     c.name), q.components.map(c, c.name))))
               serviceAccountRef:
                 description: |-
-                  ServiceAccountRef is the account as which everything is read and written for this bundle. The default is the
-                  operator's own.
+                  ServiceAccountRef is the ServiceAccount as which everything is read and written for this bundle. The default
+                  is the operator's own.
                 properties:
                   name:
                     description: Name is the object's name.

@@ -35,7 +35,7 @@ func (r *release) hasValues() bool { return string(r.Values) != "{}" }
 
 // readReleases returns the chosen releases, by namespace and name, each at the revision that adoption will take.
 func readReleases(ctx context.Context, c *kube.Cluster, options Options, result *Result) ([]*release, error) {
-	sightings, err := helmrelease.Survey(ctx, c, options.Namespace)
+	sightings, err := helmrelease.ListRevisions(ctx, c, options.Namespace)
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ func loadRepositories(options Options) (*repositories, error) {
 		Repositories []repository `json:"repositories"`
 	}
 	if yaml.Unmarshal(data, &file) != nil { // The error could quote a password.
-		return nil, fmt.Errorf("%s is not a list of Helm repositories; mend it, or name another with --repository-config", path)
+		return nil, fmt.Errorf("%s is not a list of Helm repositories; fix it, or name another with --repository-config", path)
 	}
 	r.configured = file.Repositories
 	return r, nil

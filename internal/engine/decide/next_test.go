@@ -29,7 +29,7 @@ func applied(id manifest.ID, changes ...func(*decide.Object)) *decide.Object {
 	form := &manifest.Object{ID: id, Hash: "one", JSON: []byte(`{"metadata":{"name":"app"}}`)}
 	o := &decide.Object{
 		Step:     &order.Step{Object: form, Component: "c"},
-		Recorded: &store.Entry{ID: id, Receipt: apply.Receipt{UID: "uid", Hash: "one", Fingerprint: "ours"}},
+		Recorded: &store.Entry{ID: id, LastApplied: apply.LastApplied{UID: "uid", Hash: "one", Fingerprint: "ours"}},
 		Request: apply.Request{Bundle: "b", Object: form, Live: &live.Object{
 			UID: "uid", Bundle: "b", Fingerprints: map[string]string{v1alpha1.FieldManager: "ours"},
 			Health: health.Verdict{State: health.Ready},
@@ -43,7 +43,7 @@ func applied(id manifest.ID, changes ...func(*decide.Object)) *decide.Object {
 }
 
 func upgraded(o *decide.Object) { o.Step.Hash = "two" }
-func isNew(o *decide.Object)    { o.Recorded.Receipt = apply.Receipt{} }
+func isNew(o *decide.Object)    { o.Recorded.LastApplied = apply.LastApplied{} }
 func absent(o *decide.Object)   { o.Live = nil }
 func edited(o *decide.Object)   { o.Live.Fingerprints[v1alpha1.FieldManager] = "edited" }
 func foreign(o *decide.Object)  { o.Live = &live.Object{UID: "theirs", Installer: "Helm release a/b"} }
@@ -150,7 +150,7 @@ func TestForm(t *testing.T) {
 		"in a form that is lost": {"other", false, nil},
 		"not created yet":        {"", false, nil},
 	} {
-		got := decide.Form(step, &store.Entry{Receipt: apply.Receipt{Hash: c.applied}}, previous, c.changing)
+		got := decide.Form(step, &store.Entry{LastApplied: apply.LastApplied{Hash: c.applied}}, previous, c.changing)
 		NewWithT(t).Expect(got).To(BeIdenticalTo(c.want), name)
 	}
 }

@@ -145,7 +145,7 @@ func Adoptable(step *order.Step) bool {
 	return step.Policy.Adopt && (step.Certificate == nil || !step.Certificate.Mesh)
 }
 
-// comesWithNamespace: Kubernetes puts this account in each new Namespace, sooner than a chart that declares it can.
+// comesWithNamespace: Kubernetes puts this ServiceAccount in each new Namespace, sooner than a chart that declares it can.
 func comesWithNamespace(id manifest.ID) bool {
 	return id == manifest.ID{Kind: "ServiceAccount", Namespace: id.Namespace, Name: "default"}
 }

@@ -66,7 +66,7 @@ func (x *Executor) Retry(requested bool) {
 	}
 	for _, entry := range x.Revisions.Inventory {
 		if entry.Ended == health.JobFailed || entry.Ended == health.JobUnseen {
-			entry.Receipt, entry.Ended = apply.Receipt{UID: entry.UID}, ""
+			entry.LastApplied, entry.Ended = apply.LastApplied{UID: entry.UID}, ""
 		}
 	}
 }

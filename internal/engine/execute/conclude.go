@@ -37,14 +37,14 @@ func (x *Executor) conclude(ctx context.Context, w *write) decide.Outcome {
 	}
 	log.FromContext(ctx).V(1).Info("Applied", "object", w.Step.ID.String(), "action", w.action.Verb, "repair", w.Repairs())
 	x.count(w)
-	receipt := w.result.Receipt
-	for i, warning := range receipt.Warnings {
-		receipt.Warnings[i] = x.redact(w.Request.Object, warning)
+	last := w.result.LastApplied
+	for i, warning := range last.Warnings {
+		last.Warnings[i] = x.redact(w.Request.Object, warning)
 	}
-	if w.Recorded.UID != receipt.UID {
+	if w.Recorded.UID != last.UID {
 		w.Recorded.Ended = ""
 	}
-	w.Recorded.Receipt, w.Recorded.Guest = receipt, w.Guest
+	w.Recorded.LastApplied, w.Recorded.Guest = last, w.Guest
 	return x.inPlace(w, w.result.Live)
 }
 

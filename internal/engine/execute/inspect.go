@@ -101,7 +101,7 @@ func (x *Executor) autoscaled(ctx context.Context, w *write, actual manifest.Fie
 		return w.Step.Autoscaled, nil
 	}
 	autoscalers, err := x.Cluster.List(ctx, kind.Ref(kind.Served[0], manifest.ID{Namespace: w.Ref.Namespace}))
-	if apierrors.IsForbidden(err) { // An account that may not see autoscalers can still see their controller's trace.
+	if apierrors.IsForbidden(err) { // A ServiceAccount that may not see autoscalers can still see their controller's trace.
 		return slices.ContainsFunc(manifest.Maps(actual, "metadata", "managedFields"), isScaling), nil
 	} else if err != nil {
 		return false, fmt.Errorf("looking for its autoscaler: %w", err)

@@ -60,7 +60,7 @@ func (x *Executor) Migrate(ctx context.Context, open bool) Migrations {
 	return found
 }
 
-// Unmigrated reports whether a step is a CRD that is in place and has not let go of an old version yet.
+// Unmigrated reports whether a step is a CRD that is in place and has not released an old version yet.
 func (x *Executor) Unmigrated(step *order.Step) bool {
 	entry := x.entry(step.ID)
 	if step.Definition == nil || entry == nil || entry.Hash != step.Hash {

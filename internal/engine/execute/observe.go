@@ -203,7 +203,7 @@ func (x *Executor) decide(w *write) {
 func (w *write) recordNamespace() {
 	entry, bare := w.Recorded, w.NothingToSet() && !w.Step.Placeholder
 	if (w.Step.Placeholder || bare) && entry.UID != w.Live.UID || bare && entry.Hash != w.Request.Object.Hash {
-		entry.Receipt, entry.Guest = apply.Receipt{UID: w.Live.UID, Hash: w.Request.Object.Hash}, w.Guest
+		entry.LastApplied, entry.Guest = apply.LastApplied{UID: w.Live.UID, Hash: w.Request.Object.Hash}, w.Guest
 	}
 }
 

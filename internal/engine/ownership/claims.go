@@ -26,7 +26,7 @@ type Claims struct {
 	holders map[manifest.ID]string
 	// waiting holds, by holder, the bundles that want one of its objects.
 	waiting map[string]map[string]bool
-	// freed holds the bundles for which a holder has let go of something.
+	// freed holds the bundles for which a holder has released something.
 	freed map[string]bool
 	// left holds, by bundle, the objects that it has left in place and warns of.
 	left map[string][]manifest.ID
@@ -136,7 +136,7 @@ func (c *Claims) WatchLeft(bundle string, ids []manifest.ID) {
 	}
 }
 
-// Rival returns the other bundle that holds an object, if any. The asker is woken when that one lets go of something.
+// Rival returns the other bundle that holds an object, if any. The asker is woken when that one releases something.
 func (c *Claims) Rival(asker string, id manifest.ID) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()

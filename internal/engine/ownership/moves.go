@@ -30,11 +30,11 @@ type Demand struct {
 	Building bool
 }
 
-// binds reports whether a bundle that runs as an account has to heed the demand. A weaker identity must not be able to
+// binds reports whether a bundle that runs as a ServiceAccount has to heed the demand. A weaker identity must not be able to
 // keep alive what it may not even write.
 func (d *Demand) binds(account string) bool { return d.Account == "" || d.Account == account }
 
-// Wanted returns the objects that a bundle which runs as an account has to hand over, if it drops them.
+// Wanted returns the objects that a bundle which runs as a ServiceAccount has to hand over, if it drops them.
 func (d *Demand) Wanted(account string) map[manifest.ID]bool {
 	if d.Permitted || d.binds(account) {
 		return d.Objects
@@ -42,7 +42,7 @@ func (d *Demand) Wanted(account string) map[manifest.ID]bool {
 	return nil
 }
 
-// Expecting returns the first bundle that has a component of an account's among its unrendered ones, if any.
+// Expecting returns the first bundle that has a component of a ServiceAccount's among its unrendered ones, if any.
 func Expecting(demands []*Demand, c *release.Component, account string) string {
 	isIt := func(spec v1alpha1.Component) bool { return build.Resembles(spec, c) }
 	for _, d := range demands {

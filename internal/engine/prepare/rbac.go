@@ -66,7 +66,7 @@ func (c *rbacCheck) run(ctx context.Context, owners ownershipCheck, r *Build) (*
 		return new(""), nil
 	case missing.Blocks(checked, account):
 		return nil, []*fault.Fault{fault.Blockedf(v1alpha1.ReasonPermissionDenied,
-			"%s lacks these permissions: %s. Grant them, or name another account in spec.serviceAccountRef",
+			"%s lacks these permissions: %s. Grant them, or name another ServiceAccount in spec.serviceAccountRef",
 			account, missing).Unabridged()}
 	}
 	return new(fmt.Sprintf("%s should be granted, for drift repair and uninstalling: %s", account, missing)), nil

@@ -42,7 +42,7 @@ func TestRollbackLosesValues(t *testing.T) {
 		"both, which have not":               {rendered("1"), rendered("2", db), false, false},
 		"an upgrade after that regeneration": {rendered("1", db), rendered("2", db), true, false},
 	} {
-		record := &store.Record{Previous: c.previous, Current: c.current, Ledger: store.Ledger{Complete: c.complete}}
+		record := &store.Record{Previous: c.previous, Current: c.current, State: store.State{Complete: c.complete}}
 		if why := rollbackLosesValues(record); (why != "") != c.refused {
 			t.Errorf("%s: got %q", name, why)
 		}

@@ -150,7 +150,7 @@ func (t *Teardown) keptIn(ctx context.Context, namespace string) (string, error)
 		}
 		items, err := t.cluster.ListServed(ctx, kube.Ref{Resource: resource, Namespace: namespace})
 		if apierrors.IsForbidden(err) {
-			return "the bundle's account may not list " + resource.GroupResource().String() + " there, so they cannot be checked", nil
+			return "the bundle's ServiceAccount may not list " + resource.GroupResource().String() + " there, so they cannot be checked", nil
 		} else if err != nil {
 			return "", fmt.Errorf("looking for kept %s: %w", resource.GroupResource(), err)
 		}

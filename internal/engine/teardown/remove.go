@@ -186,9 +186,9 @@ func (t *Teardown) delete(ctx context.Context, r *removal) (err error) {
 func (t *Teardown) excuse(r *removal, err error) error {
 	switch {
 	case apierrors.IsForbidden(err) && r.Live == nil && r.Recorded.UID == "":
-		r.left = "the bundle is not known to have created it, and its account may not look"
+		r.left = "the bundle is not known to have created it, and its ServiceAccount may not look"
 	case apierrors.IsForbidden(err) && t.cluster.NamespaceGone(r.Recorded.ID):
-		// It has gone with its namespace, and so have the account's rights there.
+		// It has gone with its namespace, and so have the ServiceAccount's rights there.
 	default:
 		return err
 	}

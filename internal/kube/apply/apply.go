@@ -42,8 +42,8 @@ type Request struct {
 // Result is the outcome of an apply that the server did not refuse.
 type Result struct {
 	// Live is the object as it now is.
-	Live    *live.Object
-	Receipt Receipt
+	Live        *live.Object
+	LastApplied LastApplied
 	// Found means that CreateOnly met an existing object, and nothing was written.
 	Found bool
 }
@@ -117,7 +117,7 @@ func send(ctx context.Context, c *kube.Cluster, r Request, precondition string) 
 }
 
 func (r Request) result(actual *live.Object, warnings []string) Result {
-	return Result{Live: actual, Receipt: Receipt{
+	return Result{Live: actual, LastApplied: LastApplied{
 		UID: actual.UID, Hash: r.Object.Hash, Overlay: r.Overlay.Digest(), Interim: r.Interim,
 		Fingerprint: actual.Fingerprints[r.Manager()], Warnings: warnings,
 	}}

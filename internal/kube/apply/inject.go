@@ -13,7 +13,7 @@ import (
 )
 
 // Inject writes caBundles, and nothing else, into an object that is not the bundle's. Those that the bundle wrote
-// before and that are not given are let go. It reads nothing back first, so no other writer can make it conflict.
+// before and that are not given are released. It reads nothing back first, so no other writer can make it conflict.
 func Inject(ctx context.Context, c *kube.Cluster, bundle string, id manifest.ID, target *live.Object, overlay Overlay) (*live.Object, error) {
 	body, err := trustOnly(id, target, overlay)
 	if err != nil {

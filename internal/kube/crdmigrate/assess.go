@@ -93,7 +93,7 @@ func assessObjects(ctx context.Context, c *kube.Cluster, live *definition, route
 			found.add(object, r.findings(object, rewritten != nil && rewritten(manifest.IDOf(object))))
 			return nil
 		})
-		if conversionFailed(err) { // A change that only mends the webhook, or only adds, has no routes.
+		if conversionFailed(err) { // A change that only fixes the webhook, or only adds, has no routes.
 			losses = append(losses, fmt.Sprintf("the schema narrows, and its objects cannot be checked at %s while %s does not convert them", r.version, live.webhook()))
 		} else if err != nil {
 			return nil, nil, err

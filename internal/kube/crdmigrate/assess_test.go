@@ -95,10 +95,10 @@ func TestAbsentConversionWebhook(t *testing.T) {
 			"waits for the conversion webhook at Service demo-08/hooks to convert its objects (its Service does not exist)")))
 	}
 
-	mended := r.newConverter(func(manifest.Fields, string) {}).attach(load(dir + "v2.yaml")[1])
-	r.Expect(r.assess(mended)).To(Equal(Assessment{Migrate: true}), "a change that only mends the webhook needs no check")
-	manifest.Map(manifest.Maps(mended, "spec", "versions")[1], "schema", "openAPIV3Schema")["required"] = []any{"spec"}
-	r.Expect(r.assess(mended)).To(Equal(Assessment{Migrate: true, Losses: []string{
+	fixed := r.newConverter(func(manifest.Fields, string) {}).attach(load(dir + "v2.yaml")[1])
+	r.Expect(r.assess(fixed)).To(Equal(Assessment{Migrate: true}), "a change that only fixes the webhook needs no check")
+	manifest.Map(manifest.Maps(fixed, "spec", "versions")[1], "schema", "openAPIV3Schema")["required"] = []any{"spec"}
+	r.Expect(r.assess(fixed)).To(Equal(Assessment{Migrate: true, Losses: []string{
 		"the schema narrows, and its objects cannot be checked at v1 while the conversion webhook at Service demo-08/hooks does not convert them",
 	}}))
 

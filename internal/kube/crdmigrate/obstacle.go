@@ -17,7 +17,7 @@ const (
 	// retryAtOnce is not zero, which would read as never.
 	retryAtOnce = 10 * time.Millisecond
 	retrySoon   = 2 * time.Second
-	// retrySlowly is for what a person must mend.
+	// retrySlowly is for what a person must fix.
 	retrySlowly = 30 * time.Second
 )
 

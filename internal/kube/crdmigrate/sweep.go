@@ -103,7 +103,7 @@ func keyOf(object manifest.Fields) string {
 	return id.Namespace + "/" + id.Name
 }
 
-// sweepBatch visits objects side by side. They are started in order and judged in order, so that a retry stops at the
+// sweepBatch visits objects concurrently. They are started in order and judged in order, so that a retry stops at the
 // same one. partial says that more objects follow.
 func (m *migration) sweepBatch(ctx context.Context, s sweep, batch []manifest.Fields, partial bool) (*Outcome, error) {
 	found, errs := make([][]finding, len(batch)), make([]error, len(batch))

@@ -102,7 +102,7 @@ func (a attempt) judge(object *live.Object) *Hold {
 	case !Runs(a.hook.ID), object.Ended == health.JobComplete:
 		return nil
 	case object.Ended == health.JobFailed:
-		a.run.Failure = a.hold("has failed (" + object.EndCause + "): mend the cause, and request a reconcile to run it again").Detail
+		a.run.Failure = a.hold("has failed (" + object.EndCause + "): fix the cause, and request a reconcile to run it again").Detail
 		return nil
 	}
 	started := object.UID

@@ -51,7 +51,7 @@ func (r Runner) Advance(ctx context.Context, component *release.Component, run *
 			run.Next, run.Started = run.Next+1, ""
 		}
 	}
-	// As in Helm, nothing goes until the whole stage has succeeded: a Job needs the account that came before it.
+	// As in Helm, nothing goes until the whole stage has succeeded: a Job needs the ServiceAccount that came before it.
 	for _, hook := range slices.Backward(hooks) {
 		if slices.Contains(hook.Policies, "hook-succeeded") {
 			if err := (attempt{Runner: r, run: run, hook: hook}).discard(ctx); err != nil {

@@ -58,7 +58,7 @@ func (c *collector) grants(ctx context.Context) {
 	}
 }
 
-// rulesOf returns none for a role that the account cannot read. The server then judges its binding.
+// rulesOf returns none for a role that the ServiceAccount cannot read. The server then judges its binding.
 func (c *collector) rulesOf(ctx context.Context, role rbacv1.RoleRef, namespace string) []rbacv1.PolicyRule {
 	id := manifest.ID{Group: rbacv1.GroupName, Kind: role.Kind, Name: role.Name}
 	if role.Kind == "Role" {
@@ -77,7 +77,7 @@ func (c *collector) rulesOf(ctx context.Context, role rbacv1.RoleRef, namespace 
 }
 
 // Blocks reports whether a rollout cannot do without one of the permissions. It may yet get those of a namespace in
-// which it can, and does, bind a role to the account itself.
+// which it can, and does, bind a role to the ServiceAccount itself.
 func (needs Needs) Blocks(p *order.Plan, account string) bool {
 	extended := map[string]bool{}
 	for id, step := range p.Steps {

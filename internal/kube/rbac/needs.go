@@ -1,4 +1,4 @@
-// Package rbac finds, before the first write, every permission that an account lacks for a rollout. It is there for
+// Package rbac finds, before the first write, every permission that a ServiceAccount lacks for a rollout. It is there for
 // the message: the API server enforces each request whatever is found here.
 package rbac
 
@@ -13,7 +13,7 @@ import (
 	"github.com/platformbundle/operator/internal/model/order"
 )
 
-// Rollout is what an account is about to do.
+// Rollout is what a ServiceAccount is about to do.
 type Rollout struct {
 	Plan *order.Plan
 	// Exists reports whether an object is there already.
@@ -32,7 +32,7 @@ type Need struct {
 	Namespace, Name string
 	// Optional means that the rollout itself can do without.
 	Optional bool
-	// Unless are rules that serve as well, if the account holds them all in GrantedIn.
+	// Unless are rules that serve as well, if the ServiceAccount holds them all in GrantedIn.
 	Unless    []rbacv1.PolicyRule
 	GrantedIn string
 }

@@ -21,7 +21,7 @@ const noNamespace = "_"
 
 const parallelReviews = 8
 
-// Missing returns the permissions that the cluster's account lacks, each once. RBAC's rules cost one request for each
+// Missing returns the permissions that the cluster's ServiceAccount lacks, each once. RBAC's rules cost one request for each
 // namespace. Only what they do not allow is put to the server, which may have other authorizers.
 func Missing(ctx context.Context, c *kube.Cluster, rollout Rollout) (Needs, error) {
 	wanted := &collector{Rollout: rollout, cluster: c}

@@ -22,7 +22,7 @@ type Target struct {
 	Namespace, Name string
 	Selector        string
 	// Within is the namespace in which a bundle's objects are looked for. The operator's own identity ignores it, and
-	// shares one watch among all namespaces. An account may have no right to that.
+	// shares one watch among all namespaces. A ServiceAccount may have no right to that.
 	Within string
 
 	// account is set by the hub.
@@ -31,7 +31,7 @@ type Target struct {
 	whole bool
 }
 
-// StorageClasses tell how claims are bound. A bundle's account seldom has a right to them.
+// StorageClasses tell how claims are bound. A bundle's ServiceAccount seldom has a right to them.
 var StorageClasses = Target{
 	Resource: schema.GroupVersionResource{Group: "storage.k8s.io", Version: "v1", Resource: "storageclasses"},
 	whole:    true,
@@ -105,7 +105,7 @@ func NewHub(ctx context.Context, client rest.Interface, wake func(bundle string)
 	}}
 }
 
-// As returns the hub of an account. It sees only what its own client has watched, and Namespaces and CRDs.
+// As returns the hub of a ServiceAccount. It sees only what its own client has watched, and Namespaces and CRDs.
 func (h *Hub) As(account string, client rest.Interface) *Hub {
 	return &Hub{registry: h.registry, account: account, client: client}
 }

@@ -126,7 +126,7 @@ func EndingOf(object manifest.Fields) (ending Ending, cause string) {
 func job(object manifest.Fields) Verdict {
 	switch ending, cause := EndingOf(object); {
 	case ending == JobFailed:
-		return Verdict{State: Failed, Detail: withCause("has failed", cause) + "; mend the cause and delete the Job to run it again"}
+		return Verdict{State: Failed, Detail: withCause("has failed", cause) + "; fix the cause and delete the Job to run it again"}
 	case ending == JobComplete, manifest.Get[bool](object, "spec", "suspend"):
 		return ready
 	case manifest.Map(object, "spec")["parallelism"] == int64(0): // It is paused, as if suspended.

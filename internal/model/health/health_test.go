@@ -32,7 +32,7 @@ func TestOf(t *testing.T) {
 		{"a suspended Job", job + "spec: {suspend: true}", health.Ready, ""},
 		{
 			"a failed Job", job + conditions(`{type: Failed, status: "True", reason: BackoffLimitExceeded}`),
-			health.Failed, "has failed (BackoffLimitExceeded); mend the cause and delete the Job to run it again",
+			health.Failed, "has failed (BackoffLimitExceeded); fix the cause and delete the Job to run it again",
 		},
 		{"a new APIService", api, health.Waiting, "is not available"},
 		{

@@ -11,7 +11,7 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// grant is a rule that a workload of some phase holds through its account.
+// grant is a rule that a workload of some phase holds through its ServiceAccount.
 type grant struct {
 	rbacv1.PolicyRule
 	phase int

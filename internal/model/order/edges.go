@@ -17,7 +17,7 @@ const (
 	Backs Relation = "backs"
 	// Admits leads from a webhook configuration, or from its backend, to an object that it must see.
 	Admits Relation = "admits"
-	// Supplies leads from an account, a role, a configuration, a claim or a certificate to its user.
+	// Supplies leads from a ServiceAccount, a role, a configuration, a claim or a certificate to its user.
 	Supplies Relation = "supplies"
 )
 

@@ -149,7 +149,7 @@ func (p *Phase) Provisional() bool {
 	return slices.ContainsFunc(p.Components, func(c *release.Component) bool { return c.Provisional })
 }
 
-// Tiers returns the phase's steps in groups that may be applied side by side.
+// Tiers returns the phase's steps in groups that may be applied concurrently.
 func (p *Phase) Tiers() [][]*Step {
 	var tiers [][]*Step
 	start := 0

@@ -8,7 +8,7 @@ type Tier int
 // The tiers, in the order in which they are applied.
 const (
 	TierFoundation Tier = 10 // Namespaces and CRDs
-	TierConfig     Tier = 20 // accounts, roles, configuration, and built-in kinds with no other place
+	TierConfig     Tier = 20 // ServiceAccounts, roles, configuration, and built-in kinds with no other place
 	TierBindings   Tier = 30
 	TierWorkloads  Tier = 40 // Services and workloads
 	TierAdmission  Tier = 50 // webhook configurations, admission policies and APIServices

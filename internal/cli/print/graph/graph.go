@@ -19,7 +19,7 @@ type Graph struct {
 	objects bool
 }
 
-// Phase holds the nodes that go side by side.
+// Phase holds the nodes that are rolled out concurrently.
 type Phase struct {
 	Name  string `json:"name"`
 	Nodes []Node `json:"nodes"`

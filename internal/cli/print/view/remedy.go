@@ -15,7 +15,7 @@ type remedy struct {
 
 var (
 	correctBundle = remedy{advice: "Correct the bundle or its source, and apply it again."}
-	mendAndRetry  = remedy{"Mend the cause, and then try again at once:", "reconcile"}
+	fixAndRetry   = remedy{"Fix the cause, and then try again at once:", "reconcile"}
 
 	remedies = map[v1alpha1.Reason]remedy{
 		v1alpha1.ReasonSourceInvalid:          correctBundle,
@@ -45,7 +45,7 @@ func remedyOf(b Bundle) []string {
 	if verdict := b.Verdict(); verdict.State == Stalled {
 		r, known := remedies[verdict.Reason]
 		if !known {
-			r = mendAndRetry
+			r = fixAndRetry
 		}
 		if items = append(items, r.advice); r.command != "" {
 			items = append(items, command(r.command))

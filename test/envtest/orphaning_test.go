@@ -28,7 +28,7 @@ var _ = Describe("What is not the bundle's to destroy", func() {
 		Expect(b.warnings()).To(mention(theirs.String(), "left in place"))
 	})
 
-	It("is let go on a new Orphan policy, even after its stored render is lost", func() {
+	It("is orphaned on a new Orphan policy, even after its stored render is lost", func() {
 		settings := configMap("settings", "a")
 		b := install(inline("app", settings))
 		cluster.whileOperatorIsDown(func() {

@@ -12,41 +12,41 @@ import (
 
 var decompressor, _ = zstd.NewReader(nil) // It fails only for bad options.
 
-// ledger is what the checks need of the document that docs/state.md describes.
-type ledger struct {
-	Inventory []ledgerEntry       `json:"inventory"`
+// storedState is what the checks need of the document that docs/state.md describes.
+type storedState struct {
+	Inventory []inventoryEntry    `json:"inventory"`
 	History   []v1alpha1.Revision `json:"history"`
 	Complete  bool                `json:"complete"`
 	// Rollback is set while an earlier revision stands in for the spec.
 	Rollback *struct{} `json:"rollback"`
 }
 
-type ledgerEntry struct {
+type inventoryEntry struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 }
 
-// ledgerIn returns an empty ledger for one that cannot be read.
-func ledgerIn(head *unstructured.Unstructured) (l ledger) {
+// stateIn returns an empty state for one that cannot be read.
+func stateIn(head *unstructured.Unstructured) (l storedState) {
 	document, err := decompressor.DecodeAll(decoded(text(head, "data", "ledger")), nil)
 	if err != nil || json.Unmarshal(document, &l) != nil {
-		return ledger{}
+		return storedState{}
 	}
 	return l
 }
 
-// follow keeps l the last ledger that the operator has written, whatever the user has done to it since. It reports
+// follow keeps l the last state that the operator has written, whatever the user has done to it since. It reports
 // whether e is such a write.
-func (l *ledger) follow(e event) bool {
+func (l *storedState) follow(e event) bool {
 	written := stateContent(e.object) == "ledger" && !e.deleted && !e.restoresState()
 	if written {
-		*l = ledgerIn(e.object)
+		*l = stateIn(e.object)
 	}
 	return written
 }
 
-func (l *ledger) lists(object id) bool {
-	return slices.Contains(l.Inventory, ledgerEntry{object.kind, object.name})
+func (l *storedState) lists(object id) bool {
+	return slices.Contains(l.Inventory, inventoryEntry{object.kind, object.name})
 }
 
 func newestRevision(history []v1alpha1.Revision) int64 {

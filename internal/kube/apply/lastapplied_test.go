@@ -18,14 +18,14 @@ func restored(t *testing.T, json string) *manifest.Object {
 	return object
 }
 
-// applied returns what an apply of desired leaves in the ledger and in the cluster.
-func applied(desired *manifest.Object) (Receipt, *live.Object) {
-	return Receipt{UID: "uid", Hash: desired.Hash, Fingerprint: "print"},
+// applied returns what an apply of desired leaves in the state and in the cluster.
+func applied(desired *manifest.Object) (LastApplied, *live.Object) {
+	return LastApplied{UID: "uid", Hash: desired.Hash, Fingerprint: "print"},
 		&live.Object{UID: "uid", Fingerprints: map[string]string{"platformbundle": "print"}}
 }
 
-func holds(receipt Receipt, desired *manifest.Object, actual *live.Object) bool {
-	return receipt.Holds(Request{Object: desired, Live: actual})
+func holds(last LastApplied, desired *manifest.Object, actual *live.Object) bool {
+	return last.Holds(Request{Object: desired, Live: actual})
 }
 
 // sent returns the body that the bundle "mesh" would send.
@@ -39,24 +39,24 @@ func sent(t *testing.T, request Request) manifest.Fields {
 	return restored(t, string(body)).Fields()
 }
 
-func TestReceiptHolds(t *testing.T) {
+func TestLastAppliedHolds(t *testing.T) {
 	desired := restored(t, `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "x"}}`)
 	for name, c := range map[string]struct {
-		change func(*Receipt, *live.Object)
+		change func(*LastApplied, *live.Object)
 		want   bool
 	}{
-		"written by another elsewhere": {func(_ *Receipt, o *live.Object) { o.ResourceVersion, o.Generation = "9", 9 }, true},
-		"rendered differently":         {func(r *Receipt, _ *live.Object) { r.Hash = "older" }, false},
-		"recreated":                    {func(_ *Receipt, o *live.Object) { o.UID = "other" }, false},
-		"edited":                       {func(_ *Receipt, o *live.Object) { o.Fingerprints["platformbundle"] = "other" }, false},
-		"applied only as a guest":      {func(_ *Receipt, o *live.Object) { o.Fingerprints = map[string]string{"platformbundle:b": "print"} }, false},
+		"written by another elsewhere": {func(_ *LastApplied, o *live.Object) { o.ResourceVersion, o.Generation = "9", 9 }, true},
+		"rendered differently":         {func(r *LastApplied, _ *live.Object) { r.Hash = "older" }, false},
+		"recreated":                    {func(_ *LastApplied, o *live.Object) { o.UID = "other" }, false},
+		"edited":                       {func(_ *LastApplied, o *live.Object) { o.Fingerprints["platformbundle"] = "other" }, false},
+		"applied only as a guest":      {func(_ *LastApplied, o *live.Object) { o.Fingerprints = map[string]string{"platformbundle:b": "print"} }, false},
 	} {
-		receipt, actual := applied(desired)
-		c.change(&receipt, actual)
-		NewWithT(t).Expect(holds(receipt, desired, actual)).To(Equal(c.want), name)
+		last, actual := applied(desired)
+		c.change(&last, actual)
+		NewWithT(t).Expect(holds(last, desired, actual)).To(Equal(c.want), name)
 	}
-	receipt, _ := applied(desired)
-	NewWithT(t).Expect(holds(receipt, desired, nil)).To(BeFalse(), "deleted")
+	last, _ := applied(desired)
+	NewWithT(t).Expect(holds(last, desired, nil)).To(BeFalse(), "deleted")
 }
 
 func TestCeding(t *testing.T) {
@@ -79,9 +79,9 @@ func TestCeding(t *testing.T) {
 			g := NewWithT(t)
 			desired := restored(t, `{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "MutatingWebhookConfiguration",
 				"metadata": {"name": "x"}, "webhooks": [{"name": "w", `+c.desired+`}]}`)
-			receipt, actual := applied(desired)
+			last, actual := applied(desired)
 			actual.Trust = map[string]live.TrustValue{c.key: c.actual}
-			g.Expect(holds(receipt, desired, actual)).To(Equal(c.holds))
+			g.Expect(holds(last, desired, actual)).To(Equal(c.holds))
 			field := manifest.TrustFields(sent(t, Request{Object: desired, Live: actual}))[0]
 			g.Expect(field.Key).To(Equal(c.key))
 			if (field.Value() != "") != c.sent {

@@ -16,9 +16,9 @@ type Sighting struct {
 	record          []byte
 }
 
-// Survey returns the revisions that are not superseded, in one namespace or, if that is empty, in all. FindRelease says
+// ListRevisions returns the revisions that are not superseded, in one namespace or, if that is empty, in all. FindRelease says
 // which of a release's counts.
-func Survey(ctx context.Context, c *kube.Cluster, namespace string) ([]Sighting, error) {
+func ListRevisions(ctx context.Context, c *kube.Cluster, namespace string) ([]Sighting, error) {
 	records, err := selectRecords(ctx, c, namespace, fmt.Sprintf("%s=%s,status!=superseded", ownerLabel, helmOwner))
 	if err != nil {
 		return nil, fmt.Errorf("listing the records of Helm releases: %w", err)

@@ -58,7 +58,7 @@ func specOfComponents(components ...v1alpha1.Component) v1alpha1.PlatformBundleS
 }
 
 // planAs runs the plugin behind a proxy of its own, and expects it to send nothing that could change the cluster. The
-// empty account is the administrator.
+// empty ServiceAccount is the administrator.
 func planAs(account installer, status int, call pluginCall) (p printedPlan) {
 	GinkgoHelper()
 	config := cluster.config

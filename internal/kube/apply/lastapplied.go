@@ -10,8 +10,8 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// Receipt is what an apply left behind. It is part of the stored format.
-type Receipt struct {
+// LastApplied is what an apply left behind. It is part of the stored format.
+type LastApplied struct {
 	// UID is empty until an apply is known to have succeeded.
 	UID types.UID `json:"uid,omitempty"`
 	// Hash is that of the manifest.Object that was applied.
@@ -27,14 +27,14 @@ type Receipt struct {
 }
 
 // Intact reports whether our fields are as the apply left them, trust fields aside.
-func (r Receipt) Intact(request Request) bool {
+func (l LastApplied) Intact(request Request) bool {
 	actual := request.Live
-	return actual != nil && r.UID == actual.UID && r.Fingerprint == actual.Fingerprints[request.Manager()]
+	return actual != nil && l.UID == actual.UID && l.Fingerprint == actual.Fingerprints[request.Manager()]
 }
 
 // Holds reports whether the live object is as the request would leave it, so that nothing needs to be sent.
-func (r Receipt) Holds(request Request) bool {
-	if !r.Intact(request) || r.Hash != request.Object.Hash || r.Overlay != request.Overlay.Digest() || r.Interim != request.Interim {
+func (l LastApplied) Holds(request Request) bool {
+	if !l.Intact(request) || l.Hash != request.Object.Hash || l.Overlay != request.Overlay.Digest() || l.Interim != request.Interim {
 		return false
 	}
 	actual, injected := request.Live, request.Overlay.CABundles
@@ -67,8 +67,8 @@ func ceded(key, desired string, actual *live.Object) bool {
 	return field.Foreign() && cessions[key[strings.LastIndex(key, "/")+1:]](desired, field.Value)
 }
 
-// Equal reports whether two receipts would be stored alike.
-func (r Receipt) Equal(other Receipt) bool {
-	return r.UID == other.UID && r.Hash == other.Hash && r.Overlay == other.Overlay && r.Interim == other.Interim &&
-		r.Fingerprint == other.Fingerprint && slices.Equal(r.Warnings, other.Warnings)
+// Equal reports whether the two would be stored alike.
+func (l LastApplied) Equal(other LastApplied) bool {
+	return l.UID == other.UID && l.Hash == other.Hash && l.Overlay == other.Overlay && l.Interim == other.Interim &&
+		l.Fingerprint == other.Fingerprint && slices.Equal(l.Warnings, other.Warnings)
 }

@@ -13,7 +13,7 @@ import (
 // needsAccount refuses a bundle that would run as the operator where that is not allowed. One that is deleted may go
 // if that takes no request for its objects.
 func (e *Engine) needsAccount(bundle *v1alpha1.PlatformBundle, s *session) *fault.Fault {
-	const rule = "this operator runs only bundles that name an account: set spec.serviceAccountRef"
+	const rule = "this operator runs only bundles that name a ServiceAccount: set spec.serviceAccountRef"
 	switch {
 	case !e.RequireAccount || s.cluster.Account != "":
 		return nil
@@ -37,19 +37,19 @@ func (l *leftByAnother) report(bundle *v1alpha1.PlatformBundle) Report {
 }
 
 // checkHeritage keeps renders and CAs from passing between identities through the choice of a name. The weaker of the
-// two could read the other's, or leave it a render to apply and a root that it holds a key under. It returns the vault if
+// two could read the other's, or leave it a render to apply and a root that it holds a key under. It returns the CA Secret if
 // it has found that empty.
-func (e *Engine) checkHeritage(ctx context.Context, record *store.Record, bundle *v1alpha1.PlatformBundle, account string) (*store.Vault, error) {
+func (e *Engine) checkHeritage(ctx context.Context, record *store.Record, bundle *v1alpha1.PlatformBundle, account string) (*store.CASecret, error) {
 	if record.Found && record.BundleUID == bundle.UID {
 		return nil, nil
 	}
 	owner := record.Account
 	if !record.Found || owner == account {
-		vault, err := e.Store.LoadVault(ctx, bundle.Name)
-		if err != nil || len(vault.Authorities) == 0 {
-			return vault, err
+		caSecret, err := e.Store.LoadCASecret(ctx, bundle.Name)
+		if err != nil || len(caSecret.Authorities) == 0 {
+			return caSecret, err
 		}
-		owner = vault.Account
+		owner = caSecret.Account
 	}
 	if owner == account {
 		return nil, nil
