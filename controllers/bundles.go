@@ -89,14 +89,15 @@ func (b *bundles) generations(ctx context.Context) map[string]int64 {
 	return generations
 }
 
-// setFinalizer patches the finalizers alone. An update would also rewrite "5m" as "5m0s", and take the field from its
-// manager.
+// setFinalizer patches the finalizers alone.
+// An update would also rewrite "5m" as "5m0s", and take the field from its manager.
 func (b *bundles) setFinalizer(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, change func(client.Object, string) bool,
 ) (reconcile.Result, error) {
 	changed := bundle.DeepCopy()
 	change(changed, v1alpha1.Finalizer)
-	switch err := b.client.Patch(ctx, changed, client.MergeFromWithOptions(bundle, client.MergeFromWithOptimisticLock{})); {
+	err := b.client.Patch(ctx, changed, client.MergeFromWithOptions(bundle, client.MergeFromWithOptimisticLock{}))
+	switch {
 	case apierrors.IsConflict(err):
 		// The change that won starts another pass, but a webhook or a proxy can answer Conflict with no change at all.
 		return reconcile.Result{RequeueAfter: time.Second}, nil
@@ -116,7 +117,9 @@ type statusOperation struct {
 }
 
 // setStatus replaces the status whatever else has changed, as long as it is still the same bundle.
-func (b *bundles) setStatus(ctx context.Context, bundle *v1alpha1.PlatformBundle, status v1alpha1.PlatformBundleStatus) error {
+func (b *bundles) setStatus(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, status v1alpha1.PlatformBundleStatus,
+) error {
 	patch, err := json.Marshal([]statusOperation{
 		{Op: "test", Path: "/metadata/uid", Value: bundle.UID},
 		{Op: "add", Path: "/status", Value: status},
@@ -126,9 +129,11 @@ func (b *bundles) setStatus(ctx context.Context, bundle *v1alpha1.PlatformBundle
 	}
 	changed := &v1alpha1.PlatformBundle{}
 	changed.Name = bundle.Name
-	if err := b.client.Status().Patch(ctx, changed, client.RawPatch(types.JSONPatchType, patch)); apierrors.IsNotFound(err) {
+	err = b.client.Status().Patch(ctx, changed, client.RawPatch(types.JSONPatchType, patch))
+	if apierrors.IsNotFound(err) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("writing the bundle's status: %w", err)
 	}
 	b.remember(changed)

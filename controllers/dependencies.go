@@ -39,10 +39,12 @@ func nodeOf(bundle *v1alpha1.PlatformBundle) node {
 }
 
 func isReady(bundle *v1alpha1.PlatformBundle) bool {
-	return bundle.Status.ObservedGeneration == bundle.Generation && meta.IsStatusConditionTrue(bundle.Status.Conditions, v1alpha1.ConditionReady)
+	return bundle.Status.ObservedGeneration == bundle.Generation &&
+		meta.IsStatusConditionTrue(bundle.Status.Conditions, v1alpha1.ConditionReady)
 }
 
-// handler updates the graph before it queues the bundle, so that no pass sees a graph that is older than its bundle's event.
+// handler updates the graph before it queues the bundle,
+// so that no pass sees a graph that is older than its bundle's event.
 func (d *dependencies) handler() handler.EventHandler {
 	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 	observe := func(object client.Object, exists bool, q queue) {

@@ -27,21 +27,29 @@ func isTransition(before, after v1alpha1.PlatformBundleStatus) bool {
 	return was == nil || was.Reason != is.Reason || revisionOf(before) != revisionOf(after)
 }
 
-func (r *PlatformBundleReconciler) announceStage(ctx context.Context, bundle *v1alpha1.PlatformBundle, now *v1alpha1.AuthorityStatus) {
+func (r *PlatformBundleReconciler) announceStage(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, now *v1alpha1.AuthorityStatus,
+) {
 	if before := bundle.Status.Authority; before != nil && now != nil && before.Stage != now.Stage {
-		r.announce(ctx, bundle, corev1.EventTypeNormal, v1alpha1.ReasonRootRotation, fmt.Sprintf("the CA has gone from %s to %s", before.Stage, now.Stage))
+		r.announce(ctx, bundle, corev1.EventTypeNormal, v1alpha1.ReasonRootRotation,
+			fmt.Sprintf("the CA has gone from %s to %s", before.Stage, now.Stage))
 	}
 }
 
 // announceCorrections names a few of a pass's repairs. A deleted namespace can make thousands.
-func (r *PlatformBundleReconciler) announceCorrections(ctx context.Context, bundle *v1alpha1.PlatformBundle, corrections []string) {
+func (r *PlatformBundleReconciler) announceCorrections(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, corrections []string,
+) {
 	if len(corrections) > 0 {
 		slices.Sort(corrections)
-		r.announceOnce(ctx, bundle, time.Now().String(), corev1.EventTypeWarning, v1alpha1.ReasonDriftCorrected, fault.Few(corrections, 3, "; "))
+		r.announceOnce(ctx, bundle, time.Now().String(), corev1.EventTypeWarning,
+			v1alpha1.ReasonDriftCorrected, fault.Few(corrections, 3, "; "))
 	}
 }
 
-func (r *PlatformBundleReconciler) announceDrift(ctx context.Context, bundle *v1alpha1.PlatformBundle, status v1alpha1.PlatformBundleStatus) {
+func (r *PlatformBundleReconciler) announceDrift(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, status v1alpha1.PlatformBundleStatus,
+) {
 	was := meta.FindStatusCondition(bundle.Status.Conditions, v1alpha1.ConditionDrifted)
 	is := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionDrifted)
 	if is.Status == metav1.ConditionTrue && (was == nil || was.Message != is.Message) {
@@ -49,7 +57,9 @@ func (r *PlatformBundleReconciler) announceDrift(ctx context.Context, bundle *v1
 	}
 }
 
-func (r *PlatformBundleReconciler) announceVerdict(ctx context.Context, bundle *v1alpha1.PlatformBundle, verdict engine.Verdict) {
+func (r *PlatformBundleReconciler) announceVerdict(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, verdict engine.Verdict,
+) {
 	eventType := corev1.EventTypeWarning
 	switch verdict.Reason {
 	case v1alpha1.ReasonSucceeded, v1alpha1.ReasonProgressing, v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling,
@@ -60,10 +70,13 @@ func (r *PlatformBundleReconciler) announceVerdict(ctx context.Context, bundle *
 }
 
 // announceUninstall names what stays behind, as no status is left to do so.
-func (r *PlatformBundleReconciler) announceUninstall(ctx context.Context, bundle *v1alpha1.PlatformBundle, report engine.Report) {
+func (r *PlatformBundleReconciler) announceUninstall(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, report engine.Report,
+) {
 	if report.StateLost && bundle.Spec.DeletionPolicy != v1alpha1.DeletionPolicyOrphan {
 		r.announce(ctx, bundle, corev1.EventTypeWarning, v1alpha1.ReasonUninstalled, fmt.Sprintf(
-			"the bundle's state was lost, so nothing was deleted: its objects have the label %s=%s, and a new bundle takes them back",
+			"the bundle's state was lost, so nothing was deleted: its objects have the label %s=%s, "+
+				"and a new bundle takes them back",
 			v1alpha1.BundleLabel, bundle.Name))
 		return
 	}
@@ -84,12 +97,15 @@ func (r *PlatformBundleReconciler) announceUninstall(ctx context.Context, bundle
 
 // announce writes an Event itself, since a recorder would write it at some later time. The name follows from the
 // bundle's version, so a pass that is repeated does not repeat its Event.
-func (r *PlatformBundleReconciler) announce(ctx context.Context, bundle *v1alpha1.PlatformBundle, eventType string, reason v1alpha1.Reason, message string) {
+func (r *PlatformBundleReconciler) announce(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, eventType string, reason v1alpha1.Reason, message string,
+) {
 	r.announceOnce(ctx, bundle, bundle.ResourceVersion, eventType, reason, message)
 }
 
 func (r *PlatformBundleReconciler) announceOnce(
-	ctx context.Context, bundle *v1alpha1.PlatformBundle, occasion, eventType string, reason v1alpha1.Reason, message string,
+	ctx context.Context, bundle *v1alpha1.PlatformBundle,
+	occasion, eventType string, reason v1alpha1.Reason, message string,
 ) {
 	message = fault.Clip(message, maxEventMessage)
 	log.FromContext(ctx).Info("Event", "type", eventType, "reason", reason, "message", message)
@@ -105,7 +121,8 @@ func (r *PlatformBundleReconciler) announceOnce(
 		Type: eventType, Reason: string(reason), Message: message,
 		Source: corev1.EventSource{Component: v1alpha1.FieldManager}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}
-	if err := r.events.Create(ctx, event); client.IgnoreAlreadyExists(err) != nil {
+	err := r.events.Create(ctx, event)
+	if client.IgnoreAlreadyExists(err) != nil {
 		log.FromContext(ctx).Error(err, "Could not record an Event")
 	}
 }

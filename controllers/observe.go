@@ -20,18 +20,24 @@ func (r *PlatformBundleReconciler) measure(bundle *v1alpha1.PlatformBundle, repo
 }
 
 // observe logs and counts what is new in a status that has been written.
-func (r *PlatformBundleReconciler) observe(ctx context.Context, bundle *v1alpha1.PlatformBundle, status v1alpha1.PlatformBundleStatus) {
+func (r *PlatformBundleReconciler) observe(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, status v1alpha1.PlatformBundleStatus,
+) {
 	logger, before := log.FromContext(ctx), bundle.Status
 	for _, revision := range status.History {
 		if revision.Revision > revisionOf(before) {
-			logger.Info("Revision started", "revision", revision.Revision, "cause", revision.Cause, "digest", revision.Digest,
+			logger.Info("Revision started", "revision", revision.Revision,
+				"cause", revision.Cause, "digest", revision.Digest,
 				"versions", revision.Versions)
 		}
 	}
 	for _, phase := range status.Phases {
-		known := slices.ContainsFunc(before.Phases, func(p v1alpha1.PhaseStatus) bool { return p.Name == phase.Name && p.State == phase.State })
+		known := slices.ContainsFunc(before.Phases, func(p v1alpha1.PhaseStatus) bool {
+			return p.Name == phase.Name && p.State == phase.State
+		})
 		if !known && phase.State != v1alpha1.PhasePending {
-			logger.Info("Phase changed", "revision", revisionOf(status), "phase", phase.Name, "state", phase.State, "waitingFor", phase.WaitingFor)
+			logger.Info("Phase changed", "revision", revisionOf(status), "phase", phase.Name,
+				"state", phase.State, "waitingFor", phase.WaitingFor)
 		}
 	}
 	for _, revision := range slices.Backward(status.History) {
@@ -42,7 +48,8 @@ func (r *PlatformBundleReconciler) observe(ctx context.Context, bundle *v1alpha1
 			continue
 		}
 		r.activity.Concluded(bundle.Name, revision.Outcome)
-		logger.Info("Revision finished", "revision", revision.Revision, "outcome", revision.Outcome, "reason", revision.Reason,
+		logger.Info("Revision finished", "revision", revision.Revision,
+			"outcome", revision.Outcome, "reason", revision.Reason,
 			"seconds", revision.FinishedAt.Sub(revision.StartedAt.Time).Seconds(),
 			"created", revision.Created, "updated", revision.Updated, "deleted", revision.Deleted)
 	}

@@ -75,8 +75,11 @@ func (r *PlatformBundleReconciler) forget(bundle string) {
 	r.activity.Forget(bundle)
 }
 
-// publishFault reports a pass that could not run. A hiccup of the API server says nothing against a bundle that is Ready.
-func (r *PlatformBundleReconciler) publishFault(ctx context.Context, bundle *v1alpha1.PlatformBundle, f *fault.Fault) error {
+// publishFault reports a pass that could not run.
+// A hiccup of the API server says nothing against a bundle that is Ready.
+func (r *PlatformBundleReconciler) publishFault(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, f *fault.Fault,
+) error {
 	if isReady(bundle) && f.Class == fault.Transient {
 		return nil
 	}

@@ -68,7 +68,10 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 
 	writer := client.WithFieldOwner(mgr.GetClient(), v1alpha1.FieldManager)
 	r := &PlatformBundleReconciler{
-		bundles:      &bundles{client: writer, live: mgr.GetAPIReader(), written: map[string]*v1alpha1.PlatformBundle{}, reported: map[string]time.Time{}},
+		bundles: &bundles{
+			client: writer, live: mgr.GetAPIReader(),
+			written: map[string]*v1alpha1.PlatformBundle{}, reported: map[string]time.Time{},
+		},
 		dependencies: &dependencies{nodes: map[string]node{}, dependents: map[string]map[string]bool{}},
 		events:       writer, cluster: c,
 	}
@@ -77,17 +80,21 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		Options: certs.Options{
 			Store: store, Wake: waker.wake,
 			// A cluster may hand out loopback addresses. A URL is the bundle's choice, and is judged as a source is.
-			DialCluster: source.Dialer(true).DialContext, DialURL: source.Dialer(options.AllowLoopbackSources).DialContext,
+			DialCluster: source.Dialer(true).DialContext,
+			DialURL:     source.Dialer(options.AllowLoopbackSources).DialContext,
 		},
 		Exists: r.bundles.exists, StillExists: r.bundles.stillExists, RequireAccount: options.RequireServiceAccount,
 		Generations: func() map[string]int64 { return r.bundles.generations(ctx) }, Restored: options.Restored,
 	})
 	watch := &bundleWatch{cache: mgr.GetCache(), elected: mgr.Elected(), synced: make(chan struct{})}
-	if err := errors.Join(mgr.Add(r.engine), mgr.Add(namespaceMaker{store}), mgr.Add(watch), mgr.AddReadyzCheck("bundles", watch.ready)); err != nil {
+	err = errors.Join(mgr.Add(r.engine), mgr.Add(namespaceMaker{store}), mgr.Add(watch),
+		mgr.AddReadyzCheck("bundles", watch.ready))
+	if err != nil {
 		return fmt.Errorf("adding the engine: %w", err)
 	}
 	statuses := metrics.Statuses(func() []v1alpha1.PlatformBundle { return watch.led(ctx) })
-	if err := errors.Join(ctrlmetrics.Registry.Register(statuses), ctrlmetrics.Registry.Register(&r.activity)); err != nil {
+	err = errors.Join(ctrlmetrics.Registry.Register(statuses), ctrlmetrics.Registry.Register(&r.activity))
+	if err != nil {
 		return fmt.Errorf("registering metrics: %w", err)
 	}
 	changes := ctrlsource.Kind[client.Object](mgr.GetCache(), &v1alpha1.PlatformBundle{}, r.dependencies.handler())
@@ -97,7 +104,8 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		WatchesRawSource(waker).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: workers,
-			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 15*time.Second),
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
+				50*time.Millisecond, 15*time.Second),
 			// An API server that is not up yet, or a CRD that is not installed yet, is waited for.
 			CacheSyncTimeout: math.MaxInt64,
 			LogConstructor: func(request *reconcile.Request) logr.Logger {

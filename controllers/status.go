@@ -27,8 +27,11 @@ const (
 // news, not fifteen.
 const progressEvery = 500 * time.Millisecond
 
-// publish writes a report to the status, if it says anything new. If it is too soon for that, it says when to try again.
-func (r *PlatformBundleReconciler) publish(ctx context.Context, bundle *v1alpha1.PlatformBundle, report engine.Report) (time.Time, error) {
+// publish writes a report to the status, if it says anything new.
+// If it is too soon for that, it says when to try again.
+func (r *PlatformBundleReconciler) publish(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, report engine.Report,
+) (time.Time, error) {
 	r.announceCorrections(ctx, bundle, report.Corrections)
 	if report.Verdict.Reason == "" {
 		return time.Time{}, nil
@@ -61,7 +64,8 @@ func statusOf(bundle *v1alpha1.PlatformBundle, report engine.Report) v1alpha1.Pl
 	status.Conditions = slices.Clone(bundle.Status.Conditions)
 	set := func(conditionType string, holds, explained bool) {
 		condition := metav1.Condition{
-			Type: conditionType, Status: metav1.ConditionFalse, Reason: string(verdict.Reason), ObservedGeneration: bundle.Generation,
+			Type: conditionType, Status: metav1.ConditionFalse,
+			Reason: string(verdict.Reason), ObservedGeneration: bundle.Generation,
 		}
 		if holds {
 			condition.Status = metav1.ConditionTrue
@@ -82,7 +86,9 @@ func statusOf(bundle *v1alpha1.PlatformBundle, report engine.Report) v1alpha1.Pl
 }
 
 func driftedOf(bundle *v1alpha1.PlatformBundle, report engine.Report) metav1.Condition {
-	condition := metav1.Condition{Type: v1alpha1.ConditionDrifted, Status: metav1.ConditionFalse, Reason: string(v1alpha1.ReasonInSync)}
+	condition := metav1.Condition{
+		Type: v1alpha1.ConditionDrifted, Status: metav1.ConditionFalse, Reason: string(v1alpha1.ReasonInSync),
+	}
 	if known := meta.FindStatusCondition(bundle.Status.Conditions, condition.Type); known != nil && !report.Observed {
 		condition = *known
 	}
@@ -92,8 +98,11 @@ func driftedOf(bundle *v1alpha1.PlatformBundle, report engine.Report) metav1.Con
 			messages[i] = fault.Clip(drift.Message, maxDrift)
 		}
 		slices.Sort(messages) // They were found concurrently.
-		reason := slices.MinFunc(report.Drifts, func(a, b decide.Drift) int { return cmp.Compare(a.Reason, b.Reason) }).Reason
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, string(reason), fault.Few(messages, 5, "; ")
+		reason := slices.MinFunc(report.Drifts, func(a, b decide.Drift) int {
+			return cmp.Compare(a.Reason, b.Reason)
+		}).Reason
+		condition.Status, condition.Reason = metav1.ConditionTrue, string(reason)
+		condition.Message = fault.Few(messages, 5, "; ")
 	}
 	condition.ObservedGeneration = bundle.Generation
 	return condition

@@ -26,7 +26,8 @@ func (r *Round) catchUp(ctx context.Context, c caller) caller {
 		return c
 	}
 	// A refusal leaves the object behind, which the rotation's status says.
-	if object, err := apply.PatchCABundles(ctx, r.cluster, c.id, c.live, overlay); err == nil {
+	object, err := apply.PatchCABundles(ctx, r.cluster, c.id, c.live, overlay)
+	if err == nil {
 		return liveCaller(c.id, object, true)
 	}
 	return c

@@ -46,7 +46,8 @@ func (r *Round) handOver(ctx context.Context, certificate *manifest.Object) *Hol
 	if !r.overlaid(secret) || r.handedOver[certificate.ID] == certificate.Hash {
 		return nil
 	}
-	if err := r.annotate(ctx, secret, certificate); err != nil && !errors.Is(err, readonly.ErrWrite) {
+	err := r.annotate(ctx, secret, certificate)
+	if err != nil && !errors.Is(err, readonly.ErrWrite) {
 		r.wakeAt(r.now.Add(retryHandover))
 		return &Hold{Detail: "waits for " + secret.String() + " to be handed over: " + apply.Classify(err).Detail}
 	}

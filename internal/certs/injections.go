@@ -17,7 +17,8 @@ func (r *Round) Injections() (given, released []manifest.ID) {
 			continue
 		}
 		wanted = append(wanted, c.id)
-		if hold == nil && !holds(c.live, overlay, live.GuestManager(r.bundle.Name)) || !slices.Contains(r.record.Injected, c.id) {
+		outdated := hold == nil && !holds(c.live, overlay, live.GuestManager(r.bundle.Name))
+		if outdated || !slices.Contains(r.record.Injected, c.id) {
 			given = append(given, c.id)
 		}
 	}

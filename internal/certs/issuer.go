@@ -38,16 +38,23 @@ func issuersOf(bundle *v1alpha1.PlatformBundle, certificates []release.Certifica
 		key, source, token := "", certificate.Issuer, ""
 		if source.Name != "" {
 			key = keyOf(source)
-		} else if token = bundle.Annotations[v1alpha1.RotateCAAnnotation]; spec.SecretRef != nil {
-			source = manifest.NewID(manifest.Secret, spec.SecretRef.Namespace, spec.SecretRef.Name)
+		} else {
+			token = bundle.Annotations[v1alpha1.RotateCAAnnotation]
+			if spec.SecretRef != nil {
+				source = manifest.NewID(manifest.Secret, spec.SecretRef.Namespace, spec.SecretRef.Name)
+			}
 		}
 		at := slices.IndexFunc(issuers, func(i *issuer) bool { return i.key == key })
 		if at < 0 {
 			at = len(issuers)
-			issuers = append(issuers, &issuer{key: key, source: source, lacks: "waits for the bundle's CA", policy: pki.Policy{
-				Name: bundle.Name, Duration: spec.GetDuration(), Overlap: spec.GetOverlap(), Algorithm: pki.Algorithm(spec.GetAlgorithm()),
+			policy := pki.Policy{
+				Name: bundle.Name, Duration: spec.GetDuration(),
+				Overlap: spec.GetOverlap(), Algorithm: pki.Algorithm(spec.GetAlgorithm()),
 				External: source.Name != "", Token: token,
-			}})
+			}
+			issuers = append(issuers, &issuer{
+				key: key, source: source, lacks: "waits for the bundle's CA", policy: policy,
+			})
 		}
 		issuers[at].certificates = append(issuers[at].certificates, certificate)
 		issuers[at].policy.Longest = max(issuers[at].policy.Longest, certificate.Profile.Duration)
@@ -89,11 +96,11 @@ func (r *Round) follow(ctx context.Context, i *issuer) error {
 	if r.yieldsToMesh(i) {
 		i.Authority = nil
 	}
-	if conflict, err := r.guardMesh(ctx, i); conflict || err != nil {
+	conflict, err := r.guardMesh(ctx, i)
+	if conflict || err != nil {
 		i.Authority = nil
 		return err
 	}
-	var err error
 	if i.Authority == nil {
 		i.Authority, err = pki.New(i.policy, r.now)
 	} else {
@@ -126,7 +133,8 @@ func (r *Round) readCA(i *issuer) {
 		var err error
 		if i.policy.CA, err = pki.ParseSigner(s.data, r.now); err != nil {
 			// If the bundle brings the Secret, only a rollout can fix it.
-			r.stall(invalid(err.Error()+"; put a valid CA there. Existing certificates stay until then"), r.plan.Steps[i.source] == nil)
+			r.stall(invalid(err.Error()+"; put a valid CA there. Existing certificates stay until then"),
+				r.plan.Steps[i.source] == nil)
 			r.wakeAt(r.now.Add(recheckCA))
 		} else {
 			r.wakeAt(i.policy.CA.NotAfter().Add(time.Second))

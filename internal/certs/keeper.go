@@ -50,8 +50,8 @@ func NewKeeper(options Options, c *kube.Cluster) *Keeper {
 	}
 }
 
-// StartFrom spares the first round a read of the CA Secret, unless that is nil. Only an empty one may be kept for so long:
-// should a CA be restored meanwhile, saving another fails with state.ErrStale before it is used.
+// StartFrom spares the first round a read of the CA Secret, unless that is nil. Only an empty one may be kept for so
+// long: should a CA be restored meanwhile, saving another fails with store.ErrStale before it is used.
 func (k *Keeper) StartFrom(empty *store.CASecret) { k.caSecret = empty }
 
 // Lose notes which of the operator's Secrets are gone. If one held the CA, the next round writes it again.
@@ -106,7 +106,9 @@ func (k *Keeper) Begin(
 }
 
 // Preview is Begin with no write. A CA that it has to make lasts as long as the keeper.
-func (k *Keeper) Preview(ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time) (*Round, error) {
+func (k *Keeper) Preview(
+	ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time,
+) (*Round, error) {
 	r := &Round{Keeper: k, bundle: bundle, record: record, plan: p, now: now}
 	if p == nil || len(p.Certificates) == 0 {
 		clear(k.secrets)

@@ -47,7 +47,8 @@ func (r *Round) match(c caller) []matchedSite {
 			continue
 		}
 		if other := r.otherInjector(c, site); other != "" {
-			r.warn(fmt.Sprintf("certificate %s: %s gets no CA, since %s manages its caBundle", found.certificate.Name, c.id, other))
+			r.warn(fmt.Sprintf("certificate %s: %s gets no CA, since %s manages its caBundle",
+				found.certificate.Name, c.id, other))
 			continue
 		}
 		matched = append(matched, found)
@@ -61,8 +62,11 @@ func (r *Round) answerer(c caller, site manifest.Site) (found matchedSite, ok bo
 		for _, certificate := range i.certificates {
 			candidate := matchedSite{Site: site, issuer: i, certificate: certificate}
 			covers := func(s manifest.Site) bool { return certificate.Profile.Covers(s.Host) }
-			byService := certificate.Service != "" && site.Service == manifest.NewID(manifest.Service, certificate.Secret.Namespace, certificate.Service)
-			selected := slices.ContainsFunc(certificate.InjectInto, func(t v1alpha1.InjectionTarget) bool { return selects(t, c) })
+			byService := certificate.Service != "" &&
+				site.Service == manifest.NewID(manifest.Service, certificate.Secret.Namespace, certificate.Service)
+			selected := slices.ContainsFunc(certificate.InjectInto, func(t v1alpha1.InjectionTarget) bool {
+				return selects(t, c)
+			})
 			switch {
 			case c.own && byService, selected && covers(site):
 				return candidate, true
@@ -77,7 +81,8 @@ func (r *Round) answerer(c caller, site manifest.Site) (found matchedSite, ok bo
 
 func selects(target v1alpha1.InjectionTarget, c caller) bool {
 	selector, err := labels.Parse(target.LabelSelector)
-	return err == nil && target.Kind == c.id.Kind && (target.Name == "" || target.Name == c.id.Name) && selector.Matches(labels.Set(c.labels))
+	return err == nil && target.Kind == c.id.Kind &&
+		(target.Name == "" || target.Name == c.id.Name) && selector.Matches(labels.Set(c.labels))
 }
 
 // otherInjector names the controller that would write its own CA straight back.

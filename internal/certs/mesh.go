@@ -42,7 +42,8 @@ func (r *Round) guardMesh(ctx context.Context, i *issuer) (conflict bool, err er
 		keep, taken := i.rootsToKeep(managed), r.taken(i, certificate)
 		switch theirs := caIn(data); {
 		case theirs != nil && !theirs.Under(keep) && !r.unused(certificate, taken):
-			r.stall(fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "certificate %s: %s", certificate.Name, MeshHasCA(id)), true)
+			r.stall(fault.Blockedf(v1alpha1.ReasonMeshRootConflict,
+				"certificate %s: %s", certificate.Name, MeshHasCA(id)), true)
 			return true, nil
 		case (!managed || i.Authority == nil && i.external()) && taken != nil && !taken.Overlaps(keep):
 			r.stall(r.otherRoot(certificate, "If no istiod runs, delete the ConfigMap"), true)
@@ -125,15 +126,19 @@ func MeshHasCA(secret manifest.ID) string {
 }
 
 func (r *Round) rootWouldChange(i *issuer) *fault.Fault {
-	const rotate = "set the annotation " + v1alpha1.RotateCAAnnotation + " to a new value to rotate the mesh to a new root"
+	const rotate = "set the annotation " + v1alpha1.RotateCAAnnotation +
+		" to a new value to rotate the mesh to a new root"
 	switch {
 	case i.external():
-		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "the CA in %s has another root than the mesh: put the old CA back, or %s", i.source, rotate)
+		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict,
+			"the CA in %s has another root than the mesh: put the old CA back, or %s", i.source, rotate)
 	case i.Authority != nil && i.Active.External:
-		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "the mesh's root is your own CA's: set spec.authority.secretRef again, or %s", rotate)
+		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict,
+			"the mesh's root is your own CA's: set spec.authority.secretRef again, or %s", rotate)
 	case i.Authority != nil && !r.now.Before(i.Active.NotAfter()):
 		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "the mesh's root has expired: %s", rotate)
 	}
-	return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "the key of the mesh's root is lost: restore Secret %s/%s from a backup, or %s",
+	return fault.Blockedf(v1alpha1.ReasonMeshRootConflict,
+		"the key of the mesh's root is lost: restore Secret %s/%s from a backup, or %s",
 		r.Store.Namespace(), store.CASecretName(r.bundle.Name), rotate)
 }

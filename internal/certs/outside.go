@@ -63,7 +63,8 @@ func (r *Round) injectOutside(ctx context.Context, changes Changes) ([]caller, e
 		return callers, nil
 	}
 	before := len(r.record.Injected)
-	if err := r.Release(ctx, r.record, wanted); err != nil || len(r.record.Injected) == before {
+	err := r.Release(ctx, r.record, wanted)
+	if err != nil || len(r.record.Injected) == before {
 		return callers, err
 	}
 	return callers, changes.Save(ctx)
@@ -82,18 +83,23 @@ func (r *Round) inject(ctx context.Context, c caller, overlay apply.Overlay) cal
 	manager := live.GuestManager(r.bundle.Name)
 	if !holds(c.live, overlay, manager) {
 		if !o.writes.Allow() {
-			r.waitFor(c, cmp.Or(o.problem, "keeps having its caBundle changed by someone else: stop that writer"), r.now.Add(outsiderPace))
+			r.waitFor(c, cmp.Or(o.problem, "keeps having its caBundle changed by someone else: stop that writer"),
+				r.now.Add(outsiderPace))
 			return c
 		}
-		first := !slices.ContainsFunc(c.Sites, func(s manifest.Site) bool { return slices.Contains(c.live.Trust[s.Key].Managers, manager) })
+		first := !slices.ContainsFunc(c.Sites, func(s manifest.Site) bool {
+			return slices.Contains(c.live.Trust[s.Key].Managers, manager)
+		})
 		object, err := apply.Inject(ctx, r.cluster, r.bundle.Name, c.id, c.live, overlay)
-		if o.problem = ""; err != nil {
+		o.problem = ""
+		if err != nil {
 			o.problem = apply.Classify(err).Detail
 			r.waitFor(c, o.problem, r.now.Add(time.Second))
 			return c
 		}
 		r.recordEverywhere(c, object)
-		if c = liveCaller(c.id, object, false); first {
+		c = liveCaller(c.id, object, false)
+		if first {
 			o.effective = time.Now().Add(apply.AdmissionLag)
 		}
 	}

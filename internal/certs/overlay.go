@@ -45,7 +45,9 @@ func (r *Round) Overlay(ctx context.Context, object *manifest.Object, actual *li
 	return r.keep(ctx, object, actual)
 }
 
-func (r *Round) secretData(ctx context.Context, i *issuer, certificate *release.Certificate, object *manifest.Object) (apply.Overlay, *Hold) {
+func (r *Round) secretData(
+	ctx context.Context, i *issuer, certificate *release.Certificate, object *manifest.Object,
+) (apply.Overlay, *Hold) {
 	if i.Authority == nil {
 		return apply.Overlay{}, &Hold{Detail: i.lacks}
 	}
@@ -55,17 +57,21 @@ func (r *Round) secretData(ctx context.Context, i *issuer, certificate *release.
 		return apply.Overlay{}, &Hold{Detail: "is not put back while istiod has another root"}
 	}
 	if pair != nil && !r.record.Complete && pair.Chain.Under(i.Published()) {
-		profile = profile.Keeping(pair) // Until the rollout is over, something may still call the server by its old name.
+		// Until the rollout is over, something may still call the server by its old name.
+		profile = profile.Keeping(pair)
 	}
 	if why := i.Fault(pair, profile, r.now); why != "" && !r.keepsPair(certificate) {
 		// A write that is refused is tried again with the same certificate.
 		if i.Fault(s.pending, profile, r.now) != "" {
 			issued, err := i.Issue(profile, r.now)
 			if err != nil {
-				return apply.Overlay{}, &Hold{Detail: "cannot be issued: " + err.Error() + "; change the certificate or the CA", Final: true}
+				return apply.Overlay{}, &Hold{
+					Detail: "cannot be issued: " + err.Error() + "; change the certificate or the CA", Final: true,
+				}
 			}
 			s.pending = issued
-			log.FromContext(ctx).Info("Issued a certificate", "certificate", certificate.Name, "because", "the last one "+why)
+			log.FromContext(ctx).Info("Issued a certificate",
+				"certificate", certificate.Name, "because", "the last one "+why)
 		}
 		pair = s.pending
 	}

@@ -37,7 +37,9 @@ func (k *Keeper) presented(ctx context.Context, site manifest.Site) (chains []pk
 
 func (k *Keeper) serviceAddresses(ctx context.Context, site manifest.Site) []string {
 	namespace := site.Service.Namespace
-	service, err := k.cluster.Get(ctx, kube.Ref{Resource: corev1.SchemeGroupVersion.WithResource("services"), Namespace: namespace, Name: site.Service.Name})
+	service, err := k.cluster.Get(ctx, kube.Ref{
+		Resource: corev1.SchemeGroupVersion.WithResource("services"), Namespace: namespace, Name: site.Service.Name,
+	})
 	if err != nil {
 		return nil
 	}
@@ -72,8 +74,10 @@ func addressesOf(service manifest.Fields, endpointSlices []manifest.Fields, port
 				addresses := manifest.Get[[]any](endpoint, "addresses")
 				if manifest.Text(endpoint, "targetRef", "kind") != "Pod" || len(addresses) == 0 {
 					others++
-				} else if ip, _ := addresses[0].(string); manifest.Text(slice, "addressType") == primaryFamily(service) {
-					pods = append(pods, net.JoinHostPort(ip, strconv.FormatInt(manifest.Get[int64](target, "port"), 10)))
+				} else if manifest.Text(slice, "addressType") == primaryFamily(service) {
+					ip, _ := addresses[0].(string)
+					targetPort := strconv.FormatInt(manifest.Get[int64](target, "port"), 10)
+					pods = append(pods, net.JoinHostPort(ip, targetPort))
 				}
 			}
 		}
@@ -90,7 +94,8 @@ func addressesOf(service manifest.Fields, endpointSlices []manifest.Fields, port
 
 // primaryFamily picks one address of each pod in a dual-stack cluster.
 func primaryFamily(service manifest.Fields) string {
-	if families := manifest.Get[[]any](service, "spec", "ipFamilies"); len(families) > 0 && families[0] == string(corev1.IPv6Protocol) {
+	families := manifest.Get[[]any](service, "spec", "ipFamilies")
+	if len(families) > 0 && families[0] == string(corev1.IPv6Protocol) {
 		return string(corev1.IPv6Protocol)
 	}
 	return string(corev1.IPv4Protocol)

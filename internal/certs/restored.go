@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// passOldCASecret brings forward an authority that was restored from a backup which is older than a rotation. It would sign
-// again with a root that no client trusts any more. The status tells which root signs, by its expiry: an issued Secret
-// alone could have been forged.
+// passOldCASecret brings forward an authority that was restored from a backup which is older than a rotation. It would
+// sign again with a root that no client trusts any more. The status tells which root signs, by its expiry: an issued
+// Secret alone could have been forged.
 func (r *Round) passOldCASecret(i *issuer) {
 	status := r.bundle.Status.Authority
 	if i.key != "" || i.external() || status == nil || status.ExpiresAt.Time.Equal(i.Active.NotAfter()) {

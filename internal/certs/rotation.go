@@ -47,8 +47,11 @@ func (r *Round) rotate(ctx context.Context, i *issuer, callers []caller) {
 	if trusting {
 		i.Switch(r.lastExpiry(i))
 		delete(r.sightings, i.key)
-	} else if i.waitingFor = r.stillNeeded(ctx, i, callers); i.waitingFor == "" {
-		r.retire(i)
+	} else {
+		i.waitingFor = r.stillNeeded(ctx, i, callers)
+		if i.waitingFor == "" {
+			r.retire(i)
+		}
 	}
 	if i.waitingFor == "" {
 		r.wakeAt(r.now)
@@ -112,7 +115,8 @@ func (r *Round) stillNeeded(ctx context.Context, i *issuer, callers []caller) st
 	case s.doubt == "":
 		return ""
 	}
-	return "the old root's last certificate to expire at " + i.RetiredUntil.UTC().Format(time.RFC3339) + ", since " + s.doubt
+	return "the old root's last certificate to expire at " +
+		i.RetiredUntil.UTC().Format(time.RFC3339) + ", since " + s.doubt
 }
 
 // lingers reports whether Switching has had its overlap, and the old root still cannot be dropped.

@@ -69,7 +69,8 @@ func (r *Round) read(ctx context.Context, id manifest.ID, target watch.Target) (
 	if object != nil {
 		version = object.ResourceVersion
 	}
-	if s = r.secrets[id]; s != nil && s.version == version && seen != watch.Broken {
+	s = r.secrets[id]
+	if s != nil && s.version == version && seen != watch.Broken {
 		return s, false, nil
 	}
 	fields, err := r.cluster.Get(ctx, ref)

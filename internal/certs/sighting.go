@@ -53,7 +53,8 @@ func (r *Round) servers(i *issuer, callers []caller) (sites []manifest.Site, dou
 		for _, site := range matched {
 			// Only a host that the bundle names is dialled.
 			if site.issuer == i && certificate.Profile.Covers(site.Host) {
-				if site.Key, seen = "", true; !slices.Contains(sites, site.Site) {
+				site.Key, seen = "", true
+				if !slices.Contains(sites, site.Site) {
 					sites = append(sites, site.Site)
 				}
 			}
@@ -65,7 +66,10 @@ func (r *Round) servers(i *issuer, callers []caller) (sites []manifest.Site, dou
 	return sites, ""
 }
 
-func (k *Keeper) look(ctx context.Context, bundle string, sites []manifest.Site, doubt string, retired pki.Certificates, result chan<- string) {
+func (k *Keeper) look(
+	ctx context.Context, bundle string, sites []manifest.Site,
+	doubt string, retired pki.Certificates, result chan<- string,
+) {
 	defer func() {
 		result <- doubt
 		k.Wake(bundle)

@@ -29,7 +29,9 @@ func (r *Round) describe() {
 			r.describeAuthority(i)
 		}
 	}
-	slices.SortFunc(r.Certificates, func(a, b v1alpha1.CertificateStatus) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(r.Certificates, func(a, b v1alpha1.CertificateStatus) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 	slices.Sort(r.Warnings)
 }
 
@@ -39,9 +41,12 @@ func (r *Round) describeAuthority(i *issuer) {
 		return
 	}
 	expiry := i.Active.NotAfter()
-	r.Authority = &v1alpha1.AuthorityStatus{Stage: i.Stage, ExpiresAt: *stamp(expiry), WaitingFor: i.waitingFor, LastHandledRotation: i.Token}
+	r.Authority = &v1alpha1.AuthorityStatus{
+		Stage: i.Stage, ExpiresAt: *stamp(expiry), WaitingFor: i.waitingFor, LastHandledRotation: i.Token,
+	}
 	if i.Declined && i.external() && i.Token == i.policy.Token {
-		r.warn(fmt.Sprintf("%s rotates nothing while your own CA signs: put a new CA in %s", v1alpha1.RotateCAAnnotation, i.source))
+		r.warn(fmt.Sprintf("%s rotates nothing while your own CA signs: put a new CA in %s",
+			v1alpha1.RotateCAAnnotation, i.source))
 	}
 	old := i.RotatesAt(i.policy.Overlap)
 	if i.Stage == v1alpha1.StageTrusting || old.IsZero() {

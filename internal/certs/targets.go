@@ -61,18 +61,21 @@ func (r *Round) outsideCallers() (callers []caller, whole bool) {
 					objects, seen := r.cluster.Watches.List(watchOf(target))
 					if seen != watch.Current {
 						whole, r.Unsynced = false, r.Unsynced || seen == watch.Starting
-						r.Waiting = append(r.Waiting, fmt.Sprintf("certificate %s: injectInto[%d] cannot be watched", certificate.Name, n))
+						r.Waiting = append(r.Waiting,
+							fmt.Sprintf("certificate %s: injectInto[%d] cannot be watched", certificate.Name, n))
 						continue
 					}
 					for _, object := range objects {
-						if id := idOf(target.Kind, object.Key.Name); r.record.Inventory[id] == nil && len(object.Sites) > 0 {
+						id := idOf(target.Kind, object.Key.Name)
+						if r.record.Inventory[id] == nil && len(object.Sites) > 0 {
 							found[id], matched = liveCaller(id, object, false), true
 						}
 					}
 				}
 				if !matched {
-					r.warn(fmt.Sprintf("certificate %s: injectInto[%d] matches no %s that calls a server", certificate.Name, n,
-						strings.Join(strings.Fields(target.Kind+" "+target.Name+" "+target.LabelSelector), " ")))
+					wanted := strings.Fields(target.Kind + " " + target.Name + " " + target.LabelSelector)
+					r.warn(fmt.Sprintf("certificate %s: injectInto[%d] matches no %s that calls a server",
+						certificate.Name, n, strings.Join(wanted, " ")))
 				}
 			}
 		}

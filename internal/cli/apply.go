@@ -106,9 +106,11 @@ func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, error) {
 			return nil, err
 		}
 		a.report(bundleKind+" "+name, before == nil, before != nil && !sameDeclaration(before, goals[i].written))
-		// New values in a ConfigMap make no new generation, so only an answered request tells the old Ready from the new.
+		// New values in a ConfigMap make no new generation,
+		// so only an answered request tells the old Ready from the new.
 		if before != nil && othersChanged && !goals[i].written.Spec.Suspend {
-			if goals[i], err = a.client.request(ctx, name, v1alpha1.ReconcileAnnotation, reconcileAnswered); err != nil {
+			goals[i], err = a.client.request(ctx, name, v1alpha1.ReconcileAnnotation, reconcileAnswered)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -139,7 +141,8 @@ func (a *fileApplier) inheritFields(ctx context.Context, name string) (live *v1a
 		}
 		patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, clientSideManagers, applyManager)
 		if err == nil && patch != nil {
-			_, err = a.client.Patch(ctx, name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: applyManager})
+			_, err = a.client.Patch(ctx, name, types.JSONPatchType,
+				patch, metav1.PatchOptions{FieldManager: applyManager})
 		}
 		return err
 	})

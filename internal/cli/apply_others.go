@@ -18,7 +18,9 @@ import (
 )
 
 // applyOthers applies the objects that are not bundles, Namespaces first, and reports whether any of them changed.
-func (a *fileApplier) applyOthers(ctx context.Context, documents []manifest.Document, dryRun ...string) (changed bool, err error) {
+func (a *fileApplier) applyOthers(
+	ctx context.Context, documents []manifest.Document, dryRun ...string,
+) (changed bool, err error) {
 	if len(documents) == 0 {
 		return false, nil
 	}
@@ -46,14 +48,17 @@ func (a *fileApplier) applyOthers(ctx context.Context, documents []manifest.Docu
 // awaitsNamespace reports whether a dry run failed for want of a Namespace that is among documents.
 func awaitsNamespace(err error, documents []manifest.Document) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
-	if !ok || !apierrors.IsNotFound(err) || status.ErrStatus.Details == nil || status.ErrStatus.Details.Kind != "namespaces" {
+	if !ok || !apierrors.IsNotFound(err) || status.ErrStatus.Details == nil ||
+		status.ErrStatus.Details.Kind != "namespaces" {
 		return false
 	}
 	missing := manifest.NewID(manifest.Namespace, "", status.ErrStatus.Details.Name)
 	return slices.ContainsFunc(documents, func(d manifest.Document) bool { return manifest.IDOf(d.Fields) == missing })
 }
 
-func (a *fileApplier) applyOther(ctx context.Context, client dynamic.Interface, document manifest.Document, dryRun []string) (changed bool, err error) {
+func (a *fileApplier) applyOther(
+	ctx context.Context, client dynamic.Interface, document manifest.Document, dryRun []string,
+) (changed bool, err error) {
 	object := &unstructured.Unstructured{Object: declaredFields(document.Fields)}
 	mapper, err := a.env.Flags.ToRESTMapper()
 	if err != nil {
@@ -62,7 +67,8 @@ func (a *fileApplier) applyOther(ctx context.Context, client dynamic.Interface, 
 	kind := object.GroupVersionKind()
 	mapping, err := mapper.RESTMapping(kind.GroupKind(), kind.Version)
 	if meta.IsNoMatchError(err) {
-		return false, fmt.Errorf("the cluster does not serve %s in %s: correct it, or move the object into a component", kind.Kind, kind.GroupVersion())
+		return false, fmt.Errorf("the cluster does not serve %s in %s: correct it, or move the object into a component",
+			kind.Kind, kind.GroupVersion())
 	} else if err != nil {
 		return false, err
 	}
@@ -80,7 +86,8 @@ func (a *fileApplier) applyOther(ctx context.Context, client dynamic.Interface, 
 	if err != nil && !created {
 		return false, err
 	}
-	after, err := resource.Apply(ctx, object.GetName(), object, metav1.ApplyOptions{FieldManager: applyManager, Force: a.force, DryRun: dryRun})
+	after, err := resource.Apply(ctx, object.GetName(), object,
+		metav1.ApplyOptions{FieldManager: applyManager, Force: a.force, DryRun: dryRun})
 	if err != nil {
 		return false, err
 	}

@@ -47,7 +47,9 @@ rollout. DIGEST is that of the plan that you have reviewed, or at least its firs
 }
 
 // reviewedDigest returns the whole digest of the pending plan, provided that it is the one that the user has seen.
-func (e *Env) reviewedDigest(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle, seen string) (string, error) {
+func (e *Env) reviewedDigest(
+	ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle, seen string,
+) (string, error) {
 	if err := refuseSuspended(bundle); err != nil {
 		return "", err
 	}
@@ -73,7 +75,8 @@ func matchPlan(bundle *v1alpha1.PlatformBundle, seen string) (string, error) {
 	case seen != "" && len(start) < shortestDigest:
 		return "", fmt.Errorf("give at least %d digits of the plan's digest", shortestDigest)
 	case view.VerdictOf(bundle).State == view.Pending:
-		return refuse("the operator has yet to plan the latest change; see `kubectl bundle status %s --watch`", bundle.Name)
+		return refuse("the operator has yet to plan the latest change; see `kubectl bundle status %s --watch`",
+			bundle.Name)
 	case plan == nil && bundle.Spec.Approval != v1alpha1.ApprovalManual:
 		return refuse("bundle %s needs no approval, as spec.approval is not Manual", bundle.Name)
 	case plan == nil:
@@ -89,7 +92,8 @@ func (e *Env) askForApproval(ctx context.Context, bundle *v1alpha1.PlatformBundl
 	plan := bundle.Status.Plan
 	fmt.Fprintln(e.ErrOut, "Plan "+strings.Join(view.DescribePlan(plan), "\n  "))
 	if in, ok := e.In.(*os.File); !ok || !term.IsTerminal(int(in.Fd())) {
-		return fmt.Errorf("there is no terminal to ask on; to approve this plan, run `kubectl bundle approve %s %s`", bundle.Name, view.ShortDigest(plan.Digest))
+		return fmt.Errorf("there is no terminal to ask on; to approve this plan, run `kubectl bundle approve %s %s`",
+			bundle.Name, view.ShortDigest(plan.Digest))
 	}
 	fmt.Fprint(e.ErrOut, "Approve it? [y/N] ")
 	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(e.In).ReadString('\n') })
@@ -98,7 +102,8 @@ func (e *Env) askForApproval(ctx context.Context, bundle *v1alpha1.PlatformBundl
 			return err
 		}
 	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		fmt.Fprintln(e.ErrOut, "Nothing was approved.")
 		return &ExitError{Status: ExitNo}
 	}

@@ -29,7 +29,9 @@ func argumentCount(least, most int) cobra.PositionalArgs {
 }
 
 // onBundle makes a command take the name of a bundle that exists.
-func (e *Env) onBundle(command *cobra.Command, run func(context.Context, *bundleClient, *v1alpha1.PlatformBundle) error) *cobra.Command {
+func (e *Env) onBundle(
+	command *cobra.Command, run func(context.Context, *bundleClient, *v1alpha1.PlatformBundle) error,
+) *cobra.Command {
 	command.Args, command.ValidArgsFunction = argumentCount(1, 1), e.completeBundleName
 	command.RunE = func(command *cobra.Command, args []string) error {
 		client, err := e.bundleClient()
@@ -46,7 +48,9 @@ func (e *Env) onBundle(command *cobra.Command, run func(context.Context, *bundle
 }
 
 // completeBundleName offers the cluster's bundles for the first argument. A shell cannot show errors, or wait long.
-func (e *Env) completeBundleName(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (e *Env) completeBundleName(
+	command *cobra.Command, args []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	client, err := e.bundleClient()
 	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp

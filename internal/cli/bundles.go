@@ -53,7 +53,8 @@ func (e *Env) bundleClient() (*bundleClient, error) {
 	)}, nil
 }
 
-var errNoBundleAPI = errors.New("the cluster has no PlatformBundle API: install the operator and its CRD, or choose another cluster with --context")
+var errNoBundleAPI = errors.New(
+	"the cluster has no PlatformBundle API: install the operator and its CRD, or choose another cluster with --context")
 
 // explainRequest words the failure of a request for which a 404 can only mean that the CRD is missing.
 func explainRequest(err error) error {
@@ -97,7 +98,9 @@ func (c *bundleClient) named(ctx context.Context, name string) (*v1alpha1.Platfo
 	return nil, fmt.Errorf("there is no bundle %s; the cluster has %s", name, fault.Few(names, 8, ", "))
 }
 
-func (c *bundleClient) merge(ctx context.Context, name string, patch manifest.Fields) (*v1alpha1.PlatformBundle, error) {
+func (c *bundleClient) merge(
+	ctx context.Context, name string, patch manifest.Fields,
+) (*v1alpha1.PlatformBundle, error) {
 	data, err := json.Marshal(patch)
 	if err != nil {
 		return nil, err

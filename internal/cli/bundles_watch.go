@@ -20,8 +20,8 @@ type sighting struct {
 	err     error
 }
 
-// observe reports each change of one bundle, or of all if name is empty, until ctx ends. When a watch ends, for whatever
-// reason, it lists again: no sighting is older than the call, or than the sighting before it.
+// observe reports each change of one bundle, or of all if name is empty, until ctx ends. When a watch ends, for
+// whatever reason, it lists again: no sighting is older than the call, or than the sighting before it.
 func (c *bundleClient) observe(ctx context.Context, name string) <-chan sighting {
 	sightings := make(chan sighting)
 	send := func(s sighting) {
@@ -36,7 +36,8 @@ func (c *bundleClient) observe(ctx context.Context, name string) <-chan sighting
 	}
 	go func() {
 		for ctx.Err() == nil {
-			if err := c.listAndWatch(ctx, options, send); err != nil && ctx.Err() == nil {
+			err := c.listAndWatch(ctx, options, send)
+			if err != nil && ctx.Err() == nil {
 				send(sighting{err: explainRequest(err)})
 			}
 			select {
@@ -70,7 +71,8 @@ func (c *bundleClient) listAndWatch(ctx context.Context, options metav1.ListOpti
 		if !ok {
 			break
 		}
-		if bundles[bundle.Name] = bundle; event.Type == watch.Deleted {
+		bundles[bundle.Name] = bundle
+		if event.Type == watch.Deleted {
 			delete(bundles, bundle.Name)
 		}
 		send(sighting{bundles: maps.Clone(bundles)})

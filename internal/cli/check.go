@@ -56,7 +56,8 @@ func (p *preview) check(ctx context.Context) error {
 			}
 			continue
 		case result.Valid:
-			fmt.Fprintf(p.Out, "Bundle %s is valid: %s in %s.\n", r.name, report.Count(result.Objects, "object"), report.Count(len(r.plan.Phases), "phase"))
+			fmt.Fprintf(p.Out, "Bundle %s is valid: %s in %s.\n", r.name,
+				report.Count(result.Objects, "object"), report.Count(len(r.plan.Phases), "phase"))
 		default:
 			fmt.Fprintf(p.Out, "Bundle %s has %s.\n", r.name, report.Count(len(r.Faults), "fault"))
 		}

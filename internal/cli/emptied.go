@@ -32,7 +32,8 @@ func withoutEmptied(declared, live manifest.Fields, inValues bool) (rest manifes
 			before := manifest.Get[[]any](live, key)
 			rest[key], left, emptied = items, len(items), within || len(value) == 0 && len(before) > 0
 		}
-		if found = found || emptied; emptied && left == 0 {
+		found = found || emptied
+		if emptied && left == 0 {
 			delete(rest, key)
 		}
 	}

@@ -24,7 +24,9 @@ type director func(map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, do
 
 // follow shows one bundle, or all if name is empty, until direct is done or ctx ends. It returns the last scene. Only
 // the first request's failure is an error: after that it keeps trying, and says so.
-func (c *bundleClient) follow(ctx context.Context, name string, display view.Display, direct director) (scene view.Scene, err error) {
+func (c *bundleClient) follow(
+	ctx context.Context, name string, display view.Display, direct director,
+) (scene view.Scene, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	defer func() { display.Finish(scene, time.Now()) }()
@@ -43,16 +45,20 @@ func (c *bundleClient) follow(ctx context.Context, name string, display view.Dis
 			return scene, context.Cause(ctx)
 		case <-frames.C:
 		case seen := <-sightings:
-			if lost = seen.err; lost != nil && !connected {
+			lost = seen.err
+			if lost != nil && !connected {
 				return scene, lost
-			} else if lost == nil {
+			}
+			if lost == nil {
 				shown, done := direct(seen.bundles)
-				if connected, scene = true, (view.Scene{Bundles: shown}); done {
+				connected, scene = true, view.Scene{Bundles: shown}
+				if done {
 					return scene, nil
 				}
 			}
 		}
-		if scene.Notice = doubt.notice(ctx, scene); lost != nil {
+		scene.Notice = doubt.notice(ctx, scene)
+		if lost != nil {
 			scene.Notice = "Trying to reconnect: " + lost.Error()
 		}
 		if connected {

@@ -27,7 +27,9 @@ A bundle in a file is rendered with no cluster, as by check.`,
 	p.addOfflineFlags(command)
 	p.addStateFlag(command)
 	format := command.Flags().String("format", "mermaid", "Language of the drawing: mermaid or dot")
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"mermaid", "dot"}, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	// The flag exists.
+	_ = command.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions([]string{"mermaid", "dot"}, cobra.ShellCompDirectiveNoFileComp))
 	command.MarkFlagsMutuallyExclusive("format", "output")
 	objects := command.Flags().Bool("objects", false, "Draw each object, and not only the components")
 	command.RunE = func(command *cobra.Command, names []string) error {
@@ -37,7 +39,8 @@ A bundle in a file is rendered with no cluster, as by check.`,
 		case graphFormats[*format] == nil:
 			return usageError(command, errors.New("--format is mermaid or dot"))
 		case len(names) > 0 && (command.Flags().Changed("kube-version") || command.Flags().Changed("api-versions")):
-			return usageError(command, errors.New("--kube-version and --api-versions go with -f; a bundle in the cluster is rendered for that cluster"))
+			return usageError(command, errors.New(
+				"--kube-version and --api-versions go with -f; a bundle in the cluster is rendered for that cluster"))
 		}
 		renderings, err := p.plansToDraw(command.Context(), names)
 		if err != nil {

@@ -15,7 +15,8 @@ func historyCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "history NAME",
 		Short: "List a bundle's revisions, newest first",
-		Long:  "List a bundle's revisions, newest first.\nOBJECTS counts those that were created (+), updated (~) and deleted (-).",
+		Long: "List a bundle's revisions, newest first.\nOBJECTS counts those that were created (+), " +
+			"updated (~) and deleted (-).",
 	}
 	format := addOutputFlag(command)
 	return env.onBundle(command, func(_ context.Context, _ *bundleClient, bundle *v1alpha1.PlatformBundle) error {
@@ -23,7 +24,8 @@ func historyCommand(env *Env) *cobra.Command {
 		case format.chosen():
 			return format.print(env.Out, append([]v1alpha1.Revision{}, history...))
 		case len(history) == 0:
-			fmt.Fprintf(env.ErrOut, "Bundle %[1]s has no revision yet. `kubectl bundle status %[1]s` says why.\n", bundle.Name)
+			fmt.Fprintf(env.ErrOut,
+				"Bundle %[1]s has no revision yet. `kubectl bundle status %[1]s` says why.\n", bundle.Name)
 		default:
 			view.History(env.Out, history, time.Now())
 		}

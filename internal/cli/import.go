@@ -35,13 +35,18 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 	}
 	options := helmimport.Options{Name: "platform"}
 	flags := command.Flags()
-	flags.StringSliceVar(&options.Releases, "release", nil, "Import only this release, as NAME or NAMESPACE/NAME; may be repeated")
-	flags.StringArrayVar(&options.Repos, "repo", nil, "A chart's repository as CHART=URL, or as URL for all that are not found; may be repeated")
-	flags.StringVar(&options.RepositoryConfig, "repository-config", "", "Helm's repositories.yaml; the default is Helm's")
-	flags.StringVar(&options.RepositoryCache, "repository-cache", "", "Helm's folder of cached indexes; the default is Helm's")
+	flags.StringSliceVar(&options.Releases, "release", nil,
+		"Import only this release, as NAME or NAMESPACE/NAME; may be repeated")
+	flags.StringArrayVar(&options.Repos, "repo", nil,
+		"A chart's repository as CHART=URL, or as URL for all that are not found; may be repeated")
+	flags.StringVar(&options.RepositoryConfig, "repository-config", "",
+		"Helm's repositories.yaml; the default is Helm's")
+	flags.StringVar(&options.RepositoryCache, "repository-cache", "",
+		"Helm's folder of cached indexes; the default is Helm's")
 	format := addOutputFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if options.Namespace = *env.Flags.Namespace; len(args) > 0 {
+		options.Namespace = *env.Flags.Namespace
+		if len(args) > 0 {
 			options.Name = args[0]
 		}
 		if driver := os.Getenv("HELM_DRIVER"); driver != "" && driver != "secret" && driver != "secrets" {

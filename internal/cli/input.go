@@ -36,7 +36,8 @@ type candidate struct {
 
 // addFileFlag gives a command -f, which may be repeated.
 func addFileFlag(command *cobra.Command) *[]string {
-	files := command.Flags().StringArrayP("filename", "f", nil, "File that holds bundles, or - for standard input; may be repeated")
+	files := command.Flags().StringArrayP("filename", "f", nil,
+		"File that holds bundles, or - for standard input; may be repeated")
 	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json") // The flag exists.
 	return files
 }
@@ -108,7 +109,8 @@ func (in *input) add(file string, data []byte) error {
 		}
 		for _, earlier := range in.Bundles {
 			if earlier.name == id.Name {
-				return fmt.Errorf("%s: bundle %s is also at %s; keep one of them", document.Origin, id.Name, earlier.Origin)
+				return fmt.Errorf("%s: bundle %s is also at %s; keep one of them",
+					document.Origin, id.Name, earlier.Origin)
 			}
 		}
 		in.Bundles = append(in.Bundles, admit(document, data))

@@ -18,7 +18,9 @@ import (
 // admit checks a bundle against the CRD. It looks the lines of faults up in file, the text that holds document.
 func admit(document manifest.Document, file []byte) candidate {
 	c := candidate{Document: document, name: manifest.IDOf(document.Fields).Name}
-	findings := []string{fmt.Sprintf("apiVersion: write `apiVersion: %s` and `kind: %s`", v1alpha1.GroupVersion, bundleKind)}
+	findings := []string{
+		fmt.Sprintf("apiVersion: write `apiVersion: %s` and `kind: %s`", v1alpha1.GroupVersion, bundleKind),
+	}
 	if manifest.KindOf(document.Fields) == v1alpha1.GroupVersion.WithKind(bundleKind) {
 		c.bundle, findings = offline.Admit(document.Fields)
 	}

@@ -47,7 +47,8 @@ func describeOperator(deployment *appsv1.Deployment) operatorDeployment {
 	name, _, _ := strings.Cut(image, "@")
 	_, tag, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
 	return operatorDeployment{
-		Namespace: deployment.Namespace, Name: deployment.Name, Image: image, ReadyReplicas: deployment.Status.ReadyReplicas,
+		Namespace: deployment.Namespace, Name: deployment.Name,
+		Image: image, ReadyReplicas: deployment.Status.ReadyReplicas,
 		Version: cmp.Or(tag, deployment.Labels["app.kubernetes.io/version"], "unknown"),
 	}
 }
@@ -65,7 +66,8 @@ func (c *bundleClient) explainSilence(ctx context.Context) string {
 	}
 	o := operators[0]
 	if o.ReadyReplicas == 0 {
-		return fmt.Sprintf("%s, and has no ready Pod: see `kubectl describe -n %s deployment/%s`.", silent, o.Namespace, o.Name)
+		return fmt.Sprintf("%s, and has no ready Pod: see `kubectl describe -n %s deployment/%s`.",
+			silent, o.Namespace, o.Name)
 	}
 	return fmt.Sprintf("%s yet. If this lasts, see `kubectl logs -n %s deployment/%s`.", silent, o.Namespace, o.Name)
 }

@@ -21,7 +21,8 @@ const (
 func addOutputFlag(command *cobra.Command) *outputFormat {
 	format := new(outputFormat)
 	command.Flags().VarP(format, "output", "o", "Print data for programs: json or yaml")
-	formats := cobra.FixedCompletions([]string{string(outputJSON), string(outputYAML)}, cobra.ShellCompDirectiveNoFileComp)
+	formats := cobra.FixedCompletions([]string{string(outputJSON), string(outputYAML)},
+		cobra.ShellCompDirectiveNoFileComp)
 	_ = command.RegisterFlagCompletionFunc("output", formats) // The flag exists, and has no other.
 	return format
 }
@@ -31,7 +32,8 @@ func (f *outputFormat) String() string { return string(*f) }
 func (f *outputFormat) Type() string { return "format" }
 
 func (f *outputFormat) Set(value string) error {
-	if *f = outputFormat(value); *f != outputJSON && *f != outputYAML {
+	*f = outputFormat(value)
+	if *f != outputJSON && *f != outputYAML {
 		return errors.New("use json or yaml")
 	}
 	return nil

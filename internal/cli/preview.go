@@ -35,7 +35,8 @@ type preview struct {
 
 func newPreview(env *Env, command *cobra.Command) *preview {
 	p := &preview{Env: env, files: addFileFlag(command), output: addOutputFlag(command)}
-	command.Flags().StringVar(&p.mirrors, "source-mirrors", "", "File that lists mirrors to use in place of the sources that bundles name")
+	command.Flags().StringVar(&p.mirrors, "source-mirrors", "",
+		"File that lists mirrors to use in place of the sources that bundles name")
 	return p
 }
 
@@ -45,7 +46,8 @@ func (p *preview) newPipeline() (shared build.Pipeline, closeIt func(), err erro
 		return shared, nil, err
 	}
 	renderer := render.NewRenderer()
-	fetcher := source.NewFetcher(source.Options{AllowLoopback: true, UserAgent: "kubectl-bundle/" + p.Version, MirrorsFile: p.mirrors})
+	fetcher := source.NewFetcher(
+		source.Options{AllowLoopback: true, UserAgent: "kubectl-bundle/" + p.Version, MirrorsFile: p.mirrors})
 	return build.Pipeline{Fetcher: fetcher, Renderer: renderer}, renderer.Close, nil
 }
 
@@ -74,7 +76,8 @@ func holdsData(document manifest.Document) bool {
 
 // readCandidates is readInput, and gives namespace to each ConfigMap and Secret that names none.
 func (p *preview) readCandidates(ctx context.Context, namespace string) (in *input, err error) {
-	if in = p.given; in == nil {
+	in = p.given
+	if in == nil {
 		if in, err = p.readInput(ctx, *p.files); err != nil {
 			return nil, err
 		}

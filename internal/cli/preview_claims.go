@@ -30,5 +30,7 @@ func (c claims) enter(bundle string, p *order.Plan) (warnings []string) {
 	if shared == nil {
 		return nil
 	}
-	return []string{fault.Few(shared, 3, "; ") + ": on one cluster, the bundle that comes second stalls with OwnershipConflict"}
+	return []string{
+		fault.Few(shared, 3, "; ") + ": on one cluster, the bundle that comes second stalls with OwnershipConflict",
+	}
 }

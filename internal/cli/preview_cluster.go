@@ -56,14 +56,16 @@ func (p *preview) previewAll(ctx context.Context, names []string) ([]bundlePrevi
 	defer closeIt()
 	query.Pipeline = shared
 	previews, err := p.previewEach(ctx, c, config, query, candidates, notes)
-	if query.Moving = movesAmong(previews); len(query.Moving) == 0 {
+	query.Moving = movesAmong(previews)
+	if len(query.Moving) == 0 {
 		return previews, err
 	}
 	return p.previewEach(ctx, c, config, query, candidates, notes)
 }
 
 func (p *preview) previewEach(
-	ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, candidates []candidate, notes []string,
+	ctx context.Context, c *kube.Cluster, config *rest.Config,
+	query engine.Query, candidates []candidate, notes []string,
 ) (previews []bundlePreview, err error) {
 	claimed := claims{}
 	for _, candidate := range candidates {
@@ -81,7 +83,9 @@ func (p *preview) previewEach(
 }
 
 // readForCluster has the query read the files' ConfigMaps and Secrets in place of the cluster's, and says so.
-func (p *preview) readForCluster(ctx context.Context, query *engine.Query) (candidates []candidate, notes []string, err error) {
+func (p *preview) readForCluster(
+	ctx context.Context, query *engine.Query,
+) (candidates []candidate, notes []string, err error) {
 	namespace, _, err := p.Flags.ToRawKubeConfigLoader().Namespace()
 	if err != nil {
 		return nil, nil, err
@@ -102,13 +106,16 @@ func (p *preview) readForCluster(ctx context.Context, query *engine.Query) (cand
 	return in.Bundles, notes, err
 }
 
-func (p *preview) previewOne(ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, wanted candidate) (*engine.Preview, error) {
+func (p *preview) previewOne(
+	ctx context.Context, c *kube.Cluster, config *rest.Config, query engine.Query, wanted candidate,
+) (*engine.Preview, error) {
 	live, err := storedBundle(ctx, c, wanted.name)
 	switch {
 	case err != nil:
 		return nil, err
 	case live == nil && wanted.bundle == nil:
-		return nil, fmt.Errorf("there is no bundle %s in the cluster; list them with `kubectl get platformbundles`, or give a file with -f", wanted.name)
+		return nil, fmt.Errorf("there is no bundle %s in the cluster; list them with `kubectl get platformbundles`, "+
+			"or give a file with -f", wanted.name)
 	case live != nil && !live.DeletionTimestamp.IsZero():
 		return nil, fmt.Errorf("bundle %s is being deleted; wait until it is gone", wanted.name)
 	}
@@ -131,12 +138,15 @@ func (p *preview) previewOne(ctx context.Context, c *kube.Cluster, config *rest.
 	}
 	switch {
 	case query.Stateless && live == nil:
-		result.Notes = append(result.Notes, lack+". An object that seems left by another bundle may still belong to it.")
+		result.Notes = append(result.Notes,
+			lack+". An object that seems left by another bundle may still belong to it.")
 	case query.Stateless:
-		result.Notes = append(result.Notes, lack+". This plan is made from live objects alone: values that charts generate show as changes, "+
-			"certificates are left out, and what is pruned and which hooks run are estimates.")
+		result.Notes = append(result.Notes,
+			lack+". This plan is made from live objects alone: values that charts generate show as changes, "+
+				"certificates are left out, and what is pruned and which hooks run are estimates.")
 		if live.Status.Plan != nil {
-			result.Notes = append(result.Notes, "It is a new render, and may differ from the output that waits for approval.")
+			result.Notes = append(result.Notes,
+				"It is a new render, and may differ from the output that waits for approval.")
 		}
 	}
 	result.Notes = append(result.Notes, holdups(ctx, c, query)...)
@@ -157,7 +167,8 @@ func asApplied(wanted, live *v1alpha1.PlatformBundle) *v1alpha1.PlatformBundle {
 // suspendedByHand reports whether a suspension came from a command, and so outlasts a file that does not mention it.
 func suspendedByHand(bundle *v1alpha1.PlatformBundle) bool {
 	return bundle.Spec.Suspend && slices.ContainsFunc(bundle.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
-		if entry.Operation != metav1.ManagedFieldsOperationUpdate || entry.FieldsV1 == nil || clientSideManagers.Has(entry.Manager) {
+		if entry.Operation != metav1.ManagedFieldsOperationUpdate ||
+			entry.FieldsV1 == nil || clientSideManagers.Has(entry.Manager) {
 			return false
 		}
 		owned, _ := manifest.Parse(entry.FieldsV1.GetRawBytes()) // The server wrote it.

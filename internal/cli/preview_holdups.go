@@ -15,16 +15,22 @@ func holdups(ctx context.Context, c *kube.Cluster, query engine.Query) (notes []
 	for _, dependency := range query.Bundle.Spec.DependsOn {
 		switch other, err := storedBundle(ctx, c, dependency.Name); {
 		case err != nil:
-			notes = append(notes, fmt.Sprintf("The rollout needs bundle %s to be Ready, which could not be checked.", dependency.Name))
+			notes = append(notes,
+				fmt.Sprintf("The rollout needs bundle %s to be Ready, which could not be checked.", dependency.Name))
 		case other == nil:
-			notes = append(notes, fmt.Sprintf("The rollout waits for bundle %s, which is not in the cluster. What that installs is not part of this plan.", dependency.Name))
+			notes = append(notes, fmt.Sprintf("The rollout waits for bundle %s, which is not in the cluster. "+
+				"What that installs is not part of this plan.", dependency.Name))
 		case view.VerdictOf(other).State != view.Ready:
-			notes = append(notes, fmt.Sprintf("The rollout waits for bundle %s, which is %s.", dependency.Name, view.VerdictOf(other).State))
+			notes = append(notes, fmt.Sprintf("The rollout waits for bundle %s, which is %s.",
+				dependency.Name, view.VerdictOf(other).State))
 		}
 	}
 	if query.Bundle == query.Live {
-		if verdict := view.VerdictOf(query.Live); verdict.State == view.Stalled && verdict.Reason != v1alpha1.ReasonRolledBack {
-			notes = append(notes, fmt.Sprintf("The bundle is stalled with %s. `kubectl bundle status %s` gives the cause.", verdict.Reason, query.Live.Name))
+		verdict := view.VerdictOf(query.Live)
+		if verdict.State == view.Stalled && verdict.Reason != v1alpha1.ReasonRolledBack {
+			notes = append(notes,
+				fmt.Sprintf("The bundle is stalled with %s. `kubectl bundle status %s` gives the cause.",
+					verdict.Reason, query.Live.Name))
 		}
 	}
 	return notes

@@ -21,7 +21,8 @@ import (
 )
 
 func (p *preview) addOfflineFlags(command *cobra.Command) {
-	command.Flags().StringVar(&p.imagined.KubeVersion, "kube-version", offline.DefaultKubeVersion, "Version of Kubernetes to render for")
+	command.Flags().StringVar(&p.imagined.KubeVersion, "kube-version",
+		offline.DefaultKubeVersion, "Version of Kubernetes to render for")
 	command.Flags().StringSliceVar(&p.imagined.APIVersions, "api-versions", nil,
 		"APIs that the cluster has besides the built-in ones, as group/version or group/version/Kind")
 }
@@ -67,7 +68,8 @@ func (p *preview) renderOffline(ctx context.Context) ([]rendering, error) {
 		mask := report.NewMask(result.Secrets, report.SecretsOf(result.Plan))
 		warnings := append(unchecked(result.Plan), claimed.enter(candidate.name, result.Plan)...)
 		findings := report.FindingsOf(result.Plan, warnings, append(candidate.faults, result.Faults...), mask)
-		renderings = append(renderings, rendering{name: candidate.name, plan: result.Plan, mask: mask, Findings: findings})
+		renderings = append(renderings,
+			rendering{name: candidate.name, plan: result.Plan, mask: mask, Findings: findings})
 	}
 	return renderings, ctx.Err()
 }
@@ -92,8 +94,9 @@ func unchecked(p *order.Plan) (warnings []string) {
 		}
 	}
 	if len(unknown) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the bundle does not define %s, and would wait for the cluster to serve that; "+
-			"name what it does serve with --api-versions", fault.Few(slices.Sorted(maps.Keys(unknown)), 5, ", ")))
+		warnings = append(warnings,
+			fmt.Sprintf("the bundle does not define %s, and would wait for the cluster to serve that; "+
+				"name what it does serve with --api-versions", fault.Few(slices.Sorted(maps.Keys(unknown)), 5, ", ")))
 	}
 	return warnings
 }
@@ -115,5 +118,7 @@ func (p *preview) printAside(bundle string, findings report.Findings) error {
 	if len(findings.Faults) == 0 {
 		return nil
 	}
-	return &ExitError{Status: ExitNo, Err: fmt.Errorf("bundle %s has %s", bundle, report.Count(len(findings.Faults), "fault"))}
+	return &ExitError{
+		Status: ExitNo, Err: fmt.Errorf("bundle %s has %s", bundle, report.Count(len(findings.Faults), "fault")),
+	}
 }

@@ -20,7 +20,8 @@ const usualStateNamespace = "platformbundle-system"
 
 func (p *preview) addStateFlag(command *cobra.Command) {
 	command.Flags().StringVar(&p.stateNamespace, "operator-namespace", "",
-		"Namespace that holds the operator's state; by default it is looked for, or else taken to be "+usualStateNamespace)
+		"Namespace that holds the operator's state; by default it is looked for, or else taken to be "+
+			usualStateNamespace)
 }
 
 // findState tells the query where the operator's state is. If that cannot be read, it returns why.
@@ -34,7 +35,8 @@ func (p *preview) findState(ctx context.Context, config *rest.Config, query *eng
 		}
 		namespaces := found[name]
 		if len(namespaces) > 1 {
-			return "", fmt.Errorf("namespaces %s each hold state of bundle %s; choose one with --operator-namespace", strings.Join(namespaces, ", "), name)
+			return "", fmt.Errorf("namespaces %s each hold state of bundle %s; choose one with --operator-namespace",
+				strings.Join(namespaces, ", "), name)
 		} else if len(namespaces) == 0 {
 			namespaces = slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(found))...)))
 		}
@@ -50,7 +52,8 @@ func (p *preview) findState(ctx context.Context, config *rest.Config, query *eng
 	case err != nil:
 		return "", err
 	case len(secrets) == 0 && query.Live != nil && len(query.Live.Status.History) > 0:
-		return "Namespace " + query.Namespace + " holds no state of this bundle; name the right one with --operator-namespace", nil
+		return "Namespace " + query.Namespace +
+			" holds no state of this bundle; name the right one with --operator-namespace", nil
 	}
 	return "", nil
 }

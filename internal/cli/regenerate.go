@@ -69,7 +69,9 @@ func regenerationAnswered(b *v1alpha1.PlatformBundle) bool {
 func refuseRegeneration(bundle *v1alpha1.PlatformBundle) error {
 	switch {
 	case view.VerdictOf(bundle).Reason == v1alpha1.ReasonRolledBack:
-		return fmt.Errorf("bundle %[1]s is rolled back; correct its spec, or run `kubectl bundle reconcile %[1]s`, first", bundle.Name)
+		return fmt.Errorf(
+			"bundle %[1]s is rolled back; correct its spec, or run `kubectl bundle reconcile %[1]s`, first",
+			bundle.Name)
 	case len(bundle.Status.History) == 0:
 		return fmt.Errorf("bundle %s has not installed anything yet", bundle.Name)
 	case !regenerationAnswered(bundle):

@@ -25,7 +25,8 @@ those that the bundles refer to. No kubeconfig is read.`,
 	}
 	p := newPreview(env, command)
 	p.addOfflineFlags(command)
-	showSecrets := command.Flags().Bool("show-secrets", false, "Print the data of Secrets, and the values that come from Secrets")
+	showSecrets := command.Flags().Bool("show-secrets", false,
+		"Print the data of Secrets, and the values that come from Secrets")
 	command.RunE = func(command *cobra.Command, _ []string) error { return p.render(command.Context(), *showSecrets) }
 	return command
 }
@@ -79,7 +80,9 @@ func renderedObjects(p *order.Plan) (objects []renderedObject) {
 		}
 		for _, c := range phase.Components {
 			for _, hook := range c.Hooks {
-				objects = append(objects, renderedObject{hook.Object, release.Place(phase.Name, c.Name) + ": hook at " + strings.Join(hook.Events, ", ")})
+				objects = append(objects, renderedObject{
+					hook.Object, release.Place(phase.Name, c.Name) + ": hook at " + strings.Join(hook.Events, ", "),
+				})
 			}
 		}
 	}

@@ -14,20 +14,24 @@ import (
 
 // request sets an annotation to a new token. answered compares the status with the annotation as it then is: a later
 // request replaces this one, and its answer is the answer to both.
-func (c *bundleClient) request(ctx context.Context, name, annotation string, answered func(*v1alpha1.PlatformBundle) bool) (goal, error) {
+func (c *bundleClient) request(
+	ctx context.Context, name, annotation string, answered func(*v1alpha1.PlatformBundle) bool,
+) (goal, error) {
 	written, err := c.annotate(ctx, name, annotation, time.Now().UTC().Format(time.RFC3339Nano))
 	return goal{written: written, answered: answered}, err
 }
 
 // readsNoSource lists the reasons with which the operator leaves a reconcile for later.
 var readsNoSource = []v1alpha1.Reason{
-	v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling, v1alpha1.ReasonDependencyNotReady, v1alpha1.ReasonDependencyCycle,
+	v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling,
+	v1alpha1.ReasonDependencyNotReady, v1alpha1.ReasonDependencyCycle,
 	v1alpha1.ReasonServiceAccountRequired, v1alpha1.ReasonStateUnreadable, v1alpha1.ReasonStateUnwritable,
 }
 
 func reconcileAnswered(b *v1alpha1.PlatformBundle) bool {
 	token := b.Annotations[v1alpha1.ReconcileAnnotation]
-	return token == "" || token == b.Status.LastHandledReconcile || slices.Contains(readsNoSource, view.VerdictOf(b).Reason)
+	return token == "" || token == b.Status.LastHandledReconcile ||
+		slices.Contains(readsNoSource, view.VerdictOf(b).Reason)
 }
 
 // refuseSuspended keeps a request from lying in wait, to surprise whoever resumes the bundle.
@@ -41,7 +45,7 @@ func refuseSuspended(bundle *v1alpha1.PlatformBundle) error {
 func reconcileCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{Use: "reconcile NAME", Short: "Read a bundle's sources again, and retry what has failed"}
 	wait := addWaitFlags(command, rolloutTimeout)
-	return env.onBundle(command, func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		if err := refuseSuspended(bundle); err != nil {
 			return err
 		}
@@ -61,7 +65,8 @@ func reconcileCommand(env *Env) *cobra.Command {
 			fmt.Fprintln(env.Out, "No new revision was needed.")
 		}
 		return rolloutResult(after)
-	})
+	}
+	return env.onBundle(command, run)
 }
 
 func newestRevision(bundle *v1alpha1.PlatformBundle) int64 {

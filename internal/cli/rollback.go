@@ -22,7 +22,7 @@ func rollbackCommand(env *Env) *cobra.Command {
 is not changed, so the bundle stays Stalled until you apply a corrected one.`,
 	}
 	wait := addWaitFlags(command, rolloutTimeout)
-	return env.onBundle(command, func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		if err := refuseSuspended(bundle); err != nil {
 			return err
 		}
@@ -48,13 +48,16 @@ is not changed, so the bundle stays Stalled until you apply a corrected one.`,
 		}
 		switch after := bundles[0]; {
 		case !began(after):
-			return &ExitError{ExitNo, fmt.Errorf("bundle %s was not rolled back: %s", after.Name, whyNoRollback(after.Status.Warnings))}
+			return &ExitError{ExitNo, fmt.Errorf("bundle %s was not rolled back: %s",
+				after.Name, whyNoRollback(after.Status.Warnings))}
 		case after.Status.History[0].Outcome != v1alpha1.OutcomeSucceeded:
 			return rolloutResult(bundles)
 		}
-		fmt.Fprintf(env.Out, "Bundle %s is rolled back, as revision %d.\n", bundle.Name, newestRevision(bundles[0].PlatformBundle))
+		fmt.Fprintf(env.Out, "Bundle %s is rolled back, as revision %d.\n",
+			bundle.Name, newestRevision(bundles[0].PlatformBundle))
 		return nil
-	})
+	}
+	return env.onBundle(command, run)
 }
 
 func whyNoRollback(warnings []string) string {

@@ -44,9 +44,11 @@ func newRoot(env *Env) *cobra.Command {
 	env.Flags.AddFlags(root.PersistentFlags())
 
 	addGroup(root, "Preview", previewCommands(env))
-	addGroup(root, "Install and follow", []*cobra.Command{applyCommand(env), statusCommand(env), historyCommand(env), importCommand(env)})
+	addGroup(root, "Install and follow",
+		[]*cobra.Command{applyCommand(env), statusCommand(env), historyCommand(env), importCommand(env)})
 	addGroup(root, "Operate", []*cobra.Command{
-		approveCommand(env), rollbackCommand(env), reconcileCommand(env), suspendCommand(env), resumeCommand(env), rotateCACommand(env),
+		approveCommand(env), rollbackCommand(env), reconcileCommand(env),
+		suspendCommand(env), resumeCommand(env), rotateCACommand(env),
 		regenerateCommand(env),
 	})
 	root.AddCommand(versionCommand(env), optionsCommand(env))
@@ -54,7 +56,8 @@ func newRoot(env *Env) *cobra.Command {
 	return root
 }
 
-// addCompletion has cobra's command refuse a shell that it does not know, where it would print help for the shell to run.
+// addCompletion has cobra's command refuse a shell that it does not know,
+// where it would print help for the shell to run.
 func addCompletion(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"}) // It was just added.

@@ -19,19 +19,22 @@ func rotateCACommand(env *Env) *cobra.Command {
 begun. Its two stages each last at least spec.authority.overlap, 48h by default.`,
 	}
 	wait := addWaitFlags(command, answerTimeout)
-	return env.onBundle(command, func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
-		conflict := view.VerdictOf(bundle).Reason == v1alpha1.ReasonMeshRootConflict // A rotation is the way out of that.
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
+		// A rotation is the way out of a root conflict.
+		conflict := view.VerdictOf(bundle).Reason == v1alpha1.ReasonMeshRootConflict
 		if err := refuseRotation(bundle); err != nil && !conflict {
 			return err
 		}
 		g, err := client.request(ctx, bundle.Name, v1alpha1.RotateCAAnnotation, func(b *v1alpha1.PlatformBundle) bool {
-			return b.Status.Authority != nil && b.Status.Authority.LastHandledRotation == b.Annotations[v1alpha1.RotateCAAnnotation]
+			return b.Status.Authority != nil &&
+				b.Status.Authority.LastHandledRotation == b.Annotations[v1alpha1.RotateCAAnnotation]
 		})
 		if err != nil {
 			return err
 		}
 		if ca := bundle.Status.Authority; !conflict && ca.Stage != v1alpha1.StageStable {
-			fmt.Fprintf(env.Out, "A rotation of %s is under way, in stage %s. Another will follow it.\n", bundle.Name, ca.Stage)
+			fmt.Fprintf(env.Out, "A rotation of %s is under way, in stage %s. Another will follow it.\n",
+				bundle.Name, ca.Stage)
 			return nil
 		} else if !wait.wait {
 			fmt.Fprintf(env.Out, "Asked for a rotation of the root of %s.\n", bundle.Name)
@@ -45,12 +48,14 @@ begun. Its two stages each last at least spec.authority.overlap, 48h by default.
 			"and signs after %[2]s. To follow it:\n  kubectl bundle status %[1]s\n",
 			bundle.Name, duration.HumanDuration(bundle.Spec.GetAuthority().GetOverlap()))
 		return nil
-	})
+	}
+	return env.onBundle(command, run)
 }
 
 func refuseRotation(bundle *v1alpha1.PlatformBundle) error {
 	if own := bundle.Spec.GetAuthority().SecretRef; own != nil {
-		return fmt.Errorf("bundle %s signs with your own CA; to rotate it, put a new one in Secret %s/%s", bundle.Name, own.Namespace, own.Name)
+		return fmt.Errorf("bundle %s signs with your own CA; to rotate it, put a new one in Secret %s/%s",
+			bundle.Name, own.Namespace, own.Name)
 	}
 	if bundle.Status.Authority == nil {
 		return fmt.Errorf("bundle %s has no CA to rotate, as it has issued no certificate", bundle.Name)

@@ -72,12 +72,13 @@ func (c *bundleClient) currentScene(ctx context.Context, name string) (scene vie
 
 // watchStatus ends by itself only when the named bundle is gone.
 func (c *bundleClient) watchStatus(ctx context.Context, env *Env, name string, display view.Display) error {
-	_, err := c.follow(ctx, name, display, func(live map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, done bool) {
+	direct := func(live map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, done bool) {
 		for _, name := range slices.Sorted(maps.Keys(live)) {
 			shown = append(shown, view.Bundle{PlatformBundle: live[name]})
 		}
 		return shown, name != "" && len(shown) == 0
-	})
+	}
+	_, err := c.follow(ctx, name, display, direct)
 	if err == nil {
 		fmt.Fprintf(env.ErrOut, "Bundle %s has been deleted.\n", name)
 	}
@@ -112,7 +113,8 @@ func (d *statusData) Finish(scene view.Scene, _ time.Time) {
 	d.notice = scene.Notice
 	reports := []bundleReport{}
 	for _, b := range scene.Bundles {
-		reports = append(reports, bundleReport{Name: b.Name, Generation: b.Generation, Verdict: b.Verdict(), Status: b.Status})
+		reports = append(reports,
+			bundleReport{Name: b.Name, Generation: b.Generation, Verdict: b.Verdict(), Status: b.Status})
 	}
 	if reflect.DeepEqual(reports, d.printed) || d.single && len(reports) == 0 {
 		return
@@ -120,7 +122,8 @@ func (d *statusData) Finish(scene view.Scene, _ time.Time) {
 	if d.printed != nil && *d.format == outputYAML {
 		fmt.Fprintln(d.env.Out, "---")
 	}
-	if d.printed = reports; d.single {
+	d.printed = reports
+	if d.single {
 		d.err = d.format.print(d.env.Out, reports[0])
 	} else {
 		d.err = d.format.print(d.env.Out, reports)

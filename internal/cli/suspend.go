@@ -13,11 +13,12 @@ import (
 func suspendCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{Use: "suspend NAME", Short: "Stop a bundle's rollouts and drift repair"}
 	wait := addWaitFlags(command, answerTimeout)
-	return env.onBundle(command, func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
 		state := "was suspended already"
 		if !bundle.Spec.Suspend {
 			state = "is suspended"
-			if bundle, err = client.merge(ctx, bundle.Name, manifest.Fields{"spec": manifest.Fields{"suspend": true}}); err != nil {
+			bundle, err = client.merge(ctx, bundle.Name, manifest.Fields{"spec": manifest.Fields{"suspend": true}})
+			if err != nil {
 				return err
 			}
 		}
@@ -26,23 +27,28 @@ func suspendCommand(env *Env) *cobra.Command {
 				return err
 			}
 		}
-		fmt.Fprintf(env.Out, "Bundle %[1]s %[2]s. Nothing is rolled out or repaired until:\n  kubectl bundle resume %[1]s\n", bundle.Name, state)
+		fmt.Fprintf(env.Out,
+			"Bundle %[1]s %[2]s. Nothing is rolled out or repaired until:\n  kubectl bundle resume %[1]s\n",
+			bundle.Name, state)
 		return nil
-	})
+	}
+	return env.onBundle(command, run)
 }
 
 func resumeCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{Use: "resume NAME", Short: "Lift a suspension, and follow the rollout"}
 	wait := addWaitFlags(command, rolloutTimeout)
-	return env.onBundle(command, func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
 		state := "was not suspended"
 		if bundle.Spec.Suspend {
 			state = "is resumed"
-			if bundle, err = client.merge(ctx, bundle.Name, manifest.Fields{"spec": manifest.Fields{"suspend": nil}}); err != nil {
+			bundle, err = client.merge(ctx, bundle.Name, manifest.Fields{"spec": manifest.Fields{"suspend": nil}})
+			if err != nil {
 				return err
 			}
 		}
 		fmt.Fprintf(env.Out, "Bundle %s %s.\n", bundle.Name, state)
 		return wait.awaitRollout(ctx, env, client, goal{written: bundle})
-	})
+	}
+	return env.onBundle(command, run)
 }

@@ -14,7 +14,9 @@ type versionReport struct {
 }
 
 func versionCommand(env *Env) *cobra.Command {
-	command := &cobra.Command{Use: "version", Short: "Print the versions of the plugin and the operator", Args: argumentCount(0, 0)}
+	command := &cobra.Command{
+		Use: "version", Short: "Print the versions of the plugin and the operator", Args: argumentCount(0, 0),
+	}
 	clientOnly := command.Flags().Bool("client", false, "Print only the plugin's version, and ask no cluster")
 	format := addOutputFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
@@ -27,7 +29,8 @@ func versionCommand(env *Env) *cobra.Command {
 		}
 		fmt.Fprintln(env.Out, "Plugin:  ", report.Plugin)
 		for _, o := range report.Operators {
-			fmt.Fprintf(env.Out, "Operator: %s (Deployment %s/%s, %d ready)\n", o.Version, o.Namespace, o.Name, o.ReadyReplicas)
+			fmt.Fprintf(env.Out, "Operator: %s (Deployment %s/%s, %d ready)\n",
+				o.Version, o.Namespace, o.Name, o.ReadyReplicas)
 		}
 		if !*clientOnly && err == nil && len(report.Operators) == 0 {
 			fmt.Fprintln(env.Out, "Operator: unknown, as no Deployment has the label", operatorSelector)

@@ -62,7 +62,9 @@ func isAnswered(b view.Bundle) bool { return b.Verdict().State != view.Pending }
 func isStalled(b view.Bundle) bool { return b.Verdict().State == view.Stalled }
 
 // await returns the bundles once each is at rest, or has got far enough.
-func (w *waitFlags) await(ctx context.Context, c *bundleClient, display view.Display, goals ...goal) ([]view.Bundle, error) {
+func (w *waitFlags) await(
+	ctx context.Context, c *bundleClient, display view.Display, goals ...goal,
+) ([]view.Bundle, error) {
 	limited := ctx
 	if w.timeout != 0 {
 		var cancel context.CancelFunc
@@ -74,14 +76,15 @@ func (w *waitFlags) await(ctx context.Context, c *bundleClient, display view.Dis
 		only = goals[0].written.Name
 	}
 	var deleted error
-	scene, err := c.follow(limited, only, display, func(live map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, done bool) {
+	direct := func(live map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, done bool) {
 		for _, g := range goals {
 			bundle := live[g.written.Name]
 			if bundle == nil || bundle.UID != g.written.UID {
 				deleted = &ExitError{ExitNo, fmt.Errorf("bundle %s has been deleted", g.written.Name)}
 				return nil, true
 			}
-			shown = append(shown, view.Bundle{PlatformBundle: bundle, Unanswered: g.answered != nil && !g.answered(bundle)})
+			shown = append(shown,
+				view.Bundle{PlatformBundle: bundle, Unanswered: g.answered != nil && !g.answered(bundle)})
 		}
 		for i, b := range shown {
 			enough := goals[i].enough
@@ -90,14 +93,17 @@ func (w *waitFlags) await(ctx context.Context, c *bundleClient, display view.Dis
 			}
 		}
 		return shown, true
-	})
+	}
+	scene, err := c.follow(limited, only, display, direct)
 	resume := "`kubectl bundle status --watch`"
 	if only != "" {
 		resume = "`kubectl bundle status " + only + " --watch`"
 	}
 	switch {
 	case ctx.Err() != nil:
-		return nil, &ExitError{ExitInterrupted, fmt.Errorf("interrupted; the operator goes on, and %s follows it", resume)}
+		return nil, &ExitError{
+			ExitInterrupted, fmt.Errorf("interrupted; the operator goes on, and %s follows it", resume),
+		}
 	case errors.Is(err, errWaitOver):
 		return nil, w.timedOut(ctx, c, scene.Bundles, resume)
 	}
@@ -112,7 +118,9 @@ func (w *waitFlags) timedOut(ctx context.Context, c *bundleClient, bundles []vie
 	case awaitsOperator(bundles):
 		return &ExitError{ExitTimeout, fmt.Errorf("timed out after %s. %s", w.timeout, c.explainSilence(ctx))}
 	}
-	return &ExitError{ExitTimeout, fmt.Errorf("timed out after %s; the operator goes on, and %s follows it", w.timeout, resume)}
+	return &ExitError{
+		ExitTimeout, fmt.Errorf("timed out after %s; the operator goes on, and %s follows it", w.timeout, resume),
+	}
 }
 
 // awaitRollout follows bundles until they are at rest, and returns an error unless all are Ready.

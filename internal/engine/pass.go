@@ -55,7 +55,8 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	if p.situation().State == revision.Deleting {
 		return p.uninstall(ctx)
 	}
-	if report, done, err := p.spotCheck(ctx); done || err != nil {
+	report, done, err := p.spotCheck(ctx)
+	if done || err != nil {
 		return report, err
 	}
 
@@ -80,7 +81,7 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	if err := cmp.Or(recordErr, err); err != nil {
 		return Report{}, err
 	}
-	report := p.report(found)
+	report = p.report(found)
 	p.noteSteady(report)
 	return report, nil
 }
@@ -171,7 +172,8 @@ func (p *pass) rollOut(ctx context.Context) (found progress, err error) {
 
 // prune removes what the bundle no longer has, and then closes the revision.
 func (p *pass) prune(ctx context.Context) (teardown.Remains, error) {
-	if waiting, err := p.awaitMoves(ctx); waiting != nil || err != nil {
+	waiting, err := p.awaitMoves(ctx)
+	if waiting != nil || err != nil {
 		return teardown.Remains{Waiting: waiting}, err
 	}
 	left, err := teardown.New(ctx, p.executor, p.engine.Store.Namespace()).Prune(ctx)

@@ -18,7 +18,8 @@ import (
 	"github.com/platformbundle/operator/internal/store"
 )
 
-// Preview is what a rollout would do. Nothing in it is masked. In its lists, what has no Phase comes after the last phase.
+// Preview is what a rollout would do. Nothing in it is masked.
+// In its lists, what has no Phase comes after the last phase.
 type Preview struct {
 	// Plan is nil if the bundle could not be rendered.
 	Plan *order.Plan
@@ -48,8 +49,8 @@ type HookRun struct {
 	Event, Phase, Component string
 }
 
-// previewer takes a draft of a bundle's revisions through a rollout, with no write. It serves both the plugin's plan and
-// status.plan.
+// previewer takes a draft of a bundle's revisions through a rollout, with no write. It serves both the plugin's plan
+// and status.plan.
 type previewer struct {
 	result   *Preview
 	executor *execute.Executor

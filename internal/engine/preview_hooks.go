@@ -14,7 +14,9 @@ func (v *previewer) previewHooks() {
 	x := v.executor
 	for _, phase := range x.Revisions.Plan.Phases {
 		for _, c := range phase.Components {
-			changes := slices.ContainsFunc(v.result.Changes, func(d decide.Change) bool { return d.Component == c.Name })
+			changes := slices.ContainsFunc(v.result.Changes, func(d decide.Change) bool {
+				return d.Component == c.Name
+			})
 			if x.TakesOver(c) && (!v.stateless || changes) {
 				v.result.Releases = append(v.result.Releases, c.Release)
 				v.result.Warnings = append(v.result.Warnings, helmrelease.RetiredNotice(c.HelmRelease()))
@@ -50,7 +52,8 @@ func (v *previewer) listHooks(phase string, c *release.Component, run *hooks.Run
 		event := run.Event.At(stage)
 		for i, hook := range c.HooksAt(event) {
 			if run.Stage < stage || i >= run.Next {
-				v.result.Hooks = append(v.result.Hooks, HookRun{ID: hook.ID, Event: event, Phase: phase, Component: c.Name})
+				v.result.Hooks = append(v.result.Hooks,
+					HookRun{ID: hook.ID, Event: event, Phase: phase, Component: c.Name})
 			}
 		}
 	}

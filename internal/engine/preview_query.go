@@ -40,7 +40,8 @@ type Query struct {
 	// Pipeline needs no Reserved.
 	Pipeline build.Pipeline
 	Exists   func(context.Context, store.Holder) bool
-	// Moving holds the objects that other bundles of the same change drop or gain, each with the bundle that it goes to.
+	// Moving holds the objects that other bundles of the same change drop or gain,
+	// each with the bundle that it goes to.
 	Moving map[manifest.ID]string
 }
 
@@ -81,7 +82,8 @@ func (query Query) open(ctx context.Context) (_ *pass, notes []string, _ error) 
 		return nil, nil, err
 	}
 	query.Pipeline.Reserved = state.Reserved
-	e := NewEngine(Options{Pipeline: &query.Pipeline, Options: certs.Options{Store: state, Wake: wake}, Exists: query.Exists})
+	e := NewEngine(
+		Options{Pipeline: &query.Pipeline, Options: certs.Options{Store: state, Wake: wake}, Exists: query.Exists})
 	bundle := query.Bundle.DeepCopy()
 	var s *session
 	if query.Stateless {
@@ -157,10 +159,12 @@ func (query Query) build(ctx context.Context, p *pass, v *previewer) (bool, erro
 	case slices.ContainsFunc(b.Faults, spoilsOutput):
 		return false, nil
 	case result.Held && secrecyErr != nil:
-		return false, fmt.Errorf("the plan cannot be shown without the Secrets whose values it has to hide: %w", secrecyErr)
+		return false, fmt.Errorf("the plan cannot be shown without the Secrets whose values it has to hide: %w",
+			secrecyErr)
 	case revisions.Rejects(p.goal, b.Output):
-		result.Notes = append(result.Notes, fmt.Sprintf("The bundle is rolled back (%s). Its spec is tried again when it "+
-			"changes, or after `kubectl bundle reconcile %s`.", revisions.Rollback.Message, p.goal.Name))
+		result.Notes = append(result.Notes,
+			fmt.Sprintf("The bundle is rolled back (%s). Its spec is tried again when it "+
+				"changes, or after `kubectl bundle reconcile %s`.", revisions.Rollback.Message, p.goal.Name))
 	case p.claim(b.Output.Plan):
 		revisions.Accept(p.goal, b.Output, p.clock.Now)
 	default:
@@ -199,7 +203,8 @@ func (query Query) readSecrecy(ctx context.Context, p *pass, v *previewer) error
 			return readers[step.Component]
 		}
 		stored := v.stored.Steps[step.ID]
-		return readers[stored.Component] && (!accounted[stored.Component] || p.revisions.Inventory[step.ID].Hash != stored.Hash)
+		return readers[stored.Component] &&
+			(!accounted[stored.Component] || p.revisions.Inventory[step.ID].Hash != stored.Hash)
 	}
 	if f, ok := errors.AsType[*fault.Fault](errs[0]); ok && f.Reason == v1alpha1.ReasonReferenceMissing {
 		return nil // An earlier phase makes it.

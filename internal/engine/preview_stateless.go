@@ -18,7 +18,9 @@ import (
 )
 
 // statelessSession is for a user who may not read the operator's state.
-func (e *Engine) statelessSession(ctx context.Context, c *kube.Cluster, bundle *v1alpha1.PlatformBundle) (*session, error) {
+func (e *Engine) statelessSession(
+	ctx context.Context, c *kube.Cluster, bundle *v1alpha1.PlatformBundle,
+) (*session, error) {
 	if err := c.Sync(ctx); err != nil {
 		return nil, err
 	}
@@ -27,12 +29,16 @@ func (e *Engine) statelessSession(ctx context.Context, c *kube.Cluster, bundle *
 		return nil, err
 	}
 	s := e.newSession(c, store.NewRecord(bundle.Name), bundle)
-	s.builder.StateOf = func(_ context.Context, other string) (*store.Record, error) { return store.NewRecord(other), nil }
+	s.builder.StateOf = func(_ context.Context, other string) (*store.Record, error) {
+		return store.NewRecord(other), nil
+	}
 	return s, nil
 }
 
 // guessRecord fills a record from the live bundle and the objects that carry its label.
-func guessRecord(ctx context.Context, cluster *kube.Cluster, record *store.Record, running, next *v1alpha1.PlatformBundle) {
+func guessRecord(
+	ctx context.Context, cluster *kube.Cluster, record *store.Record, running, next *v1alpha1.PlatformBundle,
+) {
 	before := componentsOf(running)
 	for name, component := range componentsOf(next) {
 		if installed, found := record.Installed[name]; found && !reflect.DeepEqual(component, before[name]) {
@@ -59,7 +65,9 @@ func guessRecord(ctx context.Context, cluster *kube.Cluster, record *store.Recor
 		for _, item := range items {
 			id, object := manifest.IDOf(item), live.Summarize(item)
 			if object.Ours() && !object.Hook {
-				record.Inventory[id] = &store.Entry{ID: id, Version: ref.Resource.Version, LastApplied: apply.LastApplied{UID: object.UID}}
+				record.Inventory[id] = &store.Entry{
+					ID: id, Version: ref.Resource.Version, LastApplied: apply.LastApplied{UID: object.UID},
+				}
 			}
 		}
 	})

@@ -98,7 +98,9 @@ func planStatus(preview *Preview) v1alpha1.PlanStatus {
 		return int32(len(items))
 	}
 	list("regenerate", preview.Regenerated)
-	changes := slices.SortedFunc(slices.Values(preview.Changes), func(a, b decide.Change) int { return a.ID.Compare(b.ID) })
+	changes := slices.SortedFunc(slices.Values(preview.Changes), func(a, b decide.Change) int {
+		return a.ID.Compare(b.ID)
+	})
 	changes = slices.CompactFunc(changes, func(a, b decide.Change) bool { return a.ID == b.ID })
 	byVerb, count := map[decide.Verb][]string{}, map[decide.Verb]int32{}
 	for _, change := range changes {
@@ -119,8 +121,9 @@ func planStatus(preview *Preview) v1alpha1.PlanStatus {
 		counts = append(counts, fmt.Sprintf("%d that cannot be read for now", unread))
 	}
 	return v1alpha1.PlanStatus{
-		Digest: preview.Plan.Digest, Summary: cmp.Or(strings.Join(counts, ", "), "no change to objects other than hooks"),
-		Create: count[decide.Create] + count[decide.Adopt], Update: count[decide.Update] + count[decide.Recreate],
+		Digest:  preview.Plan.Digest,
+		Summary: cmp.Or(strings.Join(counts, ", "), "no change to objects other than hooks"),
+		Create:  count[decide.Create] + count[decide.Adopt], Update: count[decide.Update] + count[decide.Recreate],
 		Remove: count[decide.Delete] + count[decide.Keep], Changes: lines[:min(len(lines), maxChanges)],
 	}
 }

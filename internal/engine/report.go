@@ -91,7 +91,8 @@ func (p *pass) warnings(situation revision.Situation) (warnings []string) {
 	if revisions.Lacks != "" {
 		warnings = append(warnings, revisions.Lacks)
 	}
-	warnings = slices.Concat(warnings, p.executor.Certs.Warnings, p.executor.Found.Notes, revisions.Cautions, revisions.Left)
+	warnings = slices.Concat(warnings, p.executor.Certs.Warnings,
+		p.executor.Found.Notes, revisions.Cautions, revisions.Left)
 	if revisions.Complete && revisions.Spec == p.goal.Digest {
 		for _, name := range p.goal.Spec.AcceptDataLoss {
 			warnings = append(warnings,
@@ -103,7 +104,8 @@ func (p *pass) warnings(situation revision.Situation) (warnings []string) {
 	}
 	for phase, component := range revisions.Current.Components() {
 		for _, warning := range component.Warnings {
-			warnings = append(warnings, release.Place(revisions.Current.Phases[phase].Name, component.Name)+": "+warning)
+			warnings = append(warnings,
+				release.Place(revisions.Current.Phases[phase].Name, component.Name)+": "+warning)
 		}
 	}
 	if revisions.Plan != nil {

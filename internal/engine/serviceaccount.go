@@ -19,10 +19,12 @@ func (e *Engine) needsAccount(bundle *v1alpha1.PlatformBundle, s *session) *faul
 		return nil
 	case bundle.DeletionTimestamp.IsZero():
 		return fault.Invalidf(v1alpha1.ReasonServiceAccountRequired, rule)
-	case bundle.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan, s.revisions.Plan == nil && len(s.revisions.Inventory) == 0:
+	case bundle.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan,
+		s.revisions.Plan == nil && len(s.revisions.Inventory) == 0:
 		return nil
 	}
-	return fault.Invalidf(v1alpha1.ReasonServiceAccountRequired, rule+" to uninstall this one, or spec.deletionPolicy to Orphan")
+	return fault.Invalidf(v1alpha1.ReasonServiceAccountRequired,
+		rule+" to uninstall this one, or spec.deletionPolicy to Orphan")
 }
 
 // leftByAnother is state that an earlier bundle of the same name has left under another identity.
@@ -37,9 +39,11 @@ func (l *leftByAnother) report(bundle *v1alpha1.PlatformBundle) Report {
 }
 
 // checkHeritage keeps renders and CAs from passing between identities through the choice of a name. The weaker of the
-// two could read the other's, or leave it a render to apply and a root that it holds a key under. It returns the CA Secret if
-// it has found that empty.
-func (e *Engine) checkHeritage(ctx context.Context, record *store.Record, bundle *v1alpha1.PlatformBundle, account string) (*store.CASecret, error) {
+// two could read the other's, or leave it a render to apply and a root that it holds a key under. It returns the CA
+// Secret if it has found that empty.
+func (e *Engine) checkHeritage(
+	ctx context.Context, record *store.Record, bundle *v1alpha1.PlatformBundle, account string,
+) (*store.CASecret, error) {
 	if record.Found && record.BundleUID == bundle.UID {
 		return nil, nil
 	}

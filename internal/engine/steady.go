@@ -67,7 +67,8 @@ func (p *pass) spotCheck(ctx context.Context) (report Report, done bool, err err
 }
 
 func (s *steady) holdsFor(p *pass) bool {
-	return s.generation == p.goal.Generation && s.spec == p.goal.Digest && maps.Equal(s.annotations, p.goal.Annotations) &&
+	return s.generation == p.goal.Generation && s.spec == p.goal.Digest &&
+		maps.Equal(s.annotations, p.goal.Annotations) &&
 		reflect.DeepEqual(s.peers, p.peers) && (s.report.Next.IsZero() || p.clock.Now.Before(s.report.Next))
 }
 

@@ -81,12 +81,14 @@ func (c *Client) CreateDryRun(ctx context.Context, ref Ref, body []byte) error {
 
 func (c *Client) post(ref Ref, body []byte) *rest.Request {
 	ref.Name = ""
-	return at(c.rest.Post(), ref).SetHeader("Content-Type", "application/json").Param("fieldManager", v1alpha1.FieldManager).Body(body)
+	return at(c.rest.Post(), ref).SetHeader("Content-Type", "application/json").
+		Param("fieldManager", v1alpha1.FieldManager).Body(body)
 }
 
 // Patch sends any other kind of patch, as the operator's field manager.
 func (c *Client) Patch(ctx context.Context, ref Ref, patchType types.PatchType, body []byte) (manifest.Fields, error) {
-	fields, _, err := send(ctx, at(c.rest.Patch(patchType), ref).Param("fieldManager", v1alpha1.FieldManager).Body(body))
+	fields, _, err := send(ctx,
+		at(c.rest.Patch(patchType), ref).Param("fieldManager", v1alpha1.FieldManager).Body(body))
 	return fields, err
 }
 

@@ -72,8 +72,8 @@ func AccountOf(spec *v1alpha1.PlatformBundleSpec) string {
 	return ""
 }
 
-// As returns the cluster as a ServiceAccount sees it, and makes no request. It shares the connection, discovery, and the
-// watches of Namespaces and CRDs; all else is impersonated. For no ServiceAccount it returns c.
+// As returns the cluster as a ServiceAccount sees it, and makes no request. It shares the connection, discovery, and
+// the watches of Namespaces and CRDs; all else is impersonated. For no ServiceAccount it returns c.
 func (c *Cluster) As(account string) (*Cluster, error) {
 	if account == "" {
 		return c, nil

@@ -60,7 +60,9 @@ func (c *Cluster) Discover(ctx context.Context, since time.Time) error {
 }
 
 func (d *discoverer) ask(ctx context.Context, previous *catalog) (*catalog, error) {
-	next := &catalog{asked: time.Now(), resources: map[schema.GroupVersion][]metav1.APIResource{}, silent: map[string]bool{}}
+	next := &catalog{
+		asked: time.Now(), resources: map[schema.GroupVersion][]metav1.APIResource{}, silent: map[string]bool{},
+	}
 	version, err := d.client.ServerVersionWithContext(ctx)
 	if err != nil {
 		return nil, err
@@ -148,5 +150,7 @@ func (c *Cluster) NamespacedResources() []schema.GroupVersionResource {
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(found), func(a, b schema.GroupVersionResource) int { return strings.Compare(a.String(), b.String()) })
+	return slices.SortedFunc(maps.Values(found), func(a, b schema.GroupVersionResource) int {
+		return strings.Compare(a.String(), b.String())
+	})
 }

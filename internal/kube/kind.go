@@ -35,7 +35,9 @@ func (k *Kind) Serves(version string) bool { return k != nil && slices.Contains(
 
 // Ref addresses an object of the kind.
 func (k *Kind) Ref(version string, id manifest.ID) Ref {
-	ref := Ref{Resource: schema.GroupVersionResource{Group: k.Kind.Group, Version: version, Resource: k.Plural}, Name: id.Name}
+	ref := Ref{
+		Resource: schema.GroupVersionResource{Group: k.Kind.Group, Version: version, Resource: k.Plural}, Name: id.Name,
+	}
 	if k.Namespaced {
 		ref.Namespace = id.Namespace
 	}
@@ -52,7 +54,8 @@ func (r Ref) Alone() watch.Target {
 
 // DataRef addresses a ConfigMap or a Secret.
 func DataRef(id manifest.ID) Ref {
-	return Ref{Resource: corev1.SchemeGroupVersion.WithResource(strings.ToLower(id.Kind) + "s"), Namespace: id.Namespace, Name: id.Name}
+	resource := corev1.SchemeGroupVersion.WithResource(strings.ToLower(id.Kind) + "s")
+	return Ref{Resource: resource, Namespace: id.Namespace, Name: id.Name}
 }
 
 // Key returns the object's key in a watch.

@@ -24,7 +24,8 @@ type Page struct {
 // Page returns up to limit objects of a collection, from a continue token on. Unlike List, it fails for a collection
 // that is not served: that does not prove that nothing is stored.
 func (c *Client) Page(ctx context.Context, ref Ref, limit int, from string) (Page, error) {
-	list, _, err := send(ctx, at(c.rest.Get(), ref).Param("limit", strconv.Itoa(limit)).Param("continue", from).Param("labelSelector", ref.Selector))
+	list, _, err := send(ctx, at(c.rest.Get(), ref).
+		Param("limit", strconv.Itoa(limit)).Param("continue", from).Param("labelSelector", ref.Selector))
 	for _, item := range manifest.Maps(list, "items") {
 		// The items of built-in lists do not say what they are.
 		if kind, ok := strings.CutSuffix(manifest.Text(list, "kind"), "List"); ok && item["kind"] == nil {
@@ -53,7 +54,8 @@ func (c *Client) ListServed(ctx context.Context, ref Ref) (items []manifest.Fiel
 		if page, err = c.Page(ctx, ref, listPage, page.Next); err != nil {
 			return nil, err
 		}
-		if items = append(items, page.Items...); page.Next == "" {
+		items = append(items, page.Items...)
+		if page.Next == "" {
 			return items, nil
 		}
 	}

@@ -11,11 +11,15 @@ import (
 )
 
 var (
-	phaseDuration = perBundle("phase_duration_seconds", "How long the phase took in the newest rollout, or has taken so far.", "phase")
-	rollouts      = perBundle("rollouts_total", "Rollouts that reached an outcome.", "outcome")
-	corrections   = perBundle("drift_corrections_total", "Objects that were put back, not counting the repeats of a field conflict.")
+	phaseDuration = perBundle("phase_duration_seconds",
+		"How long the phase took in the newest rollout, or has taken so far.", "phase")
+	rollouts    = perBundle("rollouts_total", "Rollouts that reached an outcome.", "outcome")
+	corrections = perBundle("drift_corrections_total",
+		"Objects that were put back, not counting the repeats of a field conflict.")
 
-	outcomes = []v1alpha1.Outcome{v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeFailed, v1alpha1.OutcomeSuperseded, v1alpha1.OutcomeRolledBack}
+	outcomes = []v1alpha1.Outcome{
+		v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeFailed, v1alpha1.OutcomeSuperseded, v1alpha1.OutcomeRolledBack,
+	}
 )
 
 // Activity reports what this process has seen bundles do, which their status does not keep. Its zero value is ready.
@@ -43,7 +47,8 @@ type Pass struct {
 	Corrections   int
 }
 
-// Passed records a pass. A phase lasts from the start of the pass that reaches it to the end of that which finds it ready.
+// Passed records a pass. A phase lasts from the start of the pass that reaches it to the end of that which finds it
+// ready.
 func (a *Activity) Passed(bundle string, pass Pass) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

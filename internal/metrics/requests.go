@@ -19,7 +19,8 @@ type Requests struct {
 func NewRequests() *Requests {
 	return &Requests{
 		total: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: prefix + "api_requests_total", Help: `Requests to the API server. The code is "error" if there was no answer.`,
+			Name: prefix + "api_requests_total",
+			Help: `Requests to the API server. The code is "error" if there was no answer.`,
 		}, []string{"verb", "code"}),
 		duration: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: prefix + "api_request_duration_seconds", Help: "Time until the API server began to answer.",

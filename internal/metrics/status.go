@@ -15,9 +15,12 @@ var (
 	objects      = perBundle("objects", "How many objects the bundle has.")
 	readyObjects = perBundle("ready_objects", "How many of the bundle's objects are up to date and ready.")
 
-	certificateExpiry  = perBundle("certificate_expiry_timestamp_seconds", "When the certificate expires.", "certificate")
-	certificateRenewal = perBundle("certificate_renewal_timestamp_seconds", "When the certificate is to be renewed.", "certificate")
-	authorityExpiry    = perBundle("authority_expiry_timestamp_seconds", "When the CA that signs the bundle's certificates expires.")
+	certificateExpiry = perBundle("certificate_expiry_timestamp_seconds",
+		"When the certificate expires.", "certificate")
+	certificateRenewal = perBundle("certificate_renewal_timestamp_seconds",
+		"When the certificate is to be renewed.", "certificate")
+	authorityExpiry = perBundle("authority_expiry_timestamp_seconds",
+		"When the CA that signs the bundle's certificates expires.")
 )
 
 // Statuses reports the status of the bundles that it returns at each scrape. It must not block.
@@ -44,7 +47,9 @@ func (s Statuses) Collect(out chan<- prometheus.Metric) {
 }
 
 func collectConditions(out chan<- prometheus.Metric, bundle string, conditions []metav1.Condition) {
-	for _, name := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled, v1alpha1.ConditionDrifted} {
+	for _, name := range []string{
+		v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled, v1alpha1.ConditionDrifted,
+	} {
 		value := 0.0
 		if meta.IsStatusConditionTrue(conditions, name) {
 			value = 1

@@ -11,6 +11,8 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
+var lineSigns = map[udiff.OpKind]string{udiff.Delete: "-", udiff.Insert: "+", udiff.Equal: " "}
+
 const contextLines = 2
 
 // toYAML writes an object with sorted keys, and folds no line.
@@ -30,7 +32,8 @@ func toYAML(object manifest.Fields) string {
 // diff returns the hunks of a unified diff. Each header ends with the path of the first line that changes.
 func diff(before, after manifest.Fields) string {
 	from, to := toYAML(before), toYAML(after)
-	unified, _ := udiff.ToUnifiedDiff("", "", from, udiff.Lines(from, to), contextLines) // The edits were made from this text.
+	// The edits were made from this text.
+	unified, _ := udiff.ToUnifiedDiff("", "", from, udiff.Lines(from, to), contextLines)
 	lines := strings.Split(from, "\n")
 	var out strings.Builder
 	for _, hunk := range unified.Hunks {
@@ -38,11 +41,13 @@ func diff(before, after manifest.Fields) string {
 		counts := map[udiff.OpKind]int{}
 		for _, line := range hunk.Lines {
 			counts[line.Kind]++
-			body.WriteString(map[udiff.OpKind]string{udiff.Delete: "-", udiff.Insert: "+", udiff.Equal: " "}[line.Kind] + line.Content)
+			body.WriteString(lineSigns[line.Kind] + line.Content)
 		}
 		first := slices.IndexFunc(hunk.Lines, func(l udiff.Line) bool { return l.Kind != udiff.Equal })
-		header := fmt.Sprintf("@@ -%d,%d +%d,%d @@ %s", min(hunk.FromLine, len(lines)-1), counts[udiff.Equal]+counts[udiff.Delete],
-			hunk.ToLine, counts[udiff.Equal]+counts[udiff.Insert], pathOf(hunk.Lines[first].Content, lines[:hunk.FromLine-1+first]))
+		header := fmt.Sprintf("@@ -%d,%d +%d,%d @@ %s",
+			min(hunk.FromLine, len(lines)-1), counts[udiff.Equal]+counts[udiff.Delete],
+			hunk.ToLine, counts[udiff.Equal]+counts[udiff.Insert],
+			pathOf(hunk.Lines[first].Content, lines[:hunk.FromLine-1+first]))
 		out.WriteString(strings.TrimSpace(header) + "\n" + body.String())
 	}
 	return out.String()
@@ -79,7 +84,9 @@ func (r repeats) without(text string) (rest string, paths []string) {
 		}
 		lines := strings.Split(strings.TrimSuffix(hunk, "\n"), "\n")
 		_, path, _ := strings.Cut(lines[0], "@@ ")
-		key := path + strings.Join(slices.DeleteFunc(slices.Clone(lines[1:]), func(line string) bool { return strings.HasPrefix(line, " ") }), "\n")
+		key := path + strings.Join(slices.DeleteFunc(slices.Clone(lines[1:]), func(line string) bool {
+			return strings.HasPrefix(line, " ")
+		}), "\n")
 		if r[key] && strings.HasSuffix(path, "labels") {
 			paths = append(paths, path)
 		} else {

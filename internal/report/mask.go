@@ -57,7 +57,8 @@ type side struct {
 	// marker is for what the other side does not have.
 	marker       string
 	old, tainted bool
-	// elides hides caBundles too: they are long, and one from a CA that is yet to be made is not the one that will be used.
+	// elides hides caBundles too:
+	// they are long, and one from a CA that is yet to be made is not the one that will be used.
 	elides bool
 }
 
@@ -68,7 +69,8 @@ func (s side) object(object, other manifest.Fields) manifest.Fields {
 	}
 	for _, section := range []string{"data", "stringData"} {
 		for key, value := range manifest.Map(object, section) {
-			manifest.Map(masked, section)[key] = s.markerFor(fmt.Sprint(value) == fmt.Sprint(manifest.Map(other, section)[key]))
+			same := fmt.Sprint(value) == fmt.Sprint(manifest.Map(other, section)[key])
+			manifest.Map(masked, section)[key] = s.markerFor(same)
 		}
 	}
 	return masked

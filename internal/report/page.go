@@ -90,7 +90,8 @@ func (p Page) diff(text string) {
 		room := p.Width - len(indent) - len(sign)
 		switch {
 		case p.Full:
-		case (sign == " " || sign == "@") && room > 3 && terminal.Columns(rest) > room: // Context is not worth a second row.
+		case (sign == " " || sign == "@") && room > 3 && terminal.Columns(rest) > room:
+			// Context is not worth a second row.
 			rest = terminal.Head(rest, room-3) + "..."
 		case terminal.Columns(rest) > longestDiffLine:
 			rest = terminal.Head(rest, longestDiffLine) + "..."

@@ -28,7 +28,8 @@ func (p Page) Report(r *Report) {
 	p.line(terminal.Bold, "", "Plan for bundle "+r.Bundle)
 	p.consequences(r)
 	for _, v := range r.Versions {
-		p.line(terminal.Plain, "  ", fmt.Sprintf("%s: %s -> %s", v.Component, cmp.Or(v.From, "none"), cmp.Or(v.To, "none")))
+		p.line(terminal.Plain, "  ",
+			fmt.Sprintf("%s: %s -> %s", v.Component, cmp.Or(v.From, "none"), cmp.Or(v.To, "none")))
 	}
 	printed := repeats{}
 	for _, phase := range r.Phases {
@@ -48,7 +49,8 @@ func (p Page) Report(r *Report) {
 		migrations = append(migrations, describeMigration(m))
 	}
 	for _, name := range r.Deferred {
-		deferred = append(deferred, "Component "+name+" reads what an earlier phase makes. It is rendered when its phase starts, and may differ then.")
+		deferred = append(deferred, "Component "+name+
+			" reads what an earlier phase makes. It is rendered when its phase starts, and may differ then.")
 	}
 	p.list("Values that are regenerated", terminal.Yellow, r.Regenerated)
 	p.list("Workloads that restart", terminal.Plain, r.names(func(c Change) bool { return c.Restarts }))
@@ -131,7 +133,8 @@ func (r *Report) summary() string {
 	}
 	var counts []string
 	for _, l := range looks {
-		if n := len(slices.DeleteFunc(slices.Clone(r.Changes), func(c Change) bool { return c.Action != l.action })); n > 0 {
+		n := len(slices.DeleteFunc(slices.Clone(r.Changes), func(c Change) bool { return c.Action != l.action }))
+		if n > 0 {
 			counts = append(counts, fmt.Sprintf("%d to %s", n, l.action))
 		}
 	}

@@ -90,7 +90,8 @@ func NewReport(bundle string, f *engine.Preview, full bool) *Report {
 	r := &Report{
 		Bundle: bundle, AwaitingApproval: f.Held, Versions: f.Versions, Changes: []Change{}, Unchanged: f.Unchanged,
 		Regenerated: f.Regenerated,
-		Migrations:  f.Migrations, HelmReleases: f.Releases, Notes: f.Notes, Findings: FindingsOf(f.Plan, f.Warnings, f.Faults, mask),
+		Migrations:  f.Migrations, HelmReleases: f.Releases, Notes: f.Notes,
+		Findings: FindingsOf(f.Plan, f.Warnings, f.Faults, mask),
 	}
 	if f.Plan != nil {
 		r.Digest = f.Plan.Digest
@@ -161,7 +162,8 @@ func FindingsOf(p *order.Plan, warnings []string, faults []*fault.Fault, mask Ma
 		for _, phase := range p.Phases {
 			for _, component := range phase.Components {
 				for _, warning := range component.Warnings {
-					warnings = append(slices.Clip(warnings), fmt.Sprintf("%s: %s", release.Place(phase.Name, component.Name), warning))
+					warnings = append(slices.Clip(warnings),
+						fmt.Sprintf("%s: %s", release.Place(phase.Name, component.Name), warning))
 				}
 			}
 		}

@@ -55,8 +55,9 @@ func (s *Store) LoadCASecret(ctx context.Context, bundle string) (*CASecret, err
 	caSecret.stored, caSecret.Account = secret, string(secret.Data[accountKey])
 	var stored map[string]*pki.Authority
 	if json.Unmarshal(secret.Data[authoritiesKey], &stored) != nil {
-		log.FromContext(ctx).Info("The stored CA is unreadable, and counts as lost") // The error might quote a key.
-		return caSecret, nil                                                         //nolint:nilerr // A damaged CA is rotated away from, as a lost one is.
+		// The error might quote a key.
+		log.FromContext(ctx).Info("The stored CA is unreadable, and counts as lost")
+		return caSecret, nil //nolint:nilerr // A damaged CA is rotated away from, as a lost one is.
 	}
 	maps.Copy(caSecret.Authorities, stored)
 	maps.DeleteFunc(caSecret.Authorities, func(_ string, a *pki.Authority) bool { return !a.Whole() })
@@ -99,7 +100,8 @@ func (s *Store) SaveCASecret(ctx context.Context, c *CASecret) error {
 
 // DeleteCASecret deletes a bundle's CAs for good.
 func (s *Store) DeleteCASecret(ctx context.Context, bundle string) error {
-	if err := s.secrets.Delete(ctx, CASecretName(bundle), metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
+	err := s.secrets.Delete(ctx, CASecretName(bundle), metav1.DeleteOptions{})
+	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting the bundle's CA: %w", err)
 	}
 	return nil

@@ -74,7 +74,8 @@ func (e *Entry) copy() Entry {
 
 // equal is spelled out, as reflection would add milliseconds to each repair in a large bundle.
 func (e *Entry) equal(other Entry) bool {
-	return e.ID == other.ID && e.Version == other.Version && e.Position == other.Position && e.Equal(other.LastApplied) &&
+	return e.ID == other.ID && e.Version == other.Version && e.Position == other.Position &&
+		e.Equal(other.LastApplied) &&
 		e.Existed == other.Existed && e.Guest == other.Guest && e.Protected == other.Protected &&
 		e.Component == other.Component && e.Orphan == other.Orphan && e.Ended == other.Ended &&
 		ptr.Equal(e.Migration, other.Migration)

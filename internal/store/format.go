@@ -24,7 +24,8 @@ const maxUnpacked = 1 << 30
 
 // The options are valid, so neither constructor fails.
 var (
-	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2<<20), zstd.WithLowerEncoderMem(true))
+	compressor, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(2<<20), zstd.WithLowerEncoderMem(true))
 	decompressor, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxUnpacked))
 )
 
@@ -172,7 +173,8 @@ func (c storedComponent) restore(known map[string]*manifest.Object) (*release.Co
 }
 
 func (o storedObject) restore(known map[string]*manifest.Object) (*manifest.Object, error) {
-	if same := known[digest.Short(o.Object)]; same != nil && same.Origin == o.Origin && same.Unresolved == o.Unresolved {
+	same := known[digest.Short(o.Object)]
+	if same != nil && same.Origin == o.Origin && same.Unresolved == o.Unresolved {
 		return same, nil
 	}
 	object, err := manifest.Restore(o.Origin, o.Object)

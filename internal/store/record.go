@@ -167,8 +167,8 @@ func (r *Record) Orphaned(entry *Entry) bool {
 	return entry.Orphan || slices.Contains(r.Orphans, entry.Component)
 }
 
-// Lose notes which Secrets are gone, and reports whether the record was stored in any. If so, the next Save writes
-// them again.
+// Lose notes which Secrets are gone, and reports whether the record was stored in any.
+// If so, the next Save writes them again.
 func (r *Record) Lose(gone func(types.UID) bool) bool {
 	before := len(r.secrets)
 	maps.DeleteFunc(r.secrets, func(_ string, uid types.UID) bool { return uid != "" && gone(uid) })
@@ -181,7 +181,8 @@ func (r *Record) Lose(gone func(types.UID) bool) bool {
 	return len(r.secrets) < before
 }
 
-// Discard leaves a record as if it had not been found, but for what is safer to remember. Save overwrites the stored one.
+// Discard leaves a record as if it had not been found, but for what is safer to remember.
+// Save overwrites the stored one.
 func (r *Record) Discard() {
 	r.State = State{Retired: r.Retired, Injected: r.Injected, Secrets: r.Secrets}
 	r.Found, r.Current, r.Previous, r.Pending = false, nil, nil, nil

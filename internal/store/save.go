@@ -36,7 +36,9 @@ func (s *Store) Save(ctx context.Context, r *Record) error {
 
 func (s *Store) save(ctx context.Context, r *Record) error {
 	releases := []*release.Release{r.Current, r.Previous, r.Pending}
-	maps.DeleteFunc(r.blobs, func(stored *release.Release, _ blobRef) bool { return !slices.Contains(releases, stored) })
+	maps.DeleteFunc(r.blobs, func(stored *release.Release, _ blobRef) bool {
+		return !slices.Contains(releases, stored)
+	})
 	needed := []string{headName(r.Bundle)}
 	for _, stored := range releases {
 		if stored == nil {
@@ -93,7 +95,8 @@ func (s *Store) saveParts(ctx context.Context, r *Record, content string, packed
 		if r.secrets[name] != "" {
 			continue
 		}
-		part := newSecret(name, r.Bundle, content, map[string][]byte{partKey: packed[i*partSize : min((i+1)*partSize, len(packed))]})
+		part := newSecret(name, r.Bundle, content,
+			map[string][]byte{partKey: packed[i*partSize : min((i+1)*partSize, len(packed))]})
 		r.secrets[name] = "" // It may come to exist even if the answer is lost.
 		saved, err := s.create(ctx, part)
 		if apierrors.IsAlreadyExists(err) {
@@ -163,7 +166,8 @@ func (s *Store) sweep(ctx context.Context, r *Record, needed []string) error {
 		if slices.Contains(needed, name) {
 			continue
 		}
-		if err := s.secrets.Delete(ctx, name, metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
+		err := s.secrets.Delete(ctx, name, metav1.DeleteOptions{})
+		if client.IgnoreNotFound(err) != nil {
 			r.secrets[name] = "" // It may be gone even so.
 			return err
 		}

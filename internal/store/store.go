@@ -43,7 +43,9 @@ func NewStore(config *rest.Config, namespace string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("configuring the state's client: %w", err)
 	}
-	return &Store{namespace: namespace, secrets: core.Secrets(namespace), namespaces: core.Namespaces(), metadata: metadataClient}, nil
+	return &Store{
+		namespace: namespace, secrets: core.Secrets(namespace), namespaces: core.Namespaces(), metadata: metadataClient,
+	}, nil
 }
 
 // Namespace returns the namespace that holds the state.

@@ -36,8 +36,8 @@ func (s *Store) secretMetadata() metadata.ResourceInterface {
 
 // Watch runs until ctx ends.
 func (s *Store) Watch(ctx context.Context, watcher Watcher) {
-	// due is when the server ends the running watch. One that ends sooner may have outlived its cluster, and a watch that
-	// resumes from a version in the future is told nothing.
+	// due is when the server ends the running watch. One that ends sooner may have outlived its cluster, and a watch
+	// that resumes from a version in the future is told nothing.
 	var due time.Time
 	broken := false
 	source := &cache.ListWatch{
@@ -62,7 +62,8 @@ func (s *Store) Watch(ctx context.Context, watcher Watcher) {
 		},
 	}
 	cache.NewReflectorWithOptions(source, &metav1.PartialObjectMetadata{}, deletions(watcher), cache.ReflectorOptions{
-		Name: "state", Backoff: &wait.Backoff{Duration: time.Second, Factor: 2, Jitter: 1, Steps: math.MaxInt32, Cap: 5 * time.Second},
+		Name:    "state",
+		Backoff: &wait.Backoff{Duration: time.Second, Factor: 2, Jitter: 1, Steps: math.MaxInt32, Cap: 5 * time.Second},
 	}).RunWithContext(ctx)
 }
 

@@ -71,7 +71,8 @@ func Extract(component, namespace string, documents []manifest.Document) *Extrac
 
 func (e *Extraction) idOf(document manifest.Document) manifest.ID {
 	id := manifest.IDOf(document.Fields)
-	if id.Namespace = cmp.Or(id.Namespace, e.namespace); id.Kind != certificateKind && id.Kind != issuerKind {
+	id.Namespace = cmp.Or(id.Namespace, e.namespace)
+	if id.Kind != certificateKind && id.Kind != issuerKind {
 		id.Namespace = ""
 	}
 	return id

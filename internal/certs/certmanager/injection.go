@@ -29,7 +29,8 @@ func (e *Extraction) takeInjection(document manifest.Document) {
 			}
 		}
 		if !found {
-			e.refuse(document, "its annotation %s names %s, which no Certificate of this component provides", key, wanted)
+			e.refuse(document,
+				"its annotation %s names %s, which no Certificate of this component provides", key, wanted)
 		}
 	}
 }

@@ -14,7 +14,8 @@ func (e *Extraction) addIssuer(id manifest.ID, document manifest.Document) {
 	types := slices.Sorted(maps.Keys(manifest.Map(document.Fields, "spec")))
 	switch joined := strings.Join(types, ", "); {
 	case joined != "selfSigned" && joined != "ca":
-		e.refuse(document, "its type is [%s], and only selfSigned and ca issuers can be served without cert-manager", joined)
+		e.refuse(document,
+			"its type is [%s], and only selfSigned and ca issuers can be served without cert-manager", joined)
 	case joined == "ca" && manifest.Text(document.Fields, "spec", "ca", "secretName") == "":
 		e.refuse(document, "it has no spec.ca.secretName")
 	}
@@ -27,8 +28,9 @@ func (e *Extraction) signerOf(index, depth int) manifest.ID {
 	source := e.sources[index]
 	reference := manifest.Map(source.Fields, "spec", "issuerRef")
 	id := manifest.ID{
-		Group: cmp.Or(manifest.Text(reference, "group"), group), Kind: cmp.Or(manifest.Text(reference, "kind"), issuerKind),
-		Name: manifest.Text(reference, "name"),
+		Group: cmp.Or(manifest.Text(reference, "group"), group),
+		Kind:  cmp.Or(manifest.Text(reference, "kind"), issuerKind),
+		Name:  manifest.Text(reference, "name"),
 	}
 	if id.Kind != clusterIssuerKind {
 		id.Namespace = e.Certificates[index].Secret.Namespace

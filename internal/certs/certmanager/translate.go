@@ -53,7 +53,9 @@ type certificateSpec struct {
 	EncodeUsagesInRequest json.RawMessage `json:"encodeUsagesInRequest"`
 }
 
-var servedUsages = []string{"server auth", "client auth", "digital signature", "signing", "key encipherment", "cert sign", "crl sign", "any"}
+var servedUsages = []string{
+	"server auth", "client auth", "digital signature", "signing", "key encipherment", "cert sign", "crl sign", "any",
+}
 
 func translate(id manifest.ID, fields manifest.Fields) (release.Certificate, error) {
 	var spec certificateSpec
@@ -81,15 +83,20 @@ func (s *certificateSpec) profile() (pki.Profile, error) {
 		Hosts: slices.Concat(s.DNSNames, s.IPAddresses), URIs: s.URIs, Emails: s.EmailAddresses, CA: s.IsCA,
 		Server: slices.Contains(s.Usages, "server auth"), Client: slices.Contains(s.Usages, "client auth"),
 		Duration: v1alpha1.DefaultCertificateDuration,
-		Key:      pki.KeySpec{Algorithm: cmp.Or(s.PrivateKey.Algorithm, pki.RSA), Size: s.PrivateKey.Size, PKCS8: s.PrivateKey.Encoding == "PKCS8"},
+		Key: pki.KeySpec{
+			Algorithm: cmp.Or(s.PrivateKey.Algorithm, pki.RSA),
+			Size:      s.PrivateKey.Size, PKCS8: s.PrivateKey.Encoding == "PKCS8",
+		},
 	}
 	if s.Duration != nil {
 		p.Duration = s.Duration.Duration
 	}
-	if p.RenewBefore = p.Duration / 100 * time.Duration(s.RenewBeforePercentage); s.RenewBefore != nil {
+	p.RenewBefore = p.Duration / 100 * time.Duration(s.RenewBeforePercentage)
+	if s.RenewBefore != nil {
 		p.RenewBefore = s.RenewBefore.Duration
 	}
-	if i := slices.IndexFunc(s.Usages, func(usage string) bool { return !slices.Contains(servedUsages, usage) }); i >= 0 {
+	i := slices.IndexFunc(s.Usages, func(usage string) bool { return !slices.Contains(servedUsages, usage) })
+	if i >= 0 {
 		return p, fmt.Errorf("its usage %q can be served only by cert-manager", s.Usages[i])
 	}
 	if p.Duration < 3*time.Second {

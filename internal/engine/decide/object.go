@@ -83,8 +83,8 @@ func Form(step *order.Step, entry *store.Entry, previous *manifest.Object, chang
 	return nil
 }
 
-// Guest reports whether a live object is a Namespace that the bundle did not create. It writes only what it declares
-// there.
+// Guest reports whether a live object is a Namespace that the bundle did not create.
+// It writes only what it declares there.
 func Guest(bundle string, entry *store.Entry, actual *live.Object) bool {
 	if !entry.Is(manifest.Namespace) || actual == nil {
 		return false
@@ -145,7 +145,8 @@ func Adoptable(step *order.Step) bool {
 	return step.Policy.Adopt && (step.Certificate == nil || !step.Certificate.Mesh)
 }
 
-// comesWithNamespace: Kubernetes puts this ServiceAccount in each new Namespace, sooner than a chart that declares it can.
+// comesWithNamespace: Kubernetes puts this ServiceAccount in each new Namespace,
+// sooner than a chart that declares it can.
 func comesWithNamespace(id manifest.ID) bool {
 	return id == manifest.ID{Kind: "ServiceAccount", Namespace: id.Namespace, Name: "default"}
 }

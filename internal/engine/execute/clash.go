@@ -79,7 +79,8 @@ func (x *Executor) sendPastClash(ctx context.Context, w *write, refusal error) (
 		defer x.mu.Unlock()
 		for _, part := range found.Remove {
 			x.Found.Corrections = append(x.Found.Corrections, fmt.Sprintf(
-				"%s: %s, which %s had set, clashes with the bundle and is removed", w.Step.ID, part.Field, part.Manager))
+				"%s: %s, which %s had set, clashes with the bundle and is removed",
+				w.Step.ID, part.Field, part.Manager))
 		}
 	}
 	return result, err

@@ -35,7 +35,8 @@ func (x *Executor) conclude(ctx context.Context, w *write) decide.Outcome {
 	case w.result.Live == nil:
 		return x.backOff(w, fault.Transient, decide.Waits("is being deleted, to be created again"))
 	}
-	log.FromContext(ctx).V(1).Info("Applied", "object", w.Step.ID.String(), "action", w.action.Verb, "repair", w.Repairs())
+	log.FromContext(ctx).V(1).Info("Applied",
+		"object", w.Step.ID.String(), "action", w.action.Verb, "repair", w.Repairs())
 	x.count(w)
 	last := w.result.LastApplied
 	for i, warning := range last.Warnings {
@@ -55,7 +56,8 @@ func (x *Executor) count(w *write) {
 	switch {
 	case repaired && w.Read && w.Difference.Any():
 		if w.memo.conflict(w.Difference).repaired(x.Clock.Now) {
-			x.Found.Corrections = append(x.Found.Corrections, fmt.Sprintf("%s %s; it is put back", w.Step.ID, w.Difference))
+			x.Found.Corrections = append(x.Found.Corrections,
+				fmt.Sprintf("%s %s; it is put back", w.Step.ID, w.Difference))
 		}
 	case repaired || open == nil:
 	case w.Recorded.UID == "" && !w.Recorded.Existed && !w.Guest:

@@ -21,7 +21,9 @@ func (x *Executor) describe(phase *order.Phase) PhaseProgress {
 	components := map[string]*v1alpha1.ComponentStatus{}
 	found.Status.Components = make([]v1alpha1.ComponentStatus, len(phase.Components))
 	for i, c := range phase.Components {
-		found.Status.Components[i] = v1alpha1.ComponentStatus{Name: c.Name, Version: fault.Clip(c.ShownVersion(), maxVersion), Digest: c.Content}
+		found.Status.Components[i] = v1alpha1.ComponentStatus{
+			Name: c.Name, Version: fault.Clip(c.ShownVersion(), maxVersion), Digest: c.Content,
+		}
 		if c.Version != "" {
 			found.Status.Components[i].ReleaseRevision = c.Revision
 		}
@@ -34,12 +36,16 @@ func (x *Executor) describe(phase *order.Phase) PhaseProgress {
 			components[step.Component].Ready++
 		}
 	}
-	slices.SortStableFunc(unready, func(a, b *order.Step) int { return int(x.outcomes[b].Weight - x.outcomes[a].Weight) })
+	slices.SortStableFunc(unready, func(a, b *order.Step) int {
+		return int(x.outcomes[b].Weight - x.outcomes[a].Weight)
+	})
 	found.Status.WaitingFor = x.sentences(unready, func(s *order.Step) string { return "component " + s.Component })
 	if len(unready) == 0 && phase.Provisional() {
 		found.Status.WaitingFor = "its components to be rendered with the results of earlier phases"
 	}
-	failed := slices.DeleteFunc(slices.Clone(unready), func(s *order.Step) bool { return x.outcomes[s].Weight != decide.Failure })
+	failed := slices.DeleteFunc(slices.Clone(unready), func(s *order.Step) bool {
+		return x.outcomes[s].Weight != decide.Failure
+	})
 	if len(failed) > 0 {
 		found.Failure = fault.Blockedf(x.outcomes[failed[0]].Reason, "%s", x.sentences(failed, x.plan().Place))
 	}
@@ -53,7 +59,8 @@ func (x *Executor) describeHooks(phase *order.Phase, found *PhaseProgress) {
 	var waits []string
 	for _, c := range phase.Components {
 		if hold := x.holds[c.Name]; hold != nil {
-			if waits = append(waits, "component "+c.Name+": "+hold.Detail); hold.Reason != "" && found.Failure == nil {
+			waits = append(waits, "component "+c.Name+": "+hold.Detail)
+			if hold.Reason != "" && found.Failure == nil {
 				found.Failure = fault.Blockedf(hold.Reason, "%s: %s", release.Place(phase.Name, c.Name), hold.Detail)
 			}
 		}

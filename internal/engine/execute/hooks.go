@@ -134,7 +134,8 @@ func (x *Executor) hookHolder(id manifest.ID) string {
 // behindHooks holds a change back until its component's pre hooks are done. As in Helm, crds/ comes before them.
 func (x *Executor) behindHooks(w *write) *decide.Outcome {
 	run := x.Revisions.Runs[w.Step.Component]
-	if run == nil || run.Stage != hooks.Pre || w.Repairs() || w.Step.ID.Is(manifest.Namespace) || w.Step.Origin.InCRDsDir() {
+	if run == nil || run.Stage != hooks.Pre || w.Repairs() ||
+		w.Step.ID.Is(manifest.Namespace) || w.Step.Origin.InCRDsDir() {
 		return nil
 	}
 	return new(decide.Follows("waits for its component's hooks"))

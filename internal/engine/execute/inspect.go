@@ -101,7 +101,8 @@ func (x *Executor) autoscaled(ctx context.Context, w *write, actual manifest.Fie
 		return w.Step.Autoscaled, nil
 	}
 	autoscalers, err := x.Cluster.List(ctx, kind.Ref(kind.Served[0], manifest.ID{Namespace: w.Ref.Namespace}))
-	if apierrors.IsForbidden(err) { // A ServiceAccount that may not see autoscalers can still see their controller's trace.
+	if apierrors.IsForbidden(err) {
+		// A ServiceAccount that may not see autoscalers can still see their controller's trace.
 		return slices.ContainsFunc(manifest.Maps(actual, "metadata", "managedFields"), isScaling), nil
 	} else if err != nil {
 		return false, fmt.Errorf("looking for its autoscaler: %w", err)
@@ -111,5 +112,6 @@ func (x *Executor) autoscaled(ctx context.Context, w *write, actual manifest.Fie
 }
 
 func isScaling(entry manifest.Fields) bool {
-	return manifest.Text(entry, "manager") == "kube-controller-manager" && manifest.Text(entry, "subresource") == "scale"
+	return manifest.Text(entry, "manager") == "kube-controller-manager" &&
+		manifest.Text(entry, "subresource") == "scale"
 }

@@ -43,7 +43,8 @@ func (x *Executor) Migrate(ctx context.Context, open bool) Migrations {
 			entry, status := x.entry(step.ID), v1alpha1.MigrationStatus{CRD: step.ID.Name, Stage: stagePending}
 			if open {
 				outcome := x.advanceMigration(ctx, step, entry, time.Until(deadline))
-				found.Waiting = append(found.Waiting, step.ID.String()+" "+cmp.Or(x.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
+				found.Waiting = append(found.Waiting,
+					step.ID.String()+" "+cmp.Or(x.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
 				if len(outcome.Losses) > 0 && found.Failure == nil {
 					found.Failure = prepare.UnsafeChange(step.ID, outcome.Losses)
 					found.Failure.Message = x.plan().Place(step) + ": " + step.ID.String() + " " + found.Failure.Message
@@ -74,7 +75,9 @@ func (x *Executor) Unmigrated(step *order.Step) bool {
 	return false
 }
 
-func (x *Executor) advanceMigration(ctx context.Context, step *order.Step, entry *store.Entry, budget time.Duration) crdmigrate.Outcome {
+func (x *Executor) advanceMigration(
+	ctx context.Context, step *order.Step, entry *store.Entry, budget time.Duration,
+) crdmigrate.Outcome {
 	m := x.Memory.of(step.ID)
 	if entry.Migration == nil || entry.Migration.Hash != step.Hash {
 		entry.Migration, m.migrateAt = &store.Migration{Hash: step.Hash}, time.Time{}
@@ -85,7 +88,8 @@ func (x *Executor) advanceMigration(ctx context.Context, step *order.Step, entry
 		return m.migration
 	}
 	accepted := slices.Contains(x.Goal.Spec.AcceptDataLoss, step.ID.Name)
-	progress, outcome, err := crdmigrate.Advance(ctx, x.Cluster, step.Fields(), entry.Migration.Progress, accepted, budget)
+	progress, outcome, err := crdmigrate.Advance(ctx, x.Cluster,
+		step.Fields(), entry.Migration.Progress, accepted, budget)
 	if progress != entry.Migration.Progress {
 		entry.Migration.Progress = progress
 		x.Clock.WakeIn(0) // Once it has finished, the next pass applies the CRD as it is declared.

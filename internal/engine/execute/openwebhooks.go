@@ -89,7 +89,8 @@ func (x *Executor) observeWebhook(w *write, webhook order.OpenWebhook, who strin
 	configuration, run := webhook.Configuration, x.Revisions.Runs[w.Step.Component]
 	_, waited := x.waitsBegun()[boundedWait{who: who, what: forBackend}]
 	o := openWebhook{
-		hasBackend: len(webhook.Backends) > 0, backendReady: true, mayBeNeeded: w.Recorded.UID != "" || w.Recorded.Existed,
+		hasBackend: len(webhook.Backends) > 0, backendReady: true,
+		mayBeNeeded: w.Recorded.UID != "" || w.Recorded.Existed,
 		starting:    waited || x.Memory.of(configuration.ID).changed.After(x.Revisions.History[0].StartedAt.Time),
 		hookFollows: configuration.Component == w.Step.Component && run != nil && run.Stage == hooks.Objects,
 	}

@@ -39,7 +39,8 @@ var fixedFields = map[string]string{
 	"RoleBinding":           "roleRef",
 	"RuntimeClass":          "handler",
 	"Secret":                "type",
-	"Service":               "spec.clusterIP spec.clusterIPs spec.ipFamilies spec.healthCheckNodePort spec.loadBalancerClass",
+	"Service": "spec.clusterIP spec.clusterIPs spec.ipFamilies spec.healthCheckNodePort " +
+		"spec.loadBalancerClass",
 	"ServiceCIDR":           "spec.cidrs",
 	"StatefulSet":           "spec.selector spec.serviceName spec.podManagementPolicy spec.volumeClaimTemplates",
 	"StorageClass":          "provisioner parameters reclaimPolicy volumeBindingMode",

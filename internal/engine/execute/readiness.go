@@ -14,8 +14,8 @@ type ruling struct {
 	verdict         health.Verdict
 }
 
-// applyReadinessRule lets a component's readiness rule judge an object that is in place. The watches keep no fields, so each
-// new version of such an object is read.
+// applyReadinessRule lets a component's readiness rule judge an object that is in place. The watches keep no fields, so
+// each new version of such an object is read.
 func (x *Executor) applyReadinessRule(ctx context.Context, step *order.Step) error {
 	if step.Readiness == nil || !x.outcomes[step].Applied {
 		return nil

@@ -93,7 +93,8 @@ func (x *Executor) behindNeeds(w *write) *decide.Outcome {
 		other := x.outcomes[need.Step]
 		switch {
 		case need.Webhook != "" && !other.Ready:
-			return new(decide.Waits(fmt.Sprintf("waits for webhook %s, whose %s is not ready", need.Webhook, need.Step.ID)))
+			return new(decide.Waits(
+				fmt.Sprintf("waits for webhook %s, whose %s is not ready", need.Webhook, need.Step.ID)))
 		case !other.Applied, need.Step.Definition != nil && !other.Ready:
 			return new(decide.Follows("waits for " + need.Step.ID.String()))
 		}
@@ -114,7 +115,8 @@ func (x *Executor) behindNamespace(name string) *decide.Outcome {
 	case x.plan().Steps[id] != nil:
 		return new(decide.Follows("waits for " + id.String()))
 	case namespace == nil:
-		return new(decide.Waits("waits for " + id.String() + ", which does not exist: create it, or add it to the bundle"))
+		return new(decide.Waits(
+			"waits for " + id.String() + ", which does not exist: create it, or add it to the bundle"))
 	}
 	return new(decide.Waits("waits for " + id.String() + ", which " + namespace.Health.Detail))
 }

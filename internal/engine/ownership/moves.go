@@ -12,8 +12,8 @@ import (
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
-// MoveGrace is how far apart the two halves of a move may arrive: the bundle that drops a component, and the one that
-// gains it.
+// MoveGrace is how far apart the two halves of a move may arrive:
+// the bundle that drops a component, and the one that gains it.
 const MoveGrace = 5 * time.Second
 
 // Demand is what one bundle's spec asks for of what other bundles hold. It is never changed once declared.
@@ -30,8 +30,8 @@ type Demand struct {
 	Building bool
 }
 
-// binds reports whether a bundle that runs as a ServiceAccount has to heed the demand. A weaker identity must not be able to
-// keep alive what it may not even write.
+// binds reports whether a bundle that runs as a ServiceAccount has to heed the demand. A weaker identity must not be
+// able to keep alive what it may not even write.
 func (d *Demand) binds(account string) bool { return d.Account == "" || d.Account == account }
 
 // Wanted returns the objects that a bundle which runs as a ServiceAccount has to hand over, if it drops them.

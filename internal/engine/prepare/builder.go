@@ -1,5 +1,5 @@
-// Package prepare runs a bundle's builds, with their ownership, CRD and RBAC checks. They run beside the passes, so that
-// a slow source holds up neither drift repair nor another bundle.
+// Package prepare runs a bundle's builds, with their ownership, CRD and RBAC checks. They run beside the passes, so
+// that a slow source holds up neither drift repair nor another bundle.
 package prepare
 
 import (

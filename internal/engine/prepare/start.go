@@ -19,7 +19,8 @@ import (
 // Start runs a build of the goal from its sources. requested means that the reconcile annotation asks for it.
 func (b *Builder) Start(ctx context.Context, goal revision.Goal, revisions *revision.Revisions, requested bool) {
 	request := build.Request{
-		Spec: goal.Spec.DeepCopy(), Current: revisions.Current, Previous: revisions.Previous, Pending: revisions.Pending,
+		Spec: goal.Spec.DeepCopy(), Current: revisions.Current,
+		Previous: revisions.Previous, Pending: revisions.Pending,
 		Installed: maps.Clone(revisions.Installed), Settled: revisions.SettledComponents(), Refetch: requested,
 		Secrets: revisions.Secrets, Regenerate: revisions.Regenerating, Ownership: b.ownership(revisions),
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 // witnesses returns the objects by which an installation of a component is known, whatever it is called: its lasting
-// workloads, or all its objects if it has none. A ConfigMap that passes between two applications does not make them one.
+// workloads, or all its objects if it has none.
+// A ConfigMap that passes between two applications does not make them one.
 func witnesses(c *release.Component) []*manifest.Object {
 	workloads := slices.DeleteFunc(slices.Clone(c.Objects), func(o *manifest.Object) bool {
 		return !manifest.IsWorkload(o.ID) || o.ID.Is(manifest.Job)

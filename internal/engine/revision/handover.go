@@ -14,7 +14,9 @@ import (
 // returns the entries, each with the bundle that it goes to.
 //
 // They leave the stored releases too, so that no delete hook runs and a rollback does not ask for them back.
-func (r *Revisions) HandOver(stays *order.Plan, demands []*ownership.Demand, around order.Surroundings) map[*store.Entry]string {
+func (r *Revisions) HandOver(
+	stays *order.Plan, demands []*ownership.Demand, around order.Surroundings,
+) map[*store.Entry]string {
 	handed, gone := map[*store.Entry]string{}, map[manifest.ID]bool{}
 	hand := func(id manifest.ID, to string) *store.Entry {
 		entry := r.Inventory[id]

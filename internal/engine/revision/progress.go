@@ -92,7 +92,9 @@ func leftPrefix(id manifest.ID) string {
 func (r *Revisions) ForgetTaken(taken func(manifest.ID) bool) {
 	for _, id := range r.LeftObjects {
 		if taken(id) {
-			r.Left = slices.DeleteFunc(r.Left, func(text string) bool { return strings.HasPrefix(text, leftPrefix(id)) })
+			r.Left = slices.DeleteFunc(r.Left, func(text string) bool {
+				return strings.HasPrefix(text, leftPrefix(id))
+			})
 		}
 	}
 	r.LeftObjects = slices.DeleteFunc(r.LeftObjects, taken)

@@ -15,8 +15,8 @@ import (
 // IdleRollback begins the warning that answers a request which could not be served.
 const IdleRollback = v1alpha1.RollbackAnnotation + " did nothing: "
 
-// TakeRollbackRequest reports, once, a new value of the rollback annotation. The answer to an earlier value goes with
-// that value.
+// TakeRollbackRequest reports, once, a new value of the rollback annotation.
+// The answer to an earlier value goes with that value.
 func (r *Revisions) TakeRollbackRequest(goal Goal) bool {
 	token := goal.Annotations[v1alpha1.RollbackAnnotation]
 	if token == r.RollbackToken {
@@ -45,7 +45,8 @@ func (r *Revisions) RollbackRefusal(goal Goal, around order.Surroundings) string
 	return rollbackLosesValues(r.Record)
 }
 
-// RollbackTarget returns the last success, with its CRDs as they are now. Going back to an older one could erase fields.
+// RollbackTarget returns the last success, with its CRDs as they are now.
+// Going back to an older one could erase fields.
 func (r *Revisions) RollbackTarget(around order.Surroundings) Output {
 	target := r.Previous.Replacing(func(object *manifest.Object) *manifest.Object {
 		entry, step := r.Inventory[object.ID], r.Plan.Steps[object.ID]

@@ -54,7 +54,8 @@ func (t *Teardown) purgeKind(ctx context.Context, crd *live.Object) ([]string, e
 		if entry := t.revisions.Inventory[id]; entry != nil && entry.UID == object.UID {
 			return // The bundle's own go in the order of their phases.
 		}
-		if detail := t.purgeInstance(ctx, kind.Ref(kind.Served[0], id), object); detail != "" {
+		detail := t.purgeInstance(ctx, kind.Ref(kind.Served[0], id), object)
+		if detail != "" {
 			waiting[i] = id.String() + " " + detail
 		}
 	})
@@ -121,7 +122,8 @@ func (t *Teardown) sheltered(ctx context.Context, id manifest.ID, object *live.O
 	if id.Name == t.stateNamespace {
 		return "it holds the operator's state", nil
 	}
-	if other := t.claims.User(t.goal.Name, func(held manifest.ID) bool { return held == id || held.Namespace == id.Name }); other != "" {
+	other := t.claims.User(t.goal.Name, func(held manifest.ID) bool { return held == id || held.Namespace == id.Name })
+	if other != "" {
 		return "PlatformBundle " + other + " uses it", nil
 	}
 	if why := t.orphanAmong(func(held manifest.ID) bool { return held.Namespace == id.Name }); why != "" {
@@ -132,7 +134,8 @@ func (t *Teardown) sheltered(ctx context.Context, id manifest.ID, object *live.O
 
 func (t *Teardown) orphanAmong(matches func(manifest.ID) bool) string {
 	for _, c := range t.revisions.Current.Components() {
-		if slices.Contains(t.revisions.Orphans, c.Name) && slices.ContainsFunc(c.Objects, func(o *manifest.Object) bool { return matches(o.ID) }) {
+		if slices.Contains(t.revisions.Orphans, c.Name) &&
+			slices.ContainsFunc(c.Objects, func(o *manifest.Object) bool { return matches(o.ID) }) {
 			return "component " + c.Name + ", whose deletionPolicy is Orphan, needs it"
 		}
 	}
@@ -150,7 +153,8 @@ func (t *Teardown) keptIn(ctx context.Context, namespace string) (string, error)
 		}
 		items, err := t.cluster.ListServed(ctx, kube.Ref{Resource: resource, Namespace: namespace})
 		if apierrors.IsForbidden(err) {
-			return "the bundle's ServiceAccount may not list " + resource.GroupResource().String() + " there, so they cannot be checked", nil
+			return "the bundle's ServiceAccount may not list " +
+				resource.GroupResource().String() + " there, so they cannot be checked", nil
 		} else if err != nil {
 			return "", fmt.Errorf("looking for kept %s: %w", resource.GroupResource(), err)
 		}

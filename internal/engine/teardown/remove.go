@@ -29,9 +29,13 @@ type removal struct {
 
 // removeAll removes some of a batch wave by wave, and returns what the first unfinished wave waits for. An entry is
 // forgotten only when its object is gone or left in place.
-func (t *Teardown) removeAll(ctx context.Context, b batch, belongs func(manifest.ID, order.Position) bool) (Remains, error) {
+func (t *Teardown) removeAll(
+	ctx context.Context, b batch, belongs func(manifest.ID, order.Position) bool,
+) (Remains, error) {
 	inventory, entries := t.revisions.Inventory, maps.Clone(b.entries)
-	maps.DeleteFunc(entries, func(id manifest.ID, at order.Position) bool { return inventory[id] == nil || !belongs(id, at) })
+	maps.DeleteFunc(entries, func(id manifest.ID, at order.Position) bool {
+		return inventory[id] == nil || !belongs(id, at)
+	})
 	before := len(inventory)
 	defer func() {
 		if len(inventory) < before {
@@ -62,7 +66,9 @@ func (t *Teardown) removeAll(ctx context.Context, b batch, belongs func(manifest
 }
 
 // each prepares the removal of some entries, and calls do, concurrently, for those that take a request.
-func (t *Teardown) each(ctx context.Context, ids []manifest.ID, do func(context.Context, *removal)) ([]*removal, error) {
+func (t *Teardown) each(
+	ctx context.Context, ids []manifest.ID, do func(context.Context, *removal),
+) ([]*removal, error) {
 	removals := make([]*removal, len(ids))
 	for i, id := range ids {
 		r := &removal{Leaving: t.leaving(t.revisions.Inventory[id])}
@@ -160,7 +166,8 @@ func (t *Teardown) carryOut(ctx context.Context, r *removal, action decide.Actio
 		r.wait = action.Why
 	case decide.Update:
 		bare := order.BareNamespace(entry.Name)
-		_, err = apply.Send(ctx, t.cluster, apply.Request{Bundle: r.Bundle, Object: bare, Ref: r.ref, Live: r.Live, Guest: true})
+		_, err = apply.Send(ctx, t.cluster,
+			apply.Request{Bundle: r.Bundle, Object: bare, Ref: r.ref, Live: r.Live, Guest: true})
 	case decide.Delete:
 		err = t.delete(ctx, r)
 	default:

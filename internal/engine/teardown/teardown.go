@@ -1,5 +1,5 @@
-// Package teardown removes what leaves a bundle, in order and with its delete hooks: by pruning, by an uninstall or by
-// a purge.
+// Package teardown removes what leaves a bundle, in order and with its delete hooks:
+// by pruning, by an uninstall or by a purge.
 package teardown
 
 import (
@@ -41,7 +41,9 @@ func New(ctx context.Context, x *execute.Executor, stateNamespace string) *Teard
 	return &Teardown{
 		cluster: x.Cluster, goal: x.Goal, revisions: x.Revisions, claims: x.Claims, clock: x.Clock, executor: x,
 		stateNamespace: stateNamespace,
-		sharers:        sync.OnceValues(func() (map[string]string, error) { return x.Claims.Sharers(ctx, x.Goal.Name) }),
+		sharers: sync.OnceValues(func() (map[string]string, error) {
+			return x.Claims.Sharers(ctx, x.Goal.Name)
+		}),
 	}
 }
 
@@ -126,7 +128,8 @@ func (t *Teardown) run(ctx context.Context, b batch) (Remains, error) {
 	var pre, post []stage
 	for _, phase := range slices.Backward(slices.Sorted(maps.Keys(b.components))) {
 		later := func(_ manifest.ID, at order.Position) bool { return at.Tier == order.TierCustom && at.Phase > phase }
-		pre, post = append(pre, objects(later), deleteHooks(phase, hooks.Pre)), append(post, deleteHooks(phase, hooks.Post))
+		pre = append(pre, objects(later), deleteHooks(phase, hooks.Pre))
+		post = append(post, deleteHooks(phase, hooks.Post))
 	}
 	unprotected := objects(func(id manifest.ID, _ order.Position) bool { return !order.Protected(id) })
 	for _, next := range slices.Concat(pre, []stage{unprotected}, post) {

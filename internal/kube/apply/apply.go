@@ -91,7 +91,8 @@ func sendGuarded(ctx context.Context, c *kube.Cluster, r Request) (Result, error
 		precondition = r.Live.ResourceVersion
 	}
 	result, err := send(ctx, c, r, precondition)
-	if precondition == "" || err == nil || !apierrors.IsConflict(err) && !strings.Contains(err.Error(), "resourceVersion") {
+	if precondition == "" || err == nil ||
+		!apierrors.IsConflict(err) && !strings.Contains(err.Error(), "resourceVersion") {
 		return result, err
 	}
 	if r.Live, err = c.Read(ctx, r.Ref); err != nil {
@@ -150,8 +151,8 @@ func (r Request) body(resourceVersion string) ([]byte, error) {
 	return slices.Concat(data[:start], encoded, data[end:]), err
 }
 
-// label returns the value of the bundle label, or "" for none. Where a change of it would restart Pods, it stays as it
-// is.
+// label returns the value of the bundle label, or "" for none.
+// Where a change of it would restart Pods, it stays as it is.
 func (r Request) label() string {
 	copied := manifest.KindCopiedToPods(r.Object.ID.GroupKind()) && manifest.CopiedToPods(r.Object.Fields(), "labels")
 	switch {

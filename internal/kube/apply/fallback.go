@@ -19,7 +19,8 @@ const fallbackWarning = "its API has no working server-side apply, so it is writ
 
 // cannotApply recognises an aggregated API that does not take server-side apply, or whose OpenAPI has lost its types.
 func cannotApply(err error) bool {
-	return err != nil && (apierrors.IsUnsupportedMediaType(err) || strings.Contains(err.Error(), "no corresponding type"))
+	return err != nil &&
+		(apierrors.IsUnsupportedMediaType(err) || strings.Contains(err.Error(), "no corresponding type"))
 }
 
 // sendPlainly does an apply's work with a create or a merge patch. Such a server keeps no managedFields, so the names
@@ -38,7 +39,8 @@ func sendPlainly(ctx context.Context, c *kube.Cluster, r Request) (Result, error
 		return Result{Live: c.Seen(r.Ref, actual), Found: true}, nil
 	case actual != nil:
 		removeDropped(desired, live.AppliedFields(actual))
-		manifest.Map(desired, "metadata")["uid"] = manifest.Map(actual, "metadata")["uid"] // It cannot change, so it is a precondition.
+		// The UID cannot change, so it is a precondition.
+		manifest.Map(desired, "metadata")["uid"] = manifest.Map(actual, "metadata")["uid"]
 	}
 	body, err := json.Marshal(desired)
 	if err != nil {

@@ -17,7 +17,8 @@ var immutableWordings = []struct {
 	of      string
 	pattern *regexp.Regexp
 }{
-	{"a Job's template, selectors, a Secret's type, immutable data, claims, and most CRDs", regexp.MustCompile(`(?i)\b(is|are) immutable\b`)},
+	{"a Job's template, selectors, a Secret's type, immutable data, claims, and most CRDs",
+		regexp.MustCompile(`(?i)\b(is|are) immutable\b`)},
 	{"a StatefulSet's spec", regexp.MustCompile(`^updates to statefulset spec for fields other than `)},
 	{"a binding's roleRef", regexp.MustCompile(`^cannot change roleRef$`)},
 	{"a Service's clusterIP and loadBalancerClass", regexp.MustCompile(`^may not change once set$`)},
@@ -25,13 +26,15 @@ var immutableWordings = []struct {
 	{"a StorageClass", regexp.MustCompile(`^updates to \w+ are forbidden\.?$`)},
 	{"a PriorityClass's value", regexp.MustCompile(`^may not be changed in an update\.?$`)},
 	{"a CRD's rule with a terse message", regexp.MustCompile(`(?i)^immutable( field| value)?\.?$`)},
-	{"a CRD's rule in plain words", regexp.MustCompile(`(?i)\bcannot be (changed|modified|updated)( once \w+| after creation)?\.?$`)},
+	{"a CRD's rule in plain words",
+		regexp.MustCompile(`(?i)\bcannot be (changed|modified|updated)( once \w+| after creation)?\.?$`)},
 	{"a CRD's rule with no message", regexp.MustCompile(`^failed rule: (self ?== ?oldSelf|oldSelf ?== ?self)$`)},
 }
 
 var (
 	// otherDemand finds a wording that only mentions immutability: "size must be 1 when the disk is immutable".
-	otherDemand = regexp.MustCompile(`(?i)\b(must|should|when|while|if|unless|only|because)\b.*\b((is|are) immutable|cannot be)\b`)
+	otherDemand = regexp.MustCompile(
+		`(?i)\b(must|should|when|while|if|unless|only|because)\b.*\b((is|are) immutable|cannot be)\b`)
 	// valueless is a cause that quotes no value, as newer servers write for a rule on an object or a list.
 	valueless = regexp.MustCompile(`^Invalid value: ((?:failed rule: )?[A-Za-z][^"{\[:]*)$`)
 	quoted    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'`)
@@ -46,8 +49,9 @@ func Immutable(err error) (fields []string) {
 	}
 	for _, cause := range status.ErrStatus.Details.Causes {
 		// An admission policy's cause has no type, and immutable metadata means that we addressed another object.
-		if errorType := field.ErrorType(cause.Type); errorType != field.ErrorTypeInvalid && errorType != field.ErrorTypeForbidden ||
-			strings.HasPrefix(cause.Field, "metadata.") || !saysImmutable(wordingOf(cause.Message)) {
+		errorType := field.ErrorType(cause.Type)
+		refused := errorType == field.ErrorTypeInvalid || errorType == field.ErrorTypeForbidden
+		if !refused || strings.HasPrefix(cause.Field, "metadata.") || !saysImmutable(wordingOf(cause.Message)) {
 			return nil
 		}
 		fields = append(fields, fieldName(cause.Field))

@@ -14,7 +14,9 @@ import (
 
 // Inject writes caBundles, and nothing else, into an object that is not the bundle's. Those that the bundle wrote
 // before and that are not given are released. It reads nothing back first, so no other writer can make it conflict.
-func Inject(ctx context.Context, c *kube.Cluster, bundle string, id manifest.ID, target *live.Object, overlay Overlay) (*live.Object, error) {
+func Inject(
+	ctx context.Context, c *kube.Cluster, bundle string, id manifest.ID, target *live.Object, overlay Overlay,
+) (*live.Object, error) {
 	body, err := trustOnly(id, target, overlay)
 	if err != nil {
 		return nil, err
@@ -28,7 +30,9 @@ func Inject(ctx context.Context, c *kube.Cluster, bundle string, id manifest.ID,
 }
 
 // PatchCABundles writes caBundles, and nothing else, into one of the bundle's own objects.
-func PatchCABundles(ctx context.Context, c *kube.Cluster, id manifest.ID, target *live.Object, overlay Overlay) (*live.Object, error) {
+func PatchCABundles(
+	ctx context.Context, c *kube.Cluster, id manifest.ID, target *live.Object, overlay Overlay,
+) (*live.Object, error) {
 	body, err := trustOnly(id, target, overlay)
 	if err != nil {
 		return nil, err
@@ -52,7 +56,9 @@ func trustOnly(id manifest.ID, target *live.Object, overlay Overlay) ([]byte, er
 		case id.Is(manifest.APIService):
 			object["spec"] = manifest.Fields{}
 		case id.Is(manifest.CRD):
-			object["spec"] = manifest.Fields{"conversion": manifest.Fields{"webhook": manifest.Fields{"clientConfig": manifest.Fields{}}}}
+			object["spec"] = manifest.Fields{
+				"conversion": manifest.Fields{"webhook": manifest.Fields{"clientConfig": manifest.Fields{}}},
+			}
 		default:
 			webhooks = append(webhooks, manifest.Fields{"name": site.Webhook(), "clientConfig": manifest.Fields{}})
 			object["webhooks"] = webhooks

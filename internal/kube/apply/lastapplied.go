@@ -34,7 +34,8 @@ func (l LastApplied) Intact(request Request) bool {
 
 // Holds reports whether the live object is as the request would leave it, so that nothing needs to be sent.
 func (l LastApplied) Holds(request Request) bool {
-	if !l.Intact(request) || l.Hash != request.Object.Hash || l.Overlay != request.Overlay.Digest() || l.Interim != request.Interim {
+	if !l.Intact(request) || l.Hash != request.Object.Hash ||
+		l.Overlay != request.Overlay.Digest() || l.Interim != request.Interim {
 		return false
 	}
 	actual, injected := request.Live, request.Overlay.CABundles

@@ -56,7 +56,8 @@ func wholeConversion(r Request) (types.PatchType, []byte) {
 	if actual == "" || actual == desired || desired == "" && !r.Live.OwnConversion {
 		return "", nil
 	}
-	patch, _ := manifest.Parse([]byte(cmp.Or(desired, `{"spec":{"conversion":{"strategy":"None","webhook":null}}}`))) // Both are JSON.
+	// Both are JSON.
+	patch, _ := manifest.Parse([]byte(cmp.Or(desired, `{"spec":{"conversion":{"strategy":"None","webhook":null}}}`)))
 	manifest.Map(patch, "spec")["versions"] = manifest.Map(r.form(), "spec")["versions"]
 	body, _ := json.Marshal(patch)
 	return types.MergePatchType, body
@@ -86,5 +87,6 @@ func defaultedRollingUpdate(r Request) (types.PatchType, []byte) {
 	if !r.Live.Strategy.Rolling || desired.Rolling || desired.Type != "Recreate" && desired.Type != "OnDelete" {
 		return "", nil
 	}
-	return types.MergePatchType, fmt.Appendf(nil, `{"spec":{%q:{"type":%q,"rollingUpdate":null}}}`, desired.Field, desired.Type)
+	return types.MergePatchType, fmt.Appendf(nil,
+		`{"spec":{%q:{"type":%q,"rollingUpdate":null}}}`, desired.Field, desired.Type)
 }

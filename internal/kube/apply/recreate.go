@@ -9,8 +9,8 @@ import (
 	"github.com/platformbundle/operator/internal/kube"
 )
 
-// Recreate deletes the live object and creates the request's in its place. The result is empty while the old one lingers.
-// The request's Form must hold the whole object, as there will be no live one for others' fields to stay in.
+// Recreate deletes the live object and creates the request's in its place. The result is empty while the old one
+// lingers. The request's Form must hold the whole object, as there will be no live one for others' fields to stay in.
 func Recreate(ctx context.Context, c *kube.Cluster, r Request) (Result, error) {
 	if err := CheckRecreation(ctx, c, r); err != nil {
 		return Result{}, err
@@ -28,8 +28,8 @@ func Recreate(ctx context.Context, c *kube.Cluster, r Request) (Result, error) {
 	return Send(ctx, c, r)
 }
 
-// CheckRecreation asks by a dry run whether there will be something to replace the live object with. The server validates
-// and admits an object before it finds that the name is taken, so that answer proves it.
+// CheckRecreation asks by a dry run whether there will be something to replace the live object with. The server
+// validates and admits an object before it finds that the name is taken, so that answer proves it.
 func CheckRecreation(ctx context.Context, c *kube.Cluster, r Request) error {
 	r.Live, r.CreateOnly = nil, true
 	body, err := r.body("")

@@ -66,7 +66,8 @@ func illTyped(_ error, message string) *Refusal {
 	if !typedPatchPrefix.MatchString(message) {
 		return nil
 	}
-	return &Refusal{Class: fault.Invalid, Detail: "is invalid: " + manifest.ExplainTypeError(typedPatchPrefix.ReplaceAllString(message, ""))}
+	explained := manifest.ExplainTypeError(typedPatchPrefix.ReplaceAllString(message, ""))
+	return &Refusal{Class: fault.Invalid, Detail: "is invalid: " + explained}
 }
 
 // IllTyped reports whether the server could not fit an object to its schema.
@@ -74,8 +75,11 @@ func IllTyped(err error) bool { return err != nil && illTyped(err, err.Error()) 
 
 // denied: policies, quotas and permissions can change while the bundle does not. Admission picks its own status code.
 func denied(err error, message string) *Refusal {
-	if apierrors.IsForbidden(err) || strings.Contains(message, "denied the request") || strings.Contains(message, "denied request") {
-		return &Refusal{Class: fault.Blocked, Detail: "was denied: " + message + "; change the object, or the policy or permission"}
+	if apierrors.IsForbidden(err) || strings.Contains(message, "denied the request") ||
+		strings.Contains(message, "denied request") {
+		return &Refusal{
+			Class: fault.Blocked, Detail: "was denied: " + message + "; change the object, or the policy or permission",
+		}
 	}
 	return nil
 }
@@ -85,10 +89,12 @@ func invalid(err error, message string) *Refusal {
 		!apierrors.IsMethodNotSupported(err) && !strings.Contains(message, "request is too large") {
 		return nil
 	}
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil && len(status.ErrStatus.Details.Causes) > 0 {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if ok && status.ErrStatus.Details != nil && len(status.ErrStatus.Details.Causes) > 0 {
 		message = describeCauses(status.ErrStatus.Details.Causes)
 	}
-	return &Refusal{Class: fault.Invalid, Detail: "is invalid: " + message + "; correct it or, for a field that cannot change, delete the live object"}
+	return &Refusal{Class: fault.Invalid, Detail: "is invalid: " + message +
+		"; correct it or, for a field that cannot change, delete the live object"}
 }
 
 func describeCauses(causes []metav1.StatusCause) string {
@@ -100,8 +106,8 @@ func describeCauses(causes []metav1.StatusCause) string {
 	return fault.Few(described, 3, ", ")
 }
 
-// withoutValue cuts the value from "Invalid value: <value>: <why>". For a Job it is the whole pod template, with its
-// environment.
+// withoutValue cuts the value from "Invalid value: <value>: <why>".
+// For a Job it is the whole pod template, with its environment.
 func withoutValue(message string) string {
 	for _, prefix := range []string{"Invalid value: ", "Unsupported value: "} {
 		rest, ok := strings.CutPrefix(message, prefix)

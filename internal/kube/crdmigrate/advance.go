@@ -28,8 +28,14 @@ type migration struct {
 
 // Advance moves a CRD's objects to its desired storage version, once the interim or desired CRD is applied. It works
 // for about budget, gets somewhere however small that is, and never sleeps. The Progress is valid beside an error too.
-func Advance(ctx context.Context, c *kube.Cluster, desired manifest.Fields, progress Progress, acceptLoss bool, budget time.Duration) (Progress, Outcome, error) {
-	m := &migration{cluster: c, desired: definitionOf(desired), acceptLoss: acceptLoss, deadline: time.Now().Add(budget), progress: progress}
+func Advance(
+	ctx context.Context, c *kube.Cluster, desired manifest.Fields,
+	progress Progress, acceptLoss bool, budget time.Duration,
+) (Progress, Outcome, error) {
+	m := &migration{
+		cluster: c, desired: definitionOf(desired), acceptLoss: acceptLoss,
+		deadline: time.Now().Add(budget), progress: progress,
+	}
 	for _, step := range []func(context.Context) (*Outcome, error){m.begin, m.settle, m.sweepAll, m.trim} {
 		if outcome, err := step(ctx); err != nil {
 			return m.progress, Outcome{}, err
@@ -65,7 +71,8 @@ func (m *migration) begin(ctx context.Context) (_ *Outcome, err error) {
 // basis holds all that the sweeps depend on. The generation shows even a storage version that moved away and back.
 func (m *migration) basis(live *definition) string {
 	return digest.Short(fmt.Appendln(nil,
-		manifest.Text(live.fields, "metadata", "uid"), manifest.Get[int64](live.fields, "metadata", "generation"), live.Stored,
+		manifest.Text(live.fields, "metadata", "uid"),
+		manifest.Get[int64](live.fields, "metadata", "generation"), live.Stored,
 		m.desired.storage, m.desired.Versions, m.acceptLoss))
 }
 
@@ -74,7 +81,8 @@ func (m *migration) moves() bool { return len(m.live.StoredBeside(m.desired.stor
 func (m *migration) drops() bool { return len(m.live.DroppedBy(m.desired.Definition)) > 0 }
 
 func (m *migration) unserved() *Outcome {
-	return new(waiting(retrySlowly, "cannot have its objects rewritten safely while "+m.desired.storage+" is not served: serve it"))
+	return new(waiting(retrySlowly,
+		"cannot have its objects rewritten safely while "+m.desired.storage+" is not served: serve it"))
 }
 
 func (m *migration) finish() *Outcome {
@@ -125,10 +133,11 @@ func (m *migration) trim(ctx context.Context) (*Outcome, error) {
 	case !m.moves():
 		return nil, nil
 	}
-	trimmed, err := m.cluster.Amend(ctx, latest.ref(), kube.Amendment{Manager: fieldManager, Subresource: "status", Fields: manifest.Fields{
+	amendment := kube.Amendment{Manager: fieldManager, Subresource: "status", Fields: manifest.Fields{
 		"metadata": manifest.Fields{"resourceVersion": manifest.Text(latest.fields, "metadata", "resourceVersion")},
 		"status":   manifest.Fields{"storedVersions": []string{m.desired.storage}},
-	}})
+	}}
+	trimmed, err := m.cluster.Amend(ctx, latest.ref(), amendment)
 	if apierrors.IsConflict(err) {
 		return again, nil
 	} else if err != nil {

@@ -26,7 +26,9 @@ type Assessment struct {
 //
 // rewritten reports the objects that the caller is about to change or delete. Fields that only the caller has set in
 // those, and cannot set again, are not in use. It may be nil.
-func Assess(ctx context.Context, c *kube.Cluster, desired manifest.Fields, rewritten func(manifest.ID) bool) (Assessment, error) {
+func Assess(
+	ctx context.Context, c *kube.Cluster, desired manifest.Fields, rewritten func(manifest.ID) bool,
+) (Assessment, error) {
 	wanted := definitionOf(desired)
 	live, err := readLive(ctx, c, wanted)
 	if live == nil || wanted.storage == "" { // The server refuses a CRD with no storage version, and says why.
@@ -41,19 +43,24 @@ func Assess(ctx context.Context, c *kube.Cluster, desired manifest.Fields, rewri
 	}
 	dropsWebhook := live.hasWebhook() && !wanted.hasWebhook() && live.ownsWebhook()
 	if dropsWebhook {
-		if assessment.Losses, err = assessWebhookDrop(ctx, c, live, wanted); err != nil || len(assessment.Losses) > 0 {
+		assessment.Losses, err = assessWebhookDrop(ctx, c, live, wanted)
+		if err != nil || len(assessment.Losses) > 0 {
 			return assessment, err
 		}
 	}
 	converts := wanted.hasWebhook() || live.hasWebhook() && !dropsWebhook
-	assessment.Losses, assessment.Warnings, err = assessObjects(ctx, c, live, routes(live, asApplied(live, wanted), converts), rewritten)
+	assessment.Losses, assessment.Warnings, err = assessObjects(ctx, c,
+		live, routes(live, asApplied(live, wanted), converts), rewritten)
 	for _, version := range live.StoredBeside(wanted.storage) {
 		if converts && slices.Contains(wanted.Versions, version) && !wanted.serves(version) {
-			assessment.Warnings = append(assessment.Warnings, "what the webhook drops from "+version+" cannot be checked, as that version is not served")
+			assessment.Warnings = append(assessment.Warnings,
+				"what the webhook drops from "+version+" cannot be checked, as that version is not served")
 		}
 	}
-	if len(live.Served) == 0 && (assessment.Migrate || !wanted.schema(wanted.storage).Covers(live.schema(live.storage))) {
-		assessment.Warnings = append(assessment.Warnings, "its objects were not checked against the new schema, as it serves no version")
+	if len(live.Served) == 0 &&
+		(assessment.Migrate || !wanted.schema(wanted.storage).Covers(live.schema(live.storage))) {
+		assessment.Warnings = append(assessment.Warnings,
+			"its objects were not checked against the new schema, as it serves no version")
 	}
 	return assessment, err
 }
@@ -85,7 +92,9 @@ func assessRescope(ctx context.Context, c *kube.Cluster, live, desired *definiti
 	return Assessment{Rescoped: true, Losses: []string{loss + victims}}, nil
 }
 
-func assessObjects(ctx context.Context, c *kube.Cluster, live *definition, routes []route, rewritten func(manifest.ID) bool) (losses, warnings []string, err error) {
+func assessObjects(
+	ctx context.Context, c *kube.Cluster, live *definition, routes []route, rewritten func(manifest.ID) bool,
+) (losses, warnings []string, err error) {
 	all := tally{}
 	for _, r := range routes {
 		found := tally{}
@@ -94,7 +103,9 @@ func assessObjects(ctx context.Context, c *kube.Cluster, live *definition, route
 			return nil
 		})
 		if conversionFailed(err) { // A change that only fixes the webhook, or only adds, has no routes.
-			losses = append(losses, fmt.Sprintf("the schema narrows, and its objects cannot be checked at %s while %s does not convert them", r.version, live.webhook()))
+			losses = append(losses,
+				fmt.Sprintf("the schema narrows, and its objects cannot be checked at %s while %s does not "+
+					"convert them", r.version, live.webhook()))
 		} else if err != nil {
 			return nil, nil, err
 		}

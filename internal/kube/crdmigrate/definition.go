@@ -77,7 +77,8 @@ func (d *definition) webhook() string {
 	if address, err := url.Parse(manifest.Text(config, "url")); err == nil && address.Host != "" {
 		return "the conversion webhook at " + address.Host
 	}
-	return "the conversion webhook at Service " + manifest.Text(config, "service", "namespace") + "/" + manifest.Text(config, "service", "name")
+	return "the conversion webhook at Service " + manifest.Text(config, "service", "namespace") +
+		"/" + manifest.Text(config, "service", "name")
 }
 
 // ownsWebhook is the very test by which an apply retires a webhook or leaves it.
@@ -86,6 +87,7 @@ func (d *definition) ownsWebhook() bool { return live.Summarize(d.fields).OwnCon
 // ours reports whether the bundles' field manager set a field, given as a path through a managedFields entry.
 func (d *definition) ours(path ...string) bool {
 	return slices.ContainsFunc(managedFields(d.fields), func(entry manifest.Fields) bool {
-		return manifest.Text(entry, "manager") == v1alpha1.FieldManager && manifest.Map(manifest.Map(entry, "fieldsV1"), path...) != nil
+		return manifest.Text(entry, "manager") == v1alpha1.FieldManager &&
+			manifest.Map(manifest.Map(entry, "fieldsV1"), path...) != nil
 	})
 }

@@ -17,7 +17,8 @@ const pageSize = 250
 // the same key in the present, so every object that exists throughout is still seen.
 func readPage(ctx context.Context, c *kube.Cluster, ref kube.Ref, from string) (kube.Page, error) {
 	page, err := c.Page(ctx, ref, pageSize, from)
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	if ok && apierrors.IsResourceExpired(err) && status.ErrStatus.Continue != "" {
 		page, err = c.Page(ctx, ref, pageSize, status.ErrStatus.Continue)
 	}
 	if err != nil {
@@ -38,7 +39,8 @@ func eachObject(ctx context.Context, c *kube.Cluster, ref kube.Ref, visit func(m
 				return err
 			}
 		}
-		if from = page.Next; from == "" {
+		from = page.Next
+		if from == "" {
 			return nil
 		}
 	}

@@ -65,7 +65,10 @@ func repaired(entries []manifest.Fields, versions []string, heir schema.GroupVer
 // addEntry merges entries that have come to have the same identity. The server would keep only the last.
 func addEntry(entries []manifest.Fields, entry manifest.Fields) []manifest.Fields {
 	identity := func(e manifest.Fields) [4]string {
-		return [...]string{manifest.Text(e, "manager"), manifest.Text(e, "operation"), manifest.Text(e, "apiVersion"), manifest.Text(e, "subresource")}
+		return [...]string{
+			manifest.Text(e, "manager"), manifest.Text(e, "operation"),
+			manifest.Text(e, "apiVersion"), manifest.Text(e, "subresource"),
+		}
 	}
 	i := slices.IndexFunc(entries, func(e manifest.Fields) bool { return identity(e) == identity(entry) })
 	if i < 0 {

@@ -23,7 +23,8 @@ const (
 
 var (
 	unansweredWebhook = regexp.MustCompile(`failed calling webhook "([^"]+)"`)
-	denier            = regexp.MustCompile(`(admission webhook "[^"]+"|ValidatingAdmissionPolicy '[^']+').* denied (?:the )?request`)
+	denier            = regexp.MustCompile(
+		`(admission webhook "[^"]+"|ValidatingAdmissionPolicy '[^']+').* denied (?:the )?request`)
 )
 
 // webhookHints stand in for a webhook's error, which varies between attempts and may quote an object.
@@ -37,7 +38,8 @@ var webhookHints = []struct {
 
 // conversionFailed also covers a webhook whose caBundle does not parse, for which the server gives no detail.
 func conversionFailed(err error) bool {
-	return err != nil && (strings.Contains(err.Error(), "conversion webhook for ") || strings.Contains(err.Error(), "error resolving resource"))
+	return err != nil && (strings.Contains(err.Error(), "conversion webhook for ") ||
+		strings.Contains(err.Error(), "error resolving resource"))
 }
 
 // obstacle returns the wait that a failed request means. It returns false for a failure that is no wait. The object
@@ -50,7 +52,8 @@ func obstacle(err error, live *definition, object manifest.Fields) (Outcome, boo
 		return waiting(retrySoon, "waits for "+live.webhook()+" to convert its objects"+webhookHint(err)), true
 	}
 	if why := refusal(err); why != "" && object != nil {
-		return waiting(retrySlowly, "waits for "+manifest.IDOf(object).String()+", which cannot be rewritten: "+why), true
+		return waiting(retrySlowly,
+			"waits for "+manifest.IDOf(object).String()+", which cannot be rewritten: "+why), true
 	}
 	if apierrors.IsConflict(err) && object != nil {
 		return waiting(retrySoon, "waits for a gap between the writes to "+manifest.IDOf(object).String()), true
@@ -89,7 +92,8 @@ func refusal(err error) string {
 		return "patching it is forbidden; grant the permission"
 	case apierrors.IsNotFound(err) && status.ErrStatus.Details != nil && status.ErrStatus.Details.Kind == "namespaces":
 		return "its Namespace is gone; create that again, or delete the object"
-	case apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err), strings.Contains(err.Error(), "request is too large"):
+	case apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err),
+		strings.Contains(err.Error(), "request is too large"):
 		return "the API server refuses it as malformed or too large; correct or delete it"
 	}
 	return ""

@@ -70,15 +70,19 @@ func (m *migration) roundTrip(version string) sweep {
 		lost, err := m.lostOnRoundTrip(ctx, ref, from, object)
 		var found []finding
 		for _, path := range lost {
-			found = append(found, finding{text: path + " does not survive the webhook's conversion to " + m.live.storage + ", and would be erased from", loss: true})
+			found = append(found, finding{text: path + " does not survive the webhook's conversion to " +
+				m.live.storage + ", and would be erased from", loss: true})
 		}
 		return found, err
 	}
 	return sweep{stage: StageChecking, version: version, batch: writeBatch, visit: visit}
 }
 
-func (m *migration) lostOnRoundTrip(ctx context.Context, ref kube.Ref, from *crd.Schema, object manifest.Fields) ([]string, error) {
-	returned, err := m.cluster.Amend(ctx, ref, kube.Amendment{Fields: manifest.Fields{}, Manager: fieldManager, DryRun: true})
+func (m *migration) lostOnRoundTrip(
+	ctx context.Context, ref kube.Ref, from *crd.Schema, object manifest.Fields,
+) ([]string, error) {
+	returned, err := m.cluster.Amend(ctx, ref,
+		kube.Amendment{Fields: manifest.Fields{}, Manager: fieldManager, DryRun: true})
 	if err != nil {
 		if refusal(err) != "" { // The old version may be closed to writes. The rewrite does not use it.
 			return nil, nil
@@ -120,7 +124,8 @@ func (m *migration) rewriting(stage string) sweep {
 // erases the fields that it lacks.
 func (m *migration) writeVersion() (version string, safe bool) {
 	for _, served := range m.live.Served { // The storage version comes first.
-		if served == m.live.storage || m.live.hasWebhook() || m.live.schema(served).Covers(m.live.schema(m.live.storage)) {
+		if served == m.live.storage || m.live.hasWebhook() ||
+			m.live.schema(served).Covers(m.live.schema(m.live.storage)) {
 			return served, true
 		}
 	}

@@ -41,7 +41,8 @@ func (r route) excuse(effect crd.Effect, object manifest.Fields) crd.Effect {
 	}
 	effect.Invalid = nil
 	effect.Pruned = slices.DeleteFunc(effect.Pruned, func(path string) bool {
-		return !within(path, "status") && (written == nil || slices.ContainsFunc(refused, func(parent string) bool { return within(path, parent) }))
+		return !within(path, "status") &&
+			(written == nil || slices.ContainsFunc(refused, func(parent string) bool { return within(path, parent) }))
 	})
 	return effect
 }

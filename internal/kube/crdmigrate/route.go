@@ -24,14 +24,16 @@ func routes(live, desired *definition, converts bool) []route {
 	var found []route
 	schemas, writable := map[string]*crd.Schema{}, map[string]*crd.Schema{}
 	for _, version := range desired.Versions {
-		if schemas[version] = desired.schema(version); desired.serves(version) {
+		schemas[version] = desired.schema(version)
+		if desired.serves(version) {
 			writable[version] = schemas[version]
 		}
 	}
 	storedIsHidden := !slices.ContainsFunc(live.Stored, live.serves)
 	for _, version := range live.Served {
 		// A webhook that stays shows already what the new storage version will be given.
-		holdsAll := storedIsHidden || slices.Contains(live.Stored, version) || converts && live.hasWebhook() && version == desired.storage
+		holdsAll := storedIsHidden || slices.Contains(live.Stored, version) ||
+			converts && live.hasWebhook() && version == desired.storage
 		targets := []string{version}
 		losesWebhook := live.hasWebhook() && desired.serves(version)
 		if !converts && version != desired.storage && (holdsAll || losesWebhook) {
@@ -50,8 +52,8 @@ func routes(live, desired *definition, converts bool) []route {
 	return found
 }
 
-// findings returns what happens to an object at the first schema that costs it data, or else at the first that refuses it.
-// replaced says that the operator is about to change or delete it.
+// findings returns what happens to an object at the first schema that costs it data, or else at the first that refuses
+// it. replaced says that the operator is about to change or delete it.
 func (r route) findings(object manifest.Fields, replaced bool) []finding {
 	if r.writtenOnly && !writtenAtOwnVersion(object) {
 		return nil

@@ -35,7 +35,8 @@ type sweep struct {
 
 func (m *migration) sweepAll(ctx context.Context) (*Outcome, error) {
 	for sweeps := m.sweeps(); m.progress.Sweep < len(sweeps); {
-		if outcome, err := m.sweepPage(ctx, sweeps[m.progress.Sweep]); outcome != nil || err != nil {
+		outcome, err := m.sweepPage(ctx, sweeps[m.progress.Sweep])
+		if outcome != nil || err != nil {
 			return outcome, err
 		}
 		if m.progress.Sweep < len(sweeps) && m.spent() {
@@ -63,7 +64,8 @@ func (m *migration) sweepPage(ctx context.Context, s sweep) (*Outcome, error) {
 		batch := rest[:min(s.batch, len(rest))]
 		rest = rest[len(batch):]
 		partial := len(rest) > 0 || page.Next != ""
-		if outcome, err := m.sweepBatch(ctx, s, batch, partial); outcome != nil || err != nil {
+		outcome, err := m.sweepBatch(ctx, s, batch, partial)
+		if outcome != nil || err != nil {
 			return outcome, err
 		}
 		p.Done, p.After = p.Done+int32(len(batch)), keyOf(batch[len(batch)-1])
@@ -71,7 +73,8 @@ func (m *migration) sweepPage(ctx context.Context, s sweep) (*Outcome, error) {
 			return m.pause(), nil
 		}
 	}
-	if p.Continue, p.After = page.Next, ""; page.Next == "" {
+	p.Continue, p.After = page.Next, ""
+	if page.Next == "" {
 		p.Sweep++
 	}
 	return nil, nil
@@ -115,7 +118,8 @@ func (m *migration) sweepBatch(ctx context.Context, s sweep, batch []manifest.Fi
 			defer fault.Recover(func(err error) { errs[i] = err })
 			ref := m.live.objectRef(s.version, batch[i])
 			var err error
-			if found[i], err = s.visit(ctx, ref, batch[i]); err != nil && !deleted(err, ref) {
+			found[i], err = s.visit(ctx, ref, batch[i])
+			if err != nil && !deleted(err, ref) {
 				errs[i] = err
 				failed.Store(true)
 			}

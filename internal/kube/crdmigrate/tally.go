@@ -56,13 +56,17 @@ type finding struct {
 func findingsOf(effect crd.Effect, version string) []finding {
 	var found []finding
 	for _, path := range effect.Pruned {
-		found = append(found, finding{text: fmt.Sprintf("%s is not in the schema of %s, and would be erased from", path, version), loss: true})
+		found = append(found, finding{
+			text: fmt.Sprintf("%s is not in the schema of %s, and would be erased from", path, version), loss: true,
+		})
 	}
 	for _, path := range effect.Misfits {
-		found = append(found, finding{text: fmt.Sprintf("%s has a type in %s that does not fit its value in", path, version), loss: true})
+		found = append(found,
+			finding{text: fmt.Sprintf("%s has a type in %s that does not fit its value in", path, version), loss: true})
 	}
 	for _, why := range effect.Invalid {
-		found = append(found, finding{text: fmt.Sprintf("%s: the schema of %s is stricter, and is not met by", why, version)})
+		found = append(found,
+			finding{text: fmt.Sprintf("%s: the schema of %s is stricter, and is not met by", why, version)})
 	}
 	return found
 }

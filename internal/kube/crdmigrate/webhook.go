@@ -41,7 +41,8 @@ func assessWebhookDrop(ctx context.Context, c *kube.Cluster, live, desired *defi
 // censusAtAnyVersion can count objects while their webhook is down, if they are all stored in one served version.
 func censusAtAnyVersion(ctx context.Context, c *kube.Cluster, live *definition) (objects sample, err error) {
 	for _, version := range live.Served {
-		if objects, err = census(ctx, c, live.collection(version)); !conversionFailed(err) {
+		objects, err = census(ctx, c, live.collection(version))
+		if !conversionFailed(err) {
 			break
 		}
 	}

@@ -26,7 +26,8 @@ func Claim(object manifest.Fields, manager string, trails []drift.Trail) []byte 
 		"apiVersion": object["apiVersion"], "fieldsType": "FieldsV1",
 	}
 	for _, entry := range manifest.Maps(object, "metadata", "managedFields") {
-		if entry = runtime.DeepCopyJSON(entry); entry["manager"] == manager && entry["operation"] == ours["operation"] {
+		entry = runtime.DeepCopyJSON(entry)
+		if entry["manager"] == manager && entry["operation"] == ours["operation"] {
 			ours = entry
 		} else {
 			others = append(others, entry)

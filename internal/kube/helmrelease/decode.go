@@ -15,7 +15,8 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// recordLimit bounds an unpacked record. A Secret can unpack to a gigabyte, and a large real chart's to a few megabytes.
+// recordLimit bounds an unpacked record.
+// A Secret can unpack to a gigabyte, and a large real chart's to a few megabytes.
 const recordLimit = 64 << 20
 
 var gzipMagic = []byte{0x1f, 0x8b}

@@ -28,7 +28,8 @@ var neverInherited = []exemption{
 	// Removing a finalizer would skip somebody's clean-up.
 	exempt(anyKind, `^\.metadata\.finalizers`),
 	// These stamps are in no manifest, and a pod template that loses one restarts its pods.
-	exempt(isWorkload, `\.template\.metadata\.(labels\.kapp\.k14s\.io/|annotations\.kubectl\.kubernetes\.io/restartedAt$)`),
+	exempt(isWorkload,
+		`\.template\.metadata\.(labels\.kapp\.k14s\.io/|annotations\.kubectl\.kubernetes\.io/restartedAt$)`),
 }
 
 // notInheritedFromUpdates holds for an Update entry, which also lists what the server filled in, and under the name
@@ -41,7 +42,8 @@ var notInheritedFromUpdates = []exemption{
 	// The count may be an autoscaler's, and the default is one.
 	exempt(isWorkload, `^\.spec\.replicas$`),
 	// These are generated once, and cannot change.
-	exempt(is(manifest.Job), `^\.spec\.(selector$|template\.metadata\.labels\.(batch\.kubernetes\.io/)?(controller-uid|job-name)$)`),
+	exempt(is(manifest.Job),
+		`^\.spec\.(selector$|template\.metadata\.labels\.(batch\.kubernetes\.io/)?(controller-uid|job-name)$)`),
 	// Admission and the scheduler fill in much of it, and next to nothing can be removed.
 	exempt(is(manifest.BarePod), `^\.spec($|\.)`),
 	// These bind a claim to its data.

@@ -55,7 +55,8 @@ func Inherit(object, desired manifest.Fields) []byte {
 	if !found {
 		return nil
 	}
-	return replaceEntries(object, append(entries, ourEntry(owned.Difference(theirs), manifest.Text(desired, "apiVersion"))))
+	return replaceEntries(object,
+		append(entries, ourEntry(owned.Difference(theirs), manifest.Text(desired, "apiVersion"))))
 }
 
 // mainFields returns the fields of an entry, or nil if it is a subresource's or in an unknown format.
@@ -74,7 +75,8 @@ func hasInstallerMark(fields *fieldpath.Set) (found bool) {
 	fields.Iterate(func(path fieldpath.Path) {
 		text := shape(path)
 		annotation, isAnnotation := strings.CutPrefix(text, ".metadata.annotations.")
-		found = found || isAnnotation && slices.Contains(installerMarks, annotation) || strings.HasPrefix(text, ".metadata.labels."+kappPrefix)
+		found = found || isAnnotation && slices.Contains(installerMarks, annotation) ||
+			strings.HasPrefix(text, ".metadata.labels."+kappPrefix)
 	})
 	return found
 }
@@ -91,7 +93,10 @@ func ourEntry(fields *fieldpath.Set, apiVersion string) manifest.Fields {
 func replaceEntries(object manifest.Fields, entries []manifest.Fields) []byte {
 	patch, _ := json.Marshal([]manifest.Fields{ // What was decoded from JSON encodes.
 		{"op": "replace", "path": "/metadata/managedFields", "value": entries},
-		{"op": "replace", "path": "/metadata/resourceVersion", "value": manifest.Text(object, "metadata", "resourceVersion")},
+		{
+			"op": "replace", "path": "/metadata/resourceVersion",
+			"value": manifest.Text(object, "metadata", "resourceVersion"),
+		},
 	})
 	return patch
 }

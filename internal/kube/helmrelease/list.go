@@ -16,8 +16,8 @@ type Sighting struct {
 	record          []byte
 }
 
-// ListRevisions returns the revisions that are not superseded, in one namespace or, if that is empty, in all. FindRelease says
-// which of a release's counts.
+// ListRevisions returns the revisions that are not superseded, in one namespace or, if that is empty, in all.
+// FindRelease says which of a release's counts.
 func ListRevisions(ctx context.Context, c *kube.Cluster, namespace string) ([]Sighting, error) {
 	records, err := selectRecords(ctx, c, namespace, fmt.Sprintf("%s=%s,status!=superseded", ownerLabel, helmOwner))
 	if err != nil {
@@ -26,7 +26,8 @@ func ListRevisions(ctx context.Context, c *kube.Cluster, namespace string) ([]Si
 	var sightings []Sighting
 	for _, r := range records {
 		if r.release != "" {
-			sightings = append(sightings, Sighting{Namespace: r.id.Namespace, Name: r.release, Revision: r.revision, record: r.content()})
+			sightings = append(sightings,
+				Sighting{Namespace: r.id.Namespace, Name: r.release, Revision: r.revision, record: r.content()})
 		}
 	}
 	return sightings, nil

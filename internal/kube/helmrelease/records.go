@@ -36,7 +36,8 @@ func (r record) content() []byte { return manifest.DataOf(r.secret)["release"] }
 
 // listRecords returns a release's records, retired or not, the oldest first.
 func listRecords(ctx context.Context, c Lister, namespace, name string) ([]record, error) {
-	records, err := selectRecords(ctx, c, namespace, fmt.Sprintf("name=%s,%s in (%s,%s)", name, ownerLabel, helmOwner, retiredOwner))
+	records, err := selectRecords(ctx, c, namespace,
+		fmt.Sprintf("name=%s,%s in (%s,%s)", name, ownerLabel, helmOwner, retiredOwner))
 	if err != nil {
 		return nil, fmt.Errorf("listing the records of Helm release %s/%s: %w", namespace, name, err)
 	}

@@ -36,7 +36,8 @@ func FindRelease(ctx context.Context, c Lister, namespace, name string) (*Releas
 		return nil, nil
 	case newest.status == "uninstalling", strings.HasPrefix(newest.status, "pending-"):
 		return nil, fault.Blockedf(v1alpha1.ReasonOwnershipConflict,
-			"Helm release %s/%s is %s; let Helm finish or, if it was interrupted, delete %s", namespace, name, newest.status, newest.id)
+			"Helm release %s/%s is %s; let Helm finish or, if it was interrupted, delete %s",
+			namespace, name, newest.status, newest.id)
 	}
 	for _, status := range []string{"deployed", "failed"} {
 		for _, r := range slices.Backward(records) {

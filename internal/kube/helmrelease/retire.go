@@ -31,7 +31,8 @@ func Retire(ctx context.Context, c *kube.Cluster, namespace, name, bundle string
 		if r.owner != helmOwner {
 			continue
 		}
-		if _, err := c.Patch(ctx, kube.DataRef(r.id), types.MergePatchType, patch); err != nil && !apierrors.IsNotFound(err) {
+		_, err := c.Patch(ctx, kube.DataRef(r.id), types.MergePatchType, patch)
+		if err != nil && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("retiring the Helm record in %s: %w", r.id, err)
 		}
 	}

@@ -68,7 +68,8 @@ func (a attempt) advance(ctx context.Context) (*Hold, error) {
 			return nil, nil
 		}
 	}
-	if hold, err := a.makeWay(ctx, ref, &object); hold != nil || err != nil {
+	hold, err := a.makeWay(ctx, ref, &object)
+	if hold != nil || err != nil {
 		return hold, err
 	}
 	// After a crash, a run that was never stored might start again under another ID, and not know its first hook.
@@ -102,7 +103,8 @@ func (a attempt) judge(object *live.Object) *Hold {
 	case !Runs(a.hook.ID), object.Ended == health.JobComplete:
 		return nil
 	case object.Ended == health.JobFailed:
-		a.run.Failure = a.hold("has failed (" + object.EndCause + "): fix the cause, and request a reconcile to run it again").Detail
+		detail := "has failed (" + object.EndCause + "): fix the cause, and request a reconcile to run it again"
+		a.run.Failure = a.hold(detail).Detail
 		return nil
 	}
 	started := object.UID
@@ -118,7 +120,8 @@ func (a attempt) makeWay(ctx context.Context, ref kube.Ref, object **live.Object
 	old := *object
 	switch holder := a.Holder(a.hook.ID); {
 	case holder != "" && holder != a.Bundle:
-		return a.stall(v1alpha1.ReasonOwnershipConflict, "belongs to PlatformBundle "+holder+": remove it from one of the two"), nil
+		return a.stall(v1alpha1.ReasonOwnershipConflict,
+			"belongs to PlatformBundle "+holder+": remove it from one of the two"), nil
 	case old == nil:
 		return nil, nil
 	case old.Deleting:
@@ -126,7 +129,8 @@ func (a attempt) makeWay(ctx context.Context, ref kube.Ref, object **live.Object
 	case Runs(a.hook.ID) && old.Ended == "" && old.HookRun != "" && !strings.HasSuffix(old.HookRun, a.owner()):
 		return a.pause(2*time.Second, "waits for another component's hook of the same name to end"), nil
 	case !old.Ours() && !old.Hook && !a.hook.ID.Is(manifest.Namespace):
-		return a.stall(v1alpha1.ReasonOwnershipConflict, "already exists, is no hook and belongs to "+old.Installer+": delete it"), nil
+		return a.stall(v1alpha1.ReasonOwnershipConflict,
+			"already exists, is no hook and belongs to "+old.Installer+": delete it"), nil
 	case a.spared(old), !Runs(a.hook.ID) && !slices.Contains(a.hook.Policies, "before-hook-creation"):
 		return nil, nil
 	}

@@ -64,5 +64,6 @@ func (r Runner) Advance(ctx context.Context, component *release.Component, run *
 }
 
 func (a attempt) hold(detail string) *Hold {
-	return &Hold{Detail: fault.Clip(fmt.Sprintf("%s hook %s %s", a.run.event(), a.hook.ID, a.Redact(a.hook.Object, detail)), 640)}
+	detail = fmt.Sprintf("%s hook %s %s", a.run.event(), a.hook.ID, a.Redact(a.hook.Object, detail))
+	return &Hold{Detail: fault.Clip(detail, 640)}
 }

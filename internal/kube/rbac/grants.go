@@ -21,10 +21,13 @@ type rbacObject struct {
 	Subjects        []rbacv1.Subject        `json:"subjects"`
 }
 
-var roleResources = map[string]schema.GroupResource{"Role": rbacv1.Resource("roles"), "ClusterRole": rbacv1.Resource("clusterroles")}
+var roleResources = map[string]schema.GroupResource{
+	"Role": rbacv1.Resource("roles"), "ClusterRole": rbacv1.Resource("clusterroles"),
+}
 
 var everything = []rbacv1.PolicyRule{
-	{Verbs: []string{"*"}, APIGroups: []string{"*"}, Resources: []string{"*"}}, {Verbs: []string{"*"}, NonResourceURLs: []string{"*"}},
+	{Verbs: []string{"*"}, APIGroups: []string{"*"}, Resources: []string{"*"}},
+	{Verbs: []string{"*"}, NonResourceURLs: []string{"*"}},
 }
 
 func parseRBAC(data []byte) (object rbacObject) {
@@ -81,9 +84,11 @@ func (c *collector) rulesOf(ctx context.Context, role rbacv1.RoleRef, namespace 
 func (needs Needs) Blocks(p *order.Plan, account string) bool {
 	extended := map[string]bool{}
 	for id, step := range p.Steps {
-		if id.Group == rbacv1.GroupName && slices.ContainsFunc(parseRBAC(step.JSON).Subjects, func(s rbacv1.Subject) bool {
-			return s.Kind == rbacv1.ServiceAccountKind && "system:serviceaccount:"+cmp.Or(s.Namespace, id.Namespace)+":"+s.Name == account
-		}) {
+		isAccount := func(s rbacv1.Subject) bool {
+			return s.Kind == rbacv1.ServiceAccountKind &&
+				"system:serviceaccount:"+cmp.Or(s.Namespace, id.Namespace)+":"+s.Name == account
+		}
+		if id.Group == rbacv1.GroupName && slices.ContainsFunc(parseRBAC(step.JSON).Subjects, isAccount) {
 			extended[id.Namespace] = true
 		}
 	}

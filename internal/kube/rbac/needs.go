@@ -1,5 +1,5 @@
-// Package rbac finds, before the first write, every permission that a ServiceAccount lacks for a rollout. It is there for
-// the message: the API server enforces each request whatever is found here.
+// Package rbac finds, before the first write, every permission that a ServiceAccount lacks for a rollout. It is there
+// for the message: the API server enforces each request whatever is found here.
 package rbac
 
 import (
@@ -134,7 +134,8 @@ func (c *collector) add(id manifest.ID, optional bool, verbs ...string) {
 		return
 	}
 	for _, verb := range verbs {
-		c.needs = append(c.needs, Need{Verb: verb, Resource: resource, Namespace: id.Namespace, Name: id.Name, Optional: optional})
+		c.needs = append(c.needs,
+			Need{Verb: verb, Resource: resource, Namespace: id.Namespace, Name: id.Name, Optional: optional})
 	}
 }
 

@@ -21,8 +21,8 @@ const noNamespace = "_"
 
 const parallelReviews = 8
 
-// Missing returns the permissions that the cluster's ServiceAccount lacks, each once. RBAC's rules cost one request for each
-// namespace. Only what they do not allow is put to the server, which may have other authorizers.
+// Missing returns the permissions that the cluster's ServiceAccount lacks, each once. RBAC's rules cost one request for
+// each namespace. Only what they do not allow is put to the server, which may have other authorizers.
 func Missing(ctx context.Context, c *kube.Cluster, rollout Rollout) (Needs, error) {
 	wanted := &collector{Rollout: rollout, cluster: c}
 	wanted.collect()
@@ -67,7 +67,10 @@ func (r *reviewer) doubts(ctx context.Context, needs Needs) ([]Needs, error) {
 	var groups []Needs
 	positions := map[likeness]int{}
 	for _, need := range needs {
-		rule := rbacv1.PolicyRule{Verbs: []string{need.Verb}, APIGroups: []string{need.Resource.Group}, Resources: []string{need.Resource.Resource}}
+		rule := rbacv1.PolicyRule{
+			Verbs:     []string{need.Verb},
+			APIGroups: []string{need.Resource.Group}, Resources: []string{need.Resource.Resource},
+		}
 		if need.Name != "" {
 			rule.ResourceNames = []string{need.Name}
 		}
@@ -101,13 +104,17 @@ func (r *reviewer) holds(ctx context.Context, namespace string, wanted ...rbacv1
 	rules, known := r.rules[namespace]
 	if !known {
 		review := &authorizationv1.SelfSubjectRulesReview{
-			TypeMeta: reviewType("SelfSubjectRulesReview"), Spec: authorizationv1.SelfSubjectRulesReviewSpec{Namespace: cmp.Or(namespace, noNamespace)},
+			TypeMeta: reviewType("SelfSubjectRulesReview"),
+			Spec:     authorizationv1.SelfSubjectRulesReviewSpec{Namespace: cmp.Or(namespace, noNamespace)},
 		}
 		if err := r.ask(ctx, "selfsubjectrulesreviews", review); err != nil {
 			return false, err
 		}
 		for _, rule := range review.Status.ResourceRules {
-			rules = append(rules, rbacv1.PolicyRule{Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames})
+			rules = append(rules, rbacv1.PolicyRule{
+				Verbs: rule.Verbs, APIGroups: rule.APIGroups,
+				Resources: rule.Resources, ResourceNames: rule.ResourceNames,
+			})
 		}
 		for _, rule := range review.Status.NonResourceRules {
 			rules = append(rules, rbacv1.PolicyRule{Verbs: rule.Verbs, NonResourceURLs: rule.NonResourceURLs})
@@ -139,7 +146,8 @@ func (r *reviewer) firstDenied(ctx context.Context, alike Needs) (*Need, error) 
 func (r *reviewer) allows(ctx context.Context, need Need) (bool, error) {
 	review := &authorizationv1.SelfSubjectAccessReview{TypeMeta: reviewType("SelfSubjectAccessReview")}
 	review.Spec.ResourceAttributes = &authorizationv1.ResourceAttributes{
-		Verb: need.Verb, Group: need.Resource.Group, Resource: need.Resource.Resource, Namespace: need.scope(), Name: need.Name,
+		Verb: need.Verb, Group: need.Resource.Group,
+		Resource: need.Resource.Resource, Namespace: need.scope(), Name: need.Name,
 	}
 	err := r.ask(ctx, "selfsubjectaccessreviews", review)
 	return review.Status.Allowed, err
@@ -156,7 +164,9 @@ func (r *reviewer) ask(ctx context.Context, resource string, review runtime.Obje
 		return err
 	}
 	var answer manifest.Fields
-	if answer, err = r.cluster.Create(ctx, kube.Ref{Resource: authorizationv1.SchemeGroupVersion.WithResource(resource)}, body); err != nil {
+	answer, err = r.cluster.Create(ctx,
+		kube.Ref{Resource: authorizationv1.SchemeGroupVersion.WithResource(resource)}, body)
+	if err != nil {
 		return err
 	}
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(answer, review)

@@ -97,7 +97,8 @@ func (f *feed) observe(object *live.Object, deleted bool) {
 	delete(f.ahead, object.Key)
 	if deleted {
 		delete(f.objects, object.Key)
-		if after = nil; object.Ended != "" {
+		after = nil
+		if object.Ended != "" {
 			f.ended = append(f.ended[max(len(f.ended)-maxEnded+1, 0):], object)
 		}
 	} else {

@@ -40,7 +40,9 @@ var StorageClasses = Target{
 // Namespaces and CRDs are watched whole and always, since objects also wait for those that others make.
 var (
 	Namespaces = Target{Resource: schema.GroupVersionResource{Version: "v1", Resource: "namespaces"}}
-	CRDs       = Target{Resource: schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}}
+	CRDs       = Target{Resource: schema.GroupVersionResource{
+		Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions",
+	}}
 )
 
 func (t Target) shared() bool { return t == Namespaces || t == CRDs }
@@ -224,7 +226,8 @@ func (h *Hub) List(target Target) ([]*live.Object, State) {
 // Record takes an object from the response to a request, so that it is known before the watch reports it.
 func (h *Hub) Record(target Target, object *live.Object) {
 	// A filtered watch would never report the end of an object without the label.
-	if f := h.running(target); f != nil && (object.Bundle != "" || target.shared() || target.narrow() || target.unfiltered()) {
+	f := h.running(target)
+	if f != nil && (object.Bundle != "" || target.shared() || target.narrow() || target.unfiltered()) {
 		f.record(object)
 	}
 }

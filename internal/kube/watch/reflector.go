@@ -24,7 +24,8 @@ import (
 func run(ctx context.Context, client rest.Interface, target Target, f *feed) {
 	namespace := cmp.Or(target.Namespace, target.Within)
 	narrow := func(options metav1.ListOptions) metav1.ListOptions {
-		if options.LabelSelector = target.Selector; !target.narrow() && !target.shared() && !target.unfiltered() {
+		options.LabelSelector = target.Selector
+		if !target.narrow() && !target.shared() && !target.unfiltered() {
 			options.LabelSelector = v1alpha1.BundleLabel
 		}
 		if target.Name != "" {
@@ -52,7 +53,9 @@ func run(ctx context.Context, client rest.Interface, target Target, f *feed) {
 	cache.NewReflectorWithOptions(source, &unstructured.Unstructured{}, store{f}, cache.ReflectorOptions{
 		Name: target.Resource.String(),
 		// The default, 800 ms to 30 s, is slow to come back after a CRD changes, which ends the watches of its kind.
-		Backoff: &wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Jitter: 1, Steps: math.MaxInt32, Cap: 5 * time.Second},
+		Backoff: &wait.Backoff{
+			Duration: 100 * time.Millisecond, Factor: 2, Jitter: 1, Steps: math.MaxInt32, Cap: 5 * time.Second,
+		},
 	}).RunWithContext(ctx)
 }
 
@@ -75,7 +78,9 @@ func summarize(item any) *live.Object {
 func (store) Transformer() cache.TransformFunc {
 	return func(item any) (any, error) {
 		object := summarize(item)
-		return &summary{ObjectMeta: metav1.ObjectMeta{Namespace: object.Key.Namespace, Name: object.Key.Name}, object: object}, nil
+		return &summary{
+			ObjectMeta: metav1.ObjectMeta{Namespace: object.Key.Namespace, Name: object.Key.Name}, object: object,
+		}, nil
 	}
 }
 

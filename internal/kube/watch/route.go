@@ -73,7 +73,8 @@ func (h *Hub) route(target Target, before, after *live.Object) {
 			continue
 		}
 		for bundle, interest := range h.interests {
-			if target == Namespaces && interest.Namespaces[object.Key.Name] || target == CRDs && interest.covers(object) {
+			if target == Namespaces && interest.Namespaces[object.Key.Name] ||
+				target == CRDs && interest.covers(object) {
 				h.tell(bundle, nil)
 			}
 		}

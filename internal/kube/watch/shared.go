@@ -20,14 +20,15 @@ func (h *Hub) Sync(ctx context.Context) error {
 		h.mu.Lock()
 		f := h.feedFor(target)
 		h.mu.Unlock()
-		err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		synced := func(context.Context) (bool, error) {
 			f.mu.RLock()
 			defer f.mu.RUnlock()
 			if f.synced {
 				return true, nil
 			}
 			return false, f.err
-		})
+		}
+		err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, synced)
 		if err != nil {
 			return fmt.Errorf("watching %s: %w", target.Resource.Resource, err)
 		}

@@ -24,20 +24,23 @@ import (
 // stream starts a watch. client-go's own goes over the bytes of each event a dozen times, and a CRD, which can be a
 // megabyte, has three events before it is established.
 func stream(
-	ctx context.Context, client rest.Interface, resource schema.GroupVersionResource, namespace string, options metav1.ListOptions,
+	ctx context.Context, client rest.Interface, resource schema.GroupVersionResource,
+	namespace string, options metav1.ListOptions,
 ) (kwatch.Interface, error) {
 	root := path.Join("apis", resource.Group)
 	if resource.Group == "" {
 		root = "api"
 	}
 	options.Watch = true
-	body, err := client.Get().AbsPath(root, resource.Version).NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
+	body, err := client.Get().AbsPath(root, resource.Version).
+		NamespaceIfScoped(namespace, namespace != "").Resource(resource.Resource).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).
 		SetHeader("Accept", runtime.ContentTypeJSON).Stream(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return kwatch.NewStreamWatcherWithLogger(klog.FromContext(ctx), &events{body, kjson.NewDecoderCaseSensitivePreserveInts(body)},
+	return kwatch.NewStreamWatcherWithLogger(klog.FromContext(ctx),
+		&events{body, kjson.NewDecoderCaseSensitivePreserveInts(body)},
 		apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")), nil
 }
 

@@ -13,7 +13,8 @@ import (
 // which may be nil; converted is its form in another version, and returned is that form converted back. A field is
 // lost if it does not return and a value of it is nowhere in the converted form: a webhook need not convert both ways.
 func (s *Schema) LostInConversion(object, converted, returned manifest.Fields) []string {
-	carried := slices.Concat(leaves(manifest.Map(converted, "metadata", "labels")), leaves(manifest.Map(converted, "metadata", "annotations")))
+	carried := slices.Concat(leaves(manifest.Map(converted, "metadata", "labels")),
+		leaves(manifest.Map(converted, "metadata", "annotations")))
 	for key, value := range converted {
 		if !s.top().implicit(key) {
 			carried = append(carried, leaves(value)...)
@@ -21,7 +22,9 @@ func (s *Schema) LostInConversion(object, converted, returned manifest.Fields) [
 	}
 	text := strings.Join(carried, "\x00")
 	return pathsOf(slices.DeleteFunc(s.missing(object, returned), func(field absent) bool {
-		return !slices.ContainsFunc(leaves(field.value), func(leaf string) bool { return !strings.Contains(text, leaf) })
+		return !slices.ContainsFunc(leaves(field.value), func(leaf string) bool {
+			return !strings.Contains(text, leaf)
+		})
 	}))
 }
 

@@ -19,7 +19,8 @@ func covers(s, old *structural.Structural) bool {
 	if s == nil || old == nil {
 		return s == old
 	}
-	return coversShape(s, old) && coversProperties(s, old) && covers(s.Items, old.Items) && covers(mapValues(s), mapValues(old)) &&
+	return coversShape(s, old) && coversProperties(s, old) &&
+		covers(s.Items, old.Items) && covers(mapValues(s), mapValues(old)) &&
 		coversRules(s.XValidations, old.XValidations) && coversValues(s.ValueValidation, old.ValueValidation)
 }
 
@@ -56,12 +57,14 @@ func coversValues(s, old *structural.ValueValidation) bool {
 		(len(s.Enum) == 0 || len(old.Enum) > 0 && subset(old.Enum, s.Enum, sameJSON)) &&
 		unsetOrSame(s.Format, old.Format) && unsetOrSame(s.Pattern, old.Pattern) &&
 		unsetOrSame(s.MultipleOf, old.MultipleOf) && unsetOrSame(s.UniqueItems, old.UniqueItems) &&
-		unsetOrSame(s.AllOf, old.AllOf) && unsetOrSame(s.AnyOf, old.AnyOf) && unsetOrSame(s.OneOf, old.OneOf) && unsetOrSame(s.Not, old.Not)
+		unsetOrSame(s.AllOf, old.AllOf) && unsetOrSame(s.AnyOf, old.AnyOf) &&
+		unsetOrSame(s.OneOf, old.OneOf) && unsetOrSame(s.Not, old.Not)
 }
 
 func coversBounds(s, old *structural.ValueValidation) bool {
 	return noLower(s.Maximum, old.Maximum) && noHigher(s.Minimum, old.Minimum) &&
-		unsetOrSame(s.ExclusiveMaximum, old.ExclusiveMaximum) && unsetOrSame(s.ExclusiveMinimum, old.ExclusiveMinimum) &&
+		unsetOrSame(s.ExclusiveMaximum, old.ExclusiveMaximum) &&
+		unsetOrSame(s.ExclusiveMinimum, old.ExclusiveMinimum) &&
 		noLower(s.MaxLength, old.MaxLength) && noHigher(s.MinLength, old.MinLength) &&
 		noLower(s.MaxItems, old.MaxItems) && noHigher(s.MinItems, old.MinItems) &&
 		noLower(s.MaxProperties, old.MaxProperties) && noHigher(s.MinProperties, old.MinProperties)

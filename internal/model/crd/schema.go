@@ -57,7 +57,9 @@ func SchemaOf(definition manifest.Fields, name string) *Schema {
 	}
 	return &Schema{
 		Version: name, root: root, values: values,
-		rules:             sync.OnceValue(func() *cel.Validator { return cel.NewValidator(root, true, celconfig.PerCallLimit) }),
+		rules: sync.OnceValue(func() *cel.Validator {
+			return cel.NewValidator(root, true, celconfig.PerCallLimit)
+		}),
 		unpruned:          manifest.Get[bool](definition, "spec", "preserveUnknownFields"),
 		statusSubresource: manifest.Map(entry, "subresources", "status") != nil,
 	}

@@ -79,13 +79,15 @@ func (s *Schema) findings(object manifest.Fields) []string {
 // blocksRules: rules assume an object of the right shape and size, and the server runs none on any other.
 func blocksRules(err *field.Error) bool {
 	return slices.Contains([]field.ErrorType{
-		field.ErrorTypeNotSupported, field.ErrorTypeRequired, field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
+		field.ErrorTypeNotSupported, field.ErrorTypeRequired,
+		field.ErrorTypeTooLong, field.ErrorTypeTooMany, field.ErrorTypeTypeInvalid,
 	}, err.Type)
 }
 
 // metadataFindings checks the metadata of a coerced object and of the resources that it embeds, and coerces it too.
 func (s *Schema) metadataFindings(object manifest.Fields) []string {
-	malformed, unknown := objectmeta.CoerceWithOptions(nil, object, s.root, true, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	malformed, unknown := objectmeta.CoerceWithOptions(nil, object, s.root,
+		true, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
 	if malformed != nil {
 		return []string{malformed.Field + ": " + undecodable}
 	}
@@ -94,7 +96,8 @@ func (s *Schema) metadataFindings(object manifest.Fields) []string {
 		found = append(found, path+": "+unknownField)
 	}
 	if meta, ok, err := objectmeta.GetObjectMeta(object, false); ok && err == nil {
-		errs := metavalidation.ValidateObjectMeta(meta, meta.Namespace != "", metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
+		errs := metavalidation.ValidateObjectMeta(meta, meta.Namespace != "",
+			metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
 		found = append(found, describeAll(errs, describe)...)
 	}
 	return found

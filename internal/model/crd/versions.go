@@ -20,7 +20,8 @@ func StorageVersion(definition manifest.Fields) string {
 // drops none. When live is already the interim, the result is the same again.
 func Interim(live, desired manifest.Fields) manifest.Fields {
 	dropped := manifest.DefinitionOf(live).DroppedBy(manifest.DefinitionOf(desired))
-	if len(dropped) == 0 || len(manifest.DefinitionOf(desired).Versions) == 0 { // A CRD with no versions is for the server to refuse.
+	if len(dropped) == 0 || len(manifest.DefinitionOf(desired).Versions) == 0 {
+		// A CRD with no versions is for the server to refuse.
 		return nil
 	}
 	interim := runtime.DeepCopyJSON(desired)
@@ -29,7 +30,9 @@ func Interim(live, desired manifest.Fields) manifest.Fields {
 		version := runtime.DeepCopyJSON(versionNamed(live, name))
 		version["storage"] = false
 		if manifest.Map(version, "schema", "openAPIV3Schema") == nil { // v1beta1 allowed that, and v1 does not.
-			version["schema"] = manifest.Fields{"openAPIV3Schema": manifest.Fields{"type": "object", "x-kubernetes-preserve-unknown-fields": true}}
+			version["schema"] = manifest.Fields{
+				"openAPIV3Schema": manifest.Fields{"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+			}
 		}
 		spec["versions"] = append(manifest.Get[[]any](spec, "versions"), version)
 	}

@@ -54,7 +54,8 @@ func describe(err *field.Error) string {
 	case field.ErrorTypeTypeInvalid:
 		return cmp.Or(wrongType.FindString(why), "has the wrong type")
 	}
-	if _, isMap := err.BadValue.(map[string]any); isMap && strings.HasSuffix(err.Field, "metadata") { // The detail is the decoder's.
+	if _, isMap := err.BadValue.(map[string]any); isMap && strings.HasSuffix(err.Field, "metadata") {
+		// The detail is the decoder's.
 		return undecodable
 	}
 	if value, ok := err.BadValue.(string); ok && value != "" {

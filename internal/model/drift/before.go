@@ -75,7 +75,8 @@ func (v view) value(at place, desired, previous, actual any) any {
 	switch {
 	case slices.Contains(labelSets, at.path[len(at.path)-1]) && !covers(actual, desired):
 		return actual
-	case previous != nil && intact && covers(previous, actual) && (!covers(previous, desired) || !covers(desired, previous)):
+	case previous != nil && intact && covers(previous, actual) &&
+		(!covers(previous, desired) || !covers(desired, previous)):
 		if desired != nil && covers(desired, actual) && covers(previous, desired) {
 			return desired // It only spells out a default.
 		}

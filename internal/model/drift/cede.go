@@ -20,7 +20,8 @@ func (w *walk) cedes(path, managers []string) bool {
 // the only owner, and dropping the field would shrink the workload to one pod.
 func (w *walk) keepDroppedReplicas(desired, actual, ours manifest.Fields) {
 	spec, replicas := manifest.Map(desired, "spec"), manifest.Map(actual, "spec")["replicas"]
-	if spec != nil && spec["replicas"] == nil && replicas != nil && manifest.Map(ours, "f:spec", "f:replicas") != nil && w.Autoscaled() {
+	if spec != nil && spec["replicas"] == nil && replicas != nil &&
+		manifest.Map(ours, "f:spec", "f:replicas") != nil && w.Autoscaled() {
 		spec["replicas"] = replicas
 	}
 }

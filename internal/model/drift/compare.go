@@ -110,7 +110,8 @@ func (w *walk) value(at place, desired, actual any) (any, bool) {
 		if keys := at.elements("k:"); len(keys) > 0 {
 			return w.list(at, typed, items, keys), true
 		}
-		if len(at.elements("v:")) > 0 && !slices.ContainsFunc(typed, func(item any) bool { return !among(item, items) }) {
+		missing := func(item any) bool { return !among(item, items) }
+		if len(at.elements("v:")) > 0 && !slices.ContainsFunc(typed, missing) {
 			return desired, true // A set, such as finalizers, to which others may add.
 		}
 	}

@@ -60,5 +60,7 @@ func among(desired any, items []any) bool {
 
 // Differing returns the keys of desired whose values actual does not have, in order.
 func Differing(desired, actual manifest.Fields) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(desired)), func(key string) bool { return covers(desired[key], actual[key]) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(desired)), func(key string) bool {
+		return covers(desired[key], actual[key])
+	})
 }

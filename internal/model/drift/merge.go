@@ -101,7 +101,8 @@ func (m *merger) items(at place, desired, actual []any) []any {
 func elementLike(item manifest.Fields, other string) string {
 	keys := keysOf(other)
 	for name := range keys {
-		if keys[name] = item[name]; item[name] == nil {
+		keys[name] = item[name]
+		if item[name] == nil {
 			delete(keys, name)
 		}
 	}

@@ -18,7 +18,9 @@ type place struct {
 }
 
 func (p place) into(token, label, element string) place {
-	below := place{path: append(slices.Clip(p.path), token), field: p.field + label, ours: manifest.Map(p.ours, element)}
+	below := place{
+		path: append(slices.Clip(p.path), token), field: p.field + label, ours: manifest.Map(p.ours, element),
+	}
 	below.trail = append(slices.Clip(p.trail), element)
 	for manager, sets := range p.others {
 		for _, set := range sets {

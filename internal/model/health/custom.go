@@ -46,7 +46,8 @@ func byConditions(object manifest.Fields) Verdict {
 		}
 		reported = reported || kind == "Ready" && status == "True"
 		conditions = append(conditions, manifest.Fields{
-			"type": kind, "status": status, "reason": manifest.Text(c, "reason"), "message": manifest.Text(c, "message"),
+			"type": kind, "status": status, "reason": manifest.Text(c, "reason"),
+			"message": manifest.Text(c, "message"),
 		})
 	}
 	verdict := byKstatus(manifest.Fields{"status": manifest.Fields{"conditions": conditions}})

@@ -126,7 +126,8 @@ func EndingOf(object manifest.Fields) (ending Ending, cause string) {
 func job(object manifest.Fields) Verdict {
 	switch ending, cause := EndingOf(object); {
 	case ending == JobFailed:
-		return Verdict{State: Failed, Detail: withCause("has failed", cause) + "; fix the cause and delete the Job to run it again"}
+		return Verdict{State: Failed, Detail: withCause("has failed", cause) +
+			"; fix the cause and delete the Job to run it again"}
 	case ending == JobComplete, manifest.Get[bool](object, "spec", "suspend"):
 		return ready
 	case manifest.Map(object, "spec")["parallelism"] == int64(0): // It is paused, as if suspended.
@@ -146,7 +147,9 @@ func apiService(object manifest.Fields) Verdict {
 // crd corrects kstatus, which misses a name clash in a CRD that was established before.
 func crd(object manifest.Fields) Verdict {
 	if status, cause := condition(object, "NamesAccepted"); status == "False" {
-		return Verdict{State: Failed, Detail: withCause("has NamesAccepted=False", cause) + "; rename it, or remove the other CRD"}
+		return Verdict{
+			State: Failed, Detail: withCause("has NamesAccepted=False", cause) + "; rename it, or remove the other CRD",
+		}
 	}
 	if status, cause := condition(object, "Established"); status != "True" {
 		return waiting(withCause("is not established", cause))

@@ -74,7 +74,9 @@ func (r Ring) Conclude(outcome v1alpha1.Outcome, reason v1alpha1.Reason, now tim
 // revision and the last success stay, even if the limit is 1.
 func (r *Ring) Trim(limit int) bool {
 	before := len(*r)
-	success := slices.IndexFunc(*r, func(revision v1alpha1.Revision) bool { return revision.Outcome == v1alpha1.OutcomeSucceeded })
+	success := slices.IndexFunc(*r, func(revision v1alpha1.Revision) bool {
+		return revision.Outcome == v1alpha1.OutcomeSucceeded
+	})
 	for i := before - 1; i > 0 && (len(*r) > limit || r.size() > MaxBytes); i-- {
 		if i != success {
 			*r = slices.Delete(*r, i, i+1)

@@ -18,7 +18,9 @@ func Versions(from, to *release.Release) []v1alpha1.VersionChange {
 		changes[component.Name] = v1alpha1.VersionChange{Component: component.Name, From: component.ShownVersion()}
 	}
 	for _, component := range to.Components() {
-		changes[component.Name] = v1alpha1.VersionChange{Component: component.Name, From: changes[component.Name].From, To: component.ShownVersion()}
+		changes[component.Name] = v1alpha1.VersionChange{
+			Component: component.Name, From: changes[component.Name].From, To: component.ShownVersion(),
+		}
 	}
 	var changed []v1alpha1.VersionChange
 	for _, name := range slices.Sorted(maps.Keys(changes)) {

@@ -44,7 +44,8 @@ func (o *Object) readOwnership(object manifest.Fields) {
 	main := ours[v1alpha1.FieldManager]
 	o.OwnConversion = manifest.Map(main, "f:spec", "f:conversion") != nil
 	for _, site := range o.Sites {
-		if path := manifest.WebhookPath(site.Webhook()); manifest.Map(main, path...) != nil && len(descend(others, path...))+len(ours) > 1 {
+		path := manifest.WebhookPath(site.Webhook())
+		if manifest.Map(main, path...) != nil && len(descend(others, path...))+len(ours) > 1 {
 			o.SharedWebhooks = append(o.SharedWebhooks, site.Webhook())
 		}
 	}

@@ -84,7 +84,9 @@ func Summarize(fields manifest.Fields) *Object {
 	metadata := manifest.Map(fields, "metadata")
 	annotations := manifest.Map(metadata, "annotations")
 	o := &Object{
-		Key:             types.NamespacedName{Namespace: manifest.Text(metadata, "namespace"), Name: manifest.Text(metadata, "name")},
+		Key: types.NamespacedName{
+			Namespace: manifest.Text(metadata, "namespace"), Name: manifest.Text(metadata, "name"),
+		},
 		UID:             types.UID(manifest.Text(metadata, "uid")),
 		ResourceVersion: manifest.Text(metadata, "resourceVersion"),
 		Generation:      manifest.Get[int64](metadata, "generation"),

@@ -43,7 +43,9 @@ func homeOf(r *release.Release, name, namespace string) (phase int, component st
 func emptySecret(certificate *release.Certificate, declared *manifest.Object) *manifest.Object {
 	var origin manifest.Origin
 	metadata := manifest.Fields{"namespace": certificate.Secret.Namespace, "name": certificate.Secret.Name}
-	fields := manifest.Fields{"apiVersion": "v1", "kind": manifest.Secret.Kind, "metadata": metadata, "type": string(corev1.SecretTypeTLS)}
+	fields := manifest.Fields{
+		"apiVersion": "v1", "kind": manifest.Secret.Kind, "metadata": metadata, "type": string(corev1.SecretTypeTLS),
+	}
 	switch {
 	case declared != nil:
 		origin, fields = declared.Origin, declared.Fields()

@@ -29,7 +29,8 @@ func (p *Plan) collect(r *release.Release) []*fault.Fault {
 			case object.ID.Is(manifest.Namespace) && mergeNamespace(first, object):
 			default:
 				second := &Step{Object: object, Component: component.Name, Position: Position{Phase: phase}}
-				faults = append(faults, p.invalid(second, "is also defined, differently, in %s: keep one of the two", p.Place(first)))
+				faults = append(faults,
+					p.invalid(second, "is also defined, differently, in %s: keep one of the two", p.Place(first)))
 			}
 		}
 	}
@@ -38,5 +39,6 @@ func (p *Plan) collect(r *release.Release) []*fault.Fault {
 }
 
 func (p *Plan) invalid(step *Step, format string, args ...any) *fault.Fault {
-	return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s "+format, append([]any{step.ID}, args...)...).At(p.Place(step))
+	return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s "+format,
+		append([]any{step.ID}, args...)...).At(p.Place(step))
 }

@@ -66,8 +66,8 @@ func serve(backend *Step, service manifest.ID) {
 	}
 }
 
-// need makes step wait for other. A step of an earlier phase is done already, and one of a later phase cannot be
-// waited for.
+// need makes step wait for other.
+// A step of an earlier phase is done already, and one of a later phase cannot be waited for.
 func need(step, other *Step, webhook string) {
 	if other == nil || other.Phase != step.Phase {
 		return
@@ -83,7 +83,8 @@ func (l linker) guards() []guard {
 		for _, step := range phase.Steps {
 			for i := range step.Webhooks {
 				webhook := &step.Webhooks[i]
-				guards = append(guards, guard{Webhook: webhook, configuration: step, backends: l.behind(webhook.Service)})
+				guards = append(guards,
+					guard{Webhook: webhook, configuration: step, backends: l.behind(webhook.Service)})
 			}
 		}
 		if phase == l.phase {
@@ -144,7 +145,8 @@ func (l linker) guardPods(step *Step, guards []guard) {
 		Resource: corev1.Resource("pods"), Labels: step.Pod.Labels, NamespaceLabels: l.namespaceLabels(step),
 	}
 	for _, g := range guards {
-		if g.configuration.ID.Is(manifest.MutatingWebhooks) && g.configuration.Component != step.Component && g.Selects(creation) {
+		if g.configuration.ID.Is(manifest.MutatingWebhooks) &&
+			g.configuration.Component != step.Component && g.Selects(creation) {
 			step.Tier = TierInjected
 			follow(step, g)
 		}
@@ -189,7 +191,8 @@ func (l linker) namespaceLabels(step *Step) map[string]string {
 	}
 	merged := map[string]string{corev1.LabelMetadataName: name}
 	maps.Copy(merged, l.NamespaceLabels(name))
-	if declared := l.plan.Steps[manifest.NewID(manifest.Namespace, "", name)]; declared != nil && declared.Phase <= step.Phase {
+	declared := l.plan.Steps[manifest.NewID(manifest.Namespace, "", name)]
+	if declared != nil && declared.Phase <= step.Phase {
 		maps.Copy(merged, declared.Labels)
 	}
 	return merged

@@ -64,7 +64,9 @@ func (p *Plan) addNamespaces(r *release.Release) {
 
 // BareNamespace returns a Namespace that has nothing but a name.
 func BareNamespace(name string) *manifest.Object {
-	fields := manifest.Fields{"apiVersion": "v1", "kind": manifest.Namespace.Kind, "metadata": manifest.Fields{"name": name}}
+	fields := manifest.Fields{
+		"apiVersion": "v1", "kind": manifest.Namespace.Kind, "metadata": manifest.Fields{"name": name},
+	}
 	object, _ := manifest.NewObject(manifest.Origin{}, fields) // Strings always encode.
 	return object
 }

@@ -66,8 +66,8 @@ type Step struct {
 	Preview bool
 	// Placeholder marks a Namespace that only has to exist by now, as a later phase declares it.
 	Placeholder bool
-	// Shareable marks a CRD of a chart's crds/. Shared means that it is another's: it is waited for, and is not among
-	// Plan.Steps.
+	// Shareable marks a CRD of a chart's crds/. Shared means that it is another's:
+	// it is waited for, and is not among Plan.Steps.
 	Shareable, Shared bool
 }
 
@@ -116,7 +116,8 @@ func Build(r *release.Release, surroundings Surroundings) (*Plan, []*fault.Fault
 		phase.Digest = digestOf(phase.Steps, phase.Components)
 		all, components = append(all, phase.Steps...), append(components, phase.Components...)
 	}
-	p.Digest = digestOf(slices.DeleteFunc(all, func(s *Step) bool { return s.Placeholder }), components, p.hookedOutputs(components)...)
+	p.Digest = digestOf(slices.DeleteFunc(all, func(s *Step) bool { return s.Placeholder }),
+		components, p.hookedOutputs(components)...)
 	return p, faults
 }
 

@@ -40,7 +40,8 @@ func (p *Plan) addRules(r *release.Release) {
 		}
 		for i, rule := range component.Ignore {
 			each("ignore", i, rule.Target, func(s *Step) {
-				s.IgnoredPaths, s.IgnoredManagers = append(s.IgnoredPaths, rule.Paths...), append(s.IgnoredManagers, rule.Managers...)
+				s.IgnoredPaths = append(s.IgnoredPaths, rule.Paths...)
+				s.IgnoredManagers = append(s.IgnoredManagers, rule.Managers...)
 			})
 		}
 		for i, rule := range component.Readiness {

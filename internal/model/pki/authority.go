@@ -91,6 +91,7 @@ func (a *Authority) Settle() {
 
 // Whole reports whether a stored authority has all that its stage needs.
 func (a *Authority) Whole() bool {
-	return a != nil && a.Active != nil && len(a.Active.Roots) > 0 && (a.Stage == stable || a.Stage == trusting || a.Stage == switching) &&
+	return a != nil && a.Active != nil && len(a.Active.Roots) > 0 &&
+		(a.Stage == stable || a.Stage == trusting || a.Stage == switching) &&
 		(a.Stage == trusting) == (a.Next != nil) && (a.Next == nil || len(a.Next.Roots) > 0)
 }

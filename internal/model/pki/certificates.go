@@ -69,7 +69,8 @@ func (c Certificates) Under(roots Certificates) bool {
 // verify returns the path from a chain's first certificate to one of roots, or nil.
 func (c Certificates) verify(roots Certificates, at time.Time) Certificates {
 	paths, err := c[0].Verify(x509.VerifyOptions{
-		Roots: roots.pool(), Intermediates: c[1:].pool(), CurrentTime: at, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny},
+		Roots: roots.pool(), Intermediates: c[1:].pool(), CurrentTime: at,
+		KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageAny},
 	})
 	if err != nil {
 		return nil

@@ -57,10 +57,13 @@ func (k KeySpec) bits() int {
 
 // Validate refuses a key that cannot be made.
 func (k KeySpec) Validate() error {
-	if k.Algorithm == Ed25519 || k.Algorithm == ECDSA && curves[k.bits()] != nil || k.Algorithm == RSA && k.bits() >= 2048 && k.bits() <= 8192 {
+	if k.Algorithm == Ed25519 || k.Algorithm == ECDSA && curves[k.bits()] != nil ||
+		k.Algorithm == RSA && k.bits() >= 2048 && k.bits() <= 8192 {
 		return nil
 	}
-	return fmt.Errorf("there is no %s key of size %d: use RSA from 2048 to 8192, ECDSA with 256, 384 or 521, or Ed25519", k.Algorithm, k.Size)
+	return fmt.Errorf(
+		"there is no %s key of size %d: use RSA from 2048 to 8192, ECDSA with 256, 384 or 521, or Ed25519",
+		k.Algorithm, k.Size)
 }
 
 func (k KeySpec) generate() (crypto.Signer, error) {

@@ -39,8 +39,10 @@ func (p Policy) signer(now time.Time) (*Signer, error) {
 	if p.External {
 		return p.CA, nil
 	}
-	// A subject has room for 64 characters. The time tells successive roots apart, for clients that look one up by name.
-	return NewRoot(fmt.Sprintf("%.30s root %s", p.Name, now.UTC().Format("2006-01-02 15:04:05.000")), p.Duration, p.Algorithm, now)
+	// A subject has room for 64 characters.
+	// The time tells successive roots apart, for clients that look one up by name.
+	return NewRoot(fmt.Sprintf("%.30s root %s", p.Name, now.UTC().Format("2006-01-02 15:04:05.000")),
+		p.Duration, p.Algorithm, now)
 }
 
 // Follow takes up the user's CA as it now is, and starts a rotation if one is called for. A rotation that is merely

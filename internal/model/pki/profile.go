@@ -121,7 +121,8 @@ func issue(p Profile, signer *Signer, now time.Time) (*Pair, error) {
 		return nil, fmt.Errorf("reading the new certificate: %w", err)
 	}
 	pair := &Pair{Chain: Certificates{certificate}, private: key}
-	if pair.KeyPEM, err = encodeKey(key, p.Key.PKCS8); err != nil || signer == nil {
+	pair.KeyPEM, err = encodeKey(key, p.Key.PKCS8)
+	if err != nil || signer == nil {
 		return pair, err
 	}
 	pair.Chain = slices.Concat(pair.Chain, signer.Chain.without(signer.Roots))

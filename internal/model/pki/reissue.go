@@ -30,9 +30,12 @@ var reissueChecks = []struct {
 	{"has other names or uses", true, func(e examined) bool { return identity(e.leaf) != identity(e.want) }},
 	{"has another kind of key", false, func(e examined) bool {
 		isPKCS8 := bytes.Contains(e.KeyPEM, []byte("BEGIN "+pkcs8Type))
-		return !e.profile.Key.describes(e.leaf.PublicKey) || isPKCS8 != (e.profile.Key.PKCS8 || e.profile.Key.Algorithm == Ed25519)
+		return !e.profile.Key.describes(e.leaf.PublicKey) ||
+			isPKCS8 != (e.profile.Key.PKCS8 || e.profile.Key.Algorithm == Ed25519)
 	}},
-	{"is from the old signer", false, func(e examined) bool { return e.authority.Stage != trusting && !e.authority.Signed(e.Pair) }},
+	{"is from the old signer", false, func(e examined) bool {
+		return e.authority.Stage != trusting && !e.authority.Signed(e.Pair)
+	}},
 	{"has another duration", false, func(e examined) bool {
 		shorter := life(e.leaf) < life(e.want)
 		return life(e.leaf) > life(e.want) ||
@@ -47,7 +50,8 @@ var reissueChecks = []struct {
 func identity(c *x509.Certificate) string {
 	return fmt.Sprint(c.Subject.CommonName, slices.Sorted(slices.Values(c.Subject.Organization)),
 		slices.Sorted(slices.Values(c.Subject.OrganizationalUnit)),
-		slices.Sorted(slices.Values(c.DNSNames)), slices.SortedFunc(slices.Values(c.IPAddresses), compareIPs), c.URIs, c.EmailAddresses, c.IsCA, c.ExtKeyUsage)
+		slices.Sorted(slices.Values(c.DNSNames)), slices.SortedFunc(slices.Values(c.IPAddresses), compareIPs),
+		c.URIs, c.EmailAddresses, c.IsCA, c.ExtKeyUsage)
 }
 
 func compareIPs(a, b net.IP) int { return bytes.Compare(a.To16(), b.To16()) }

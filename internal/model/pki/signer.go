@@ -60,7 +60,8 @@ func ParseSigner(data map[string][]byte, now time.Time) (*Signer, error) {
 			return nil, fmt.Errorf("expired at %s (%s)", certificate.NotAfter.Format(time.RFC3339), certificate.Subject)
 		}
 	}
-	return nil, fmt.Errorf("does not lead to its root: put the whole chain in %s, and the root in %s", layout.Certificate, layout.Roots)
+	return nil, fmt.Errorf("does not lead to its root: put the whole chain in %s, and the root in %s",
+		layout.Certificate, layout.Roots)
 }
 
 // NotAfter returns when the first certificate of the chain expires or, if only roots are known, the last of those.

@@ -14,7 +14,8 @@ func (r *Release) SecretValues() []string {
 	for _, c := range r.Components() {
 		for _, object := range c.withHooks() {
 			if object.ID.Is(manifest.Secret) {
-				values = append(values, redact.Rendered(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))...)
+				values = append(values,
+					redact.Rendered(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))...)
 			}
 		}
 	}

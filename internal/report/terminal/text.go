@@ -53,7 +53,8 @@ func Head(text string, limit int) string {
 func Split(text string, limit int) (rows []string) {
 	for {
 		head := Head(text, max(limit, widestRune))
-		if rows, text = append(rows, head), text[len(head):]; text == "" {
+		rows, text = append(rows, head), text[len(head):]
+		if text == "" {
 			return rows
 		}
 	}

@@ -43,7 +43,8 @@ func (g *Graph) Mermaid() string {
 // DOT writes a graph for Graphviz.
 func (g *Graph) DOT() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "digraph \"%s\" {\n  rankdir=LR;\n  compound=true;\n  node [shape=box];\n", dotText.Replace(g.Bundle))
+	fmt.Fprintf(&out, "digraph \"%s\" {\n  rankdir=LR;\n  compound=true;\n  node [shape=box];\n",
+		dotText.Replace(g.Bundle))
 	previous := -1
 	for i, phase := range g.Phases {
 		if len(phase.Nodes) == 0 {
@@ -53,7 +54,8 @@ func (g *Graph) DOT() string {
 		for _, nodes := range phase.groups() {
 			indent := "    "
 			if g.objects {
-				fmt.Fprintf(&out, "    subgraph cluster_g%s {\n      label=\"%s\";\n", nodes[0].ID, dotText.Replace(nodes[0].Component))
+				fmt.Fprintf(&out, "    subgraph cluster_g%s {\n      label=\"%s\";\n",
+					nodes[0].ID, dotText.Replace(nodes[0].Component))
 				indent += "  "
 			}
 			for _, node := range nodes {
@@ -65,7 +67,8 @@ func (g *Graph) DOT() string {
 		}
 		out.WriteString("  }\n")
 		if previous >= 0 { // An edge joins clusters only by way of a node of each.
-			fmt.Fprintf(&out, "  %s -> %s [ltail=cluster_p%d, lhead=cluster_p%d, style=bold];\n", g.Phases[previous].Nodes[0].ID, phase.Nodes[0].ID, previous, i)
+			fmt.Fprintf(&out, "  %s -> %s [ltail=cluster_p%d, lhead=cluster_p%d, style=bold];\n",
+				g.Phases[previous].Nodes[0].ID, phase.Nodes[0].ID, previous, i)
 		}
 		previous = i
 	}

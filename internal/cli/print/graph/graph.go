@@ -46,7 +46,8 @@ func Components(bundle string, p *order.Plan) *Graph {
 		drawn := Phase{Name: phase.Name}
 		for _, c := range phase.Components {
 			ids[c.Name] = fmt.Sprintf("c%d", len(ids))
-			drawn.Nodes = append(drawn.Nodes, Node{ID: ids[c.Name], Component: c.Name, Label: strings.TrimSpace(c.Name + " " + c.ShownVersion())})
+			drawn.Nodes = append(drawn.Nodes,
+				Node{ID: ids[c.Name], Component: c.Name, Label: strings.TrimSpace(c.Name + " " + c.ShownVersion())})
 		}
 		g.Phases = append(g.Phases, drawn)
 	}
@@ -87,7 +88,8 @@ func (g *Graph) link(p *order.Plan, nodeOf func(*order.Step) string) {
 			at, index[[2]string{from, to}] = len(g.Edges), len(g.Edges)
 			g.Edges = append(g.Edges, Edge{From: from, To: to})
 		}
-		g.Edges[at].Relations = slices.Compact(slices.SortedFunc(slices.Values(append(g.Edges[at].Relations, edge.Relation)), cmp.Compare))
+		relations := slices.Values(append(g.Edges[at].Relations, edge.Relation))
+		g.Edges[at].Relations = slices.Compact(slices.SortedFunc(relations, cmp.Compare))
 	}
 }
 

@@ -8,7 +8,8 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-// clocks times the phases of each bundle. A status has no times for them, so only a phase that was seen to begin has one.
+// clocks times the phases of each bundle.
+// A status has no times for them, so only a phase that was seen to begin has one.
 type clocks map[string]*bundleClock
 
 type bundleClock struct {

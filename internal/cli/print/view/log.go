@@ -58,7 +58,8 @@ func plainLines(b Bundle) []string {
 	for _, phase := range b.Status.Phases {
 		waits := waitsOf(phase)
 		for _, c := range phase.Components {
-			text := fmt.Sprintf("phase %s, component %s: %d/%d ready", phase.Name, strings.TrimSpace(c.Name+" "+c.Version), c.Ready, c.Total)
+			text := fmt.Sprintf("phase %s, component %s: %d/%d ready", phase.Name,
+				strings.TrimSpace(c.Name+" "+c.Version), c.Ready, c.Total)
 			lines = append(lines, strings.Join(append([]string{text}, waits[c.Name]...), "; "))
 		}
 		lines = append(lines, fmt.Sprintf("phase %s is %s", phase.Name, phase.State))

@@ -31,8 +31,10 @@ func notesOf(b Bundle, when func(time.Time) string) []note {
 		{title: "Warnings", style: terminal.Yellow, items: status.Warnings, routine: true},
 		{title: "Migrations", style: terminal.Cyan, items: describeMigrations(status.Migrations)},
 	}
-	if drift := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionDrifted); drift != nil && drift.Status == metav1.ConditionTrue {
-		notes = append(notes, note{title: "Drift", style: terminal.Yellow, items: []string{drift.Reason + ": " + drift.Message}})
+	drift := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionDrifted)
+	if drift != nil && drift.Status == metav1.ConditionTrue {
+		notes = append(notes,
+			note{title: "Drift", style: terminal.Yellow, items: []string{drift.Reason + ": " + drift.Message}})
 	}
 	if plan := planToApprove(b.PlatformBundle); plan != nil {
 		notes = append(notes, note{title: "Plan", style: terminal.Yellow, items: DescribePlan(plan)})

@@ -27,14 +27,26 @@ var (
 		v1alpha1.ReasonDependencyCycle:        correctBundle,
 		v1alpha1.ReasonImmutableField:         correctBundle,
 		v1alpha1.ReasonServiceAccountRequired: correctBundle,
-		v1alpha1.ReasonSourceUnavailable:      {"Correct the source and apply the bundle again. If it is right, try again:", "reconcile"},
-		v1alpha1.ReasonChecksumMismatch:       {advice: "Find out why the download has changed before you change its digest."},
-		v1alpha1.ReasonVerificationFailed:     {advice: "Find out who signed the source before you change the trusted keys."},
-		v1alpha1.ReasonReferenceMissing:       {advice: "Create what is missing. The rollout then goes on by itself."},
-		v1alpha1.ReasonOwnershipConflict:      {advice: "Adopt the object, delete it, or leave it to its owner, and apply the bundle again."},
-		v1alpha1.ReasonObjectRejected:         {"Correct the object and apply the bundle again. If a policy was at fault, try again:", "reconcile"},
-		v1alpha1.ReasonPhaseTimedOut:          {advice: "Look at the objects that the phase waits for, with kubectl describe."},
-		v1alpha1.ReasonRolledBack:             {"Apply a corrected bundle, or try the same one again:", "reconcile"},
+		v1alpha1.ReasonSourceUnavailable: {
+			"Correct the source and apply the bundle again. If it is right, try again:", "reconcile",
+		},
+		v1alpha1.ReasonChecksumMismatch: {
+			advice: "Find out why the download has changed before you change its digest.",
+		},
+		v1alpha1.ReasonVerificationFailed: {
+			advice: "Find out who signed the source before you change the trusted keys.",
+		},
+		v1alpha1.ReasonReferenceMissing: {advice: "Create what is missing. The rollout then goes on by itself."},
+		v1alpha1.ReasonOwnershipConflict: {
+			advice: "Adopt the object, delete it, or leave it to its owner, and apply the bundle again.",
+		},
+		v1alpha1.ReasonObjectRejected: {
+			"Correct the object and apply the bundle again. If a policy was at fault, try again:", "reconcile",
+		},
+		v1alpha1.ReasonPhaseTimedOut: {
+			advice: "Look at the objects that the phase waits for, with kubectl describe.",
+		},
+		v1alpha1.ReasonRolledBack: {"Apply a corrected bundle, or try the same one again:", "reconcile"},
 	}
 )
 
@@ -47,7 +59,8 @@ func remedyOf(b Bundle) []string {
 		if !known {
 			r = fixAndRetry
 		}
-		if items = append(items, r.advice); r.command != "" {
+		items = append(items, r.advice)
+		if r.command != "" {
 			items = append(items, command(r.command))
 		}
 		if canRollBack(b.Status.History) {
@@ -58,12 +71,14 @@ func remedyOf(b Bundle) []string {
 		items = append(items, "Let rollouts and drift repair go on:", command("resume"))
 	}
 	if plan := planToApprove(b.PlatformBundle); plan != nil {
-		items = append(items, "See each change, and approve the plan:", command("plan"), command("approve")+" "+ShortDigest(plan.Digest))
+		items = append(items, "See each change, and approve the plan:",
+			command("plan"), command("approve")+" "+ShortDigest(plan.Digest))
 	}
 	return items
 }
 
 func canRollBack(history []v1alpha1.Revision) bool {
-	return len(history) > 1 && history[0].Outcome == v1alpha1.OutcomeFailed && history[0].Cause != v1alpha1.CauseRollback &&
+	return len(history) > 1 && history[0].Outcome == v1alpha1.OutcomeFailed &&
+		history[0].Cause != v1alpha1.CauseRollback &&
 		slices.ContainsFunc(history, func(r v1alpha1.Revision) bool { return r.Outcome == v1alpha1.OutcomeSucceeded })
 }

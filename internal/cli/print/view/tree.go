@@ -99,7 +99,8 @@ func describeRevision(history []v1alpha1.Revision, now time.Time) string {
 	if r.FinishedAt == nil {
 		return fmt.Sprintf("revision %d, running for %s", r.Revision, elapsed(took(r, now)))
 	}
-	text := fmt.Sprintf("revision %d %s after %s", r.Revision, strings.ToLower(string(r.Outcome)), elapsed(took(r, now)))
+	text := fmt.Sprintf("revision %d %s after %s", r.Revision,
+		strings.ToLower(string(r.Outcome)), elapsed(took(r, now)))
 	if now.Sub(r.FinishedAt.Time) >= time.Minute {
 		text += ", " + relative(r.FinishedAt.Time, now)
 	}

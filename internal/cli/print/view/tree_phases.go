@@ -113,9 +113,11 @@ func (c *canvas) components(phase v1alpha1.PhaseStatus, verdict Verdict, margin 
 			if component.Ready < component.Total {
 				done = l.bar * int(max(0, component.Ready)) / int(max(1, component.Total))
 			}
-			row = append(row, span{mark.style, strings.Repeat("━", done)}, span{terminal.Faint, strings.Repeat("╌", l.bar-done) + "  "})
+			row = append(row, span{mark.style, strings.Repeat("━", done)},
+				span{terminal.Faint, strings.Repeat("╌", l.bar-done) + "  "})
 		}
-		c.add(append(row, span{terminal.Plain, fmt.Sprintf("%*s", l.count, fmt.Sprintf("%d/%d", component.Ready, component.Total))})...)
+		ready := fmt.Sprintf("%d/%d", component.Ready, component.Total)
+		c.add(append(row, span{terminal.Plain, fmt.Sprintf("%*s", l.count, ready)})...)
 		for _, wait := range waits[component.Name] {
 			if verdict.State != Stalled || !strings.Contains(verdict.Message, wait) { // The cause has it.
 				c.paragraph(margin+inner+"  ", terminal.Yellow, wait)

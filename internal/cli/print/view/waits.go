@@ -44,5 +44,6 @@ func causesOf(message string) []string {
 
 // blames reports whether a message has a fault of a component, with or without a file and line.
 func blames(message, component string) bool {
-	return strings.Contains(message, "component "+component+":") || strings.Contains(message, "component "+component+",")
+	return strings.Contains(message, "component "+component+":") ||
+		strings.Contains(message, "component "+component+",")
 }
