@@ -35,9 +35,9 @@ var _ = Describe("Hostile sources", func() {
 		schemaServer := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { schemaFetches.Add(1) }))
 		DeferCleanup(schemaServer.Close)
 		schemaFile := filepath.Join(GinkgoT().TempDir(), "schema.json")
-		Expect(os.WriteFile(schemaFile, []byte("{}"), 0o600)).To(Succeed())
+		Expect(os.WriteFile(schemaFile, []byte("false"), 0o600)).To(Succeed())
 		referringTo := func(target string) v1alpha1.Component {
-			dir := chartDir(head)
+			dir := chartDir(manifests(configMap(uniqueName("referring"), "a")))
 			Expect(os.WriteFile(filepath.Join(dir, "values.schema.json"), fmt.Appendf(nil, `{"$ref": %q}`, target), 0o600)).To(Succeed())
 			return fromChartDir("app", dir)
 		}
@@ -60,8 +60,6 @@ var _ = Describe("Hostile sources", func() {
 			{fromTemplate("app", `{{ repeat 70000000 "x" }}`), failed, "limit of 64 MiB"},
 			// On a busy machine its time runs out before its memory.
 			{fromTemplate("app", `{{ range 1000000 }}{{ repeat 1000000 "x" }}{{ end }}`), failed, "the limit of"},
-			{referringTo(schemaServer.URL), failed, "another file or a URL"},
-			{referringTo("file://" + schemaFile), failed, "another file or a URL"},
 		}
 		bundles := make([]bundle, len(hostile))
 		for i, h := range hostile {
@@ -69,6 +67,9 @@ var _ = Describe("Hostile sources", func() {
 		}
 
 		healthy := install(fromTemplate("app", reporting(`"first"`)))
+		for _, target := range []string{schemaServer.URL, "file://" + schemaFile} {
+			Expect(install(referringTo(target)).warnings()).To(mention("are not checked"))
+		}
 		for i, h := range hostile {
 			bundles[i].awaitStalled(h.reason, h.limit)
 		}

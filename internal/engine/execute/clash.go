@@ -86,26 +86,31 @@ func (x *Executor) sendPastClash(ctx context.Context, w *write, refusal error) (
 	return result, err
 }
 
-// previewClash returns the live object as the write will find it, with all that it is to remove made ours. It also
-// reports whether the server is known to accept the write.
+// previewClash returns the live object, with all that the write is to remove of others' made ours. It also reports
+// whether the server is known to accept the write.
 func (x *Executor) previewClash(ctx context.Context, w *write) (_ manifest.Fields, accepted bool, _ error) {
-	actual, err := helmrelease.Preview(w.actual, w.inheritance)
-	if err != nil || !w.mergeable() {
-		return actual, false, err
+	if !w.mergeable() {
+		return w.actual, false, nil
 	}
-	trails := drift.Replacements(w.Difference.Changes)
-	claimed, err := helmrelease.Preview(actual, w.claim)
+	claimed, err := helmrelease.Preview(w.adopted, w.claim)
 	if err != nil {
 		return nil, false, err
 	}
 	merge, err := w.merge(claimed)
-	if err != nil || !merge.Doubtful && trails == nil {
-		return claimed, false, err
+	if err != nil {
+		return nil, false, err
 	}
-	// Without dry runs the diff lacks a few lines.
-	found, _ := apply.ResolveClash(ctx, x.Cluster, w.Request, actual, merge)
-	w.omit(found.Omit)
+	trails := drift.Replacements(w.Difference.Changes)
+	var found drift.Resolution
+	if merge.Doubtful || trails != nil {
+		// Without dry runs the diff lacks a few lines.
+		found, _ = apply.ResolveClash(ctx, x.Cluster, w.Request, w.adopted, merge)
+		w.omit(found.Omit)
+	}
 	trails = append(trails, drift.Trails(found.Remove)...)
-	claimed, err = helmrelease.Preview(actual, helmrelease.Claim(actual, w.Manager(), trails))
+	if len(trails) == 0 {
+		return w.actual, found.Accepted, nil
+	}
+	claimed, err = helmrelease.Preview(w.adopted, helmrelease.Claim(w.adopted, w.Manager(), trails))
 	return claimed, found.Accepted, err
 }

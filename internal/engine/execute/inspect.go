@@ -49,11 +49,11 @@ func (x *Executor) compareAsAdopted(ctx context.Context, w *write) (err error) {
 	if w.Step.Policy.Adopt && !w.Step.ID.Is(manifest.Namespace) && !w.Live.Ours() && w.Live.UID != w.Recorded.UID {
 		w.inheritance = helmrelease.Inherit(w.actual, w.Request.Object.Fields())
 	}
-	adopted, err := helmrelease.Preview(w.actual, w.inheritance)
+	w.adopted, err = helmrelease.Preview(w.actual, w.inheritance)
 	if err != nil {
 		return err
 	}
-	return x.compare(ctx, w, adopted)
+	return x.compare(ctx, w, w.adopted)
 }
 
 // compare finds what others have changed, and takes out of the write what is rightly theirs.

@@ -30,9 +30,9 @@ type write struct {
 	// watched identifies what the watch showed, and all else that a Difference depends on but the component's rules.
 	watched string
 
-	// actual is the whole live object, once it is read. inheritance is the patch that makes another installer's fields
-	// ours, and claim the one that gives us what has to go with the write.
-	actual             manifest.Fields
+	// actual is the whole live object, once it is read, and adopted the same after the patch inheritance, which makes
+	// another installer's fields ours. claim is the patch that gives us what has to go with the write.
+	actual, adopted    manifest.Fields
 	inheritance, claim []byte
 	// differing names the fields of the spec that are not as the write has them.
 	differing []string

@@ -206,7 +206,7 @@ func (p *Previewed) diff(w *write, actual manifest.Fields, past Past) (err error
 	}
 	var previous, inherited manifest.Fields
 	if w.inheritance != nil {
-		inherited = actual
+		inherited = w.adopted
 	}
 	if p.Action == decide.Adopt {
 		previous = drift.Inherited(w.Manager(), past.Installed(p.Step, actual), inherited)
