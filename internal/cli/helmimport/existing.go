@@ -19,7 +19,7 @@ import (
 // requestAnnotations are set on a live bundle by commands, and have no place in its file.
 var requestAnnotations = []string{
 	v1alpha1.ReconcileAnnotation, v1alpha1.RollbackAnnotation, v1alpha1.RotateCAAnnotation, v1alpha1.ApproveAnnotation,
-	corev1.LastAppliedConfigAnnotation,
+	v1alpha1.RegenerateAnnotation, corev1.LastAppliedConfigAnnotation,
 }
 
 // startFrom returns the bundle that releases are added to: what existing declares, or nothing if that is nil.
