@@ -31,6 +31,7 @@ func (r *run) renderKeeping(ctx context.Context, it *item, input render.Input) (
 		Identify:   it.patchedID,
 		Live:       live,
 		Stored:     secretsOf(slices.Collect(maps.Values(cmp.Or(r.Current, r.Previous).ByName()))...),
+		Former:     r.formerSecrets(it),
 		Continues:  len(requests) == 0 && it.continues(r.Installed[it.spec.Name]),
 		Regenerate: it.targets(requests),
 		Now:        time.Now(),

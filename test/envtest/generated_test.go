@@ -76,6 +76,26 @@ var _ = Describe("A password that a chart generates", func() {
 		expectKept("four", "first")
 	})
 
+	It("follows its key, its Secret and its component to their new names", func() {
+		chart := fromTemplate("app", "apiVersion: v1\nkind: Secret\n"+
+			"metadata: {name: {{ .Release.Name }}{{ .Values.suffix }} }\n"+
+			"stringData: { {{ .Values.key }}: {{ randAlphaNum 24 | quote }} }\n")
+		b := install(withValues(chart, "{key: postgresql-password}"))
+		password := must(secretNamed("app").field(".data.postgresql-password"))
+
+		b.upgrade(withValues(chart, "{key: password}"))
+		Expect(secretNamed("app")).To(haveField(".data.password", password))
+
+		chart = withValues(chart, "{key: password, suffix: -auth}")
+		b.upgrade(chart)
+		Expect(secretNamed("app-auth")).To(haveField(".data.password", password))
+
+		chart.Name = "renamed"
+		b.upgrade(chart)
+		Expect(secretNamed("renamed-auth")).To(haveField(".data.password", password))
+		b.expectIdleReconcile()
+	})
+
 	It("restarts nothing at a move or after lost state, and at an upgrade only what the chart means to", func() {
 		chart, web, cron, tls := withPods(), deployment("web"), deployment("cron"), secretNamed("tls")
 		first := install(chart)

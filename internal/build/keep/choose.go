@@ -13,19 +13,24 @@ type choice struct {
 	inSecret, bound map[int]bool
 	// readable holds the values whose old text some place can show, and kept those of them that do not follow another.
 	readable, kept map[int]bool
+	// frozen holds the certificates and keys that stand in a frozen place.
+	frozen map[int]bool
 	// all means that values outside Secrets are kept too, and certificates.
 	all bool
 }
 
 func choose(values []random.Value, places []place, all bool) choice {
 	c := choice{
-		values: values, all: all,
+		values: values, all: all, frozen: map[int]bool{},
 		inSecret: map[int]bool{}, bound: map[int]bool{}, readable: map[int]bool{}, kept: map[int]bool{},
 	}
 	for _, p := range places {
-		if p.key() != "" {
-			for _, index := range p.indexes() {
+		for _, index := range p.indexes() {
+			if p.key() != "" {
 				c.inSecret[index] = true
+			}
+			if p.frozen && isCertificate(values[index]) {
+				c.frozen[index] = true
 			}
 		}
 	}
@@ -59,7 +64,7 @@ func (c choice) reads(p place, index int) bool {
 func (c choice) keeps(index int, value random.Value) bool {
 	switch {
 	case isCertificate(value):
-		return c.all
+		return c.all || len(c.frozen) > 0
 	case value.Kind == random.Salted:
 		return true
 	case value.Kind == random.Joined && slices.ContainsFunc(value.From, func(i int) bool { return !c.readable[i] }):

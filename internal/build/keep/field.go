@@ -22,6 +22,14 @@ type field struct {
 	set  func(string)
 }
 
+// address is the same for the same field of another form of an object.
+type address struct {
+	object manifest.ID
+	path   string
+}
+
+func (f field) address() address { return address{object: f.object, path: f.path} }
+
 const keyPrefix = "/data/"
 
 // key returns the key of a Secret that the field is, or nothing.

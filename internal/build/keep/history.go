@@ -32,7 +32,7 @@ func (j *job) closest() (*job, error) {
 		return j, err
 	}
 	for _, input := range inputs {
-		other := &job{Request: j.Request, Result: Result{Secrets: j.Secrets}, live: j.live}
+		other := &job{Request: j.Request, Result: Result{Secrets: j.Secrets}, live: j.live, upgrades: j.upgrades}
 		other.Input = input
 		switch err := other.run(); {
 		case isChartFault(err):

@@ -24,6 +24,8 @@ type Request struct {
 	Identify func(manifest.Document) manifest.ID
 	// Live reads the cluster. Stored, which may be nil, stands in where that has nothing, as for a deleted hook.
 	Live, Stored Source
+	// Former holds the Secrets of the same chart's last render, in which a renamed Secret or key has its old text.
+	Former map[manifest.ID]manifest.Fields
 	// Continues means that this is no upgrade, but takes back objects that may be running. Then all that is random is
 	// kept: also certificates, and what is outside Secrets.
 	Continues bool
@@ -57,6 +59,8 @@ type Result struct {
 type job struct {
 	Request
 	Result
+	// upgrades means that no install hook will run, whatever a render is told.
+	upgrades bool
 	// first is the log of the first render, and places are where its values stand.
 	first  random.Log
 	places []place
@@ -69,7 +73,7 @@ type job struct {
 // error, and never leads to a new value.
 func Render(request Request) (Result, error) {
 	j := &job{Request: request, live: newReader(request.Live, request.Stored)}
-	j.Regenerated = map[int]bool{}
+	j.Regenerated, j.upgrades = map[int]bool{}, request.Input.Release.IsUpgrade
 	for _, target := range request.Regenerate {
 		j.renewed = append(j.renewed, newReader(target.Regenerated))
 	}
@@ -122,10 +126,15 @@ func (j *job) renderWith(given []random.Given) (*render.Output, error) {
 }
 
 func (j *job) keepValues() error {
-	j.places = locate(j.first.Values, j.fieldsIn(j.Output))
+	fields := j.fieldsIn(j.Output)
+	j.places = locate(j.first.Values, fields, j.frozenObjects())
+	j.live.renamed = j.formerKeys(fields)
 	c := choose(j.first.Values, j.places, j.Continues)
 	old, err := j.oldValues(c)
 	if err != nil {
+		return err
+	}
+	if err = j.keepEncodings(c, old); err != nil {
 		return err
 	}
 	next := replayOf(c, old, j.Now)
@@ -151,7 +160,8 @@ func (j *job) oldValues(c choice) (map[int]string, error) {
 	for i, target := range j.Regenerate {
 		for index := range regenerated(c.values, j.places, target.covers) {
 			j.Regenerated[i] = true
-			if c.kept[index] && (readers[index] == j.live || target.Regenerated == nil) {
+			renews := c.kept[index] && !isCertificate(c.values[index]) // Only a frozen one outlives an upgrade.
+			if renews && (readers[index] == j.live || target.Regenerated == nil) {
 				readers[index] = j.renewed[i]
 			}
 		}

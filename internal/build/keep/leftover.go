@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ func leftoversOf(fields []field, other texts) (leftovers []leftover) {
 	return leftovers
 }
 
+// padding is what ends a word of base64, and is the same in every render.
+var padding = regexp.MustCompile(`^={1,2}([^=A-Za-z0-9]|$)`)
+
 // differences returns a gap of whole words for each line of a text that differs from another's.
 func differences(text, other string) (gaps []gap) {
 	const leastCommon = 4 // Less can be the same by accident.
@@ -47,6 +51,7 @@ func differences(text, other string) (gaps []gap) {
 			for end < len(content) && (len(content)-end < leastCommon || random.IsAlphanumeric(line[end])) {
 				end++
 			}
+			end += strings.Count(padding.FindString(content[end:]), "=")
 			gaps = append(gaps, gap{start: offset + start, end: offset + end, symbols: random.Punctuation})
 		}
 		offset += len(line)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/internal/build/render/random"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // place is one view of a field, with the values that stand in it.
@@ -15,6 +16,8 @@ type place struct {
 	// spans are those of plain values, and blocks the indexes of those in PEM form.
 	spans  []random.Span
 	blocks []int
+	// frozen means that the object stays as it is in the cluster, whatever is rendered.
+	frozen bool
 }
 
 func (p place) indexes() []int {
@@ -26,10 +29,10 @@ func (p place) indexes() []int {
 }
 
 // locate returns the places in which values stand.
-func locate(values []random.Value, fields []field) (places []place) {
+func locate(values []random.Value, fields []field, frozen map[manifest.ID]bool) (places []place) {
 	for _, f := range fields {
 		for _, view := range viewsOf(f) {
-			p := place{field: f, view: view, seen: view(f.text)}
+			p := place{field: f, view: view, seen: view(f.text), frozen: frozen[f.object]}
 			for i := 0; i < len(values) && p.seen != ""; i++ {
 				p.find(values[i], i)
 			}
@@ -69,12 +72,19 @@ func (p *place) byDesign(span random.Span) bool {
 // oldValues returns, by index, what an old text of the field has in place of the wanted values.
 func (p place) oldValues(values []random.Value, wanted func(int) bool, old string) map[int]filling {
 	found := map[int]filling{}
+	if p.losesPartOf(old) {
+		return found
+	}
 	old = p.view(old)
+	sure := sameShape
+	if p.frozen {
+		sure = wholeShape // The other places can be brought in line with this one.
+	}
 	for _, index := range p.blocks {
 		text := values[index].Text
 		ours, theirs := blocksLike(text, p.seen), blocksLike(text, old)
 		if wanted(index) && len(ours) == len(theirs) {
-			found[index] = filling{text: theirs[slices.Index(ours, text)], certainty: sameShape}
+			found[index] = filling{text: theirs[slices.Index(ours, text)], certainty: sure}
 		}
 	}
 	spans := slices.DeleteFunc(slices.Clone(p.spans), func(s random.Span) bool { return !wanted(s.Index) })

@@ -19,6 +19,8 @@ type certainty int
 
 const (
 	unmatched certainty = iota
+	// delimited has any length, and the gap's role in a line that has changed.
+	delimited
 	// oneSide has the gap's length and characters, and its neighbour on one side.
 	oneSide
 	// sameLine has any length, in a line that is otherwise the same.
@@ -66,7 +68,7 @@ func fill(rendered string, gaps []gap, old string) []filling {
 	old = "\n" + old + "\n"
 	var candidates, taken []candidate
 	for i := range gaps {
-		candidates = append(candidates, searchFor(rendered, gaps, i).in(old)...)
+		candidates = append(candidates, withoutDoubtful(searchFor(rendered, gaps, i).in(old), old)...)
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return slices.Compare(b.merit[:], a.merit[:]) })
 	for _, c := range candidates {
@@ -128,6 +130,9 @@ func (s search) in(old string) (found []candidate) {
 		if run >= length {
 			add(end-length, end, s.judgeShape(old[:end-length], old[end:]))
 		}
+	}
+	for _, part := range s.delimitedIn(old) {
+		add(part.Start, part.End, delimited)
 	}
 	const leastLine = 3
 	if s.head == "" || s.tail == "" || len(s.head)+len(s.tail) < leastLine {

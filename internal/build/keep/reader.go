@@ -1,6 +1,7 @@
 package keep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,14 +16,26 @@ type reader struct {
 	// sources are asked in order.
 	sources []Source
 	read    texts
+	// renamed has the keys that stand in for those with no old text.
+	renamed map[address]field
 }
 
 func newReader(sources ...Source) *reader {
 	return &reader{sources: slices.DeleteFunc(sources, func(s Source) bool { return s == nil }), read: texts{}}
 }
 
-// text returns nothing for a field that is missing or empty in every source.
+// text returns nothing for a field that is missing or empty in every source, under its former name too.
 func (r *reader) text(f field) (string, error) {
+	text, err := r.ownText(f)
+	former, found := r.renamed[f.address()]
+	if err != nil || text != "" || !found {
+		return text, err
+	}
+	text, err = r.ownText(former)
+	return cmp.Or(text, former.text), err
+}
+
+func (r *reader) ownText(f field) (string, error) {
 	if r.read[f.object] != nil {
 		return r.read.of(f), nil
 	}

@@ -20,11 +20,12 @@ type replay struct {
 // replayOf gives each kept value its old text, or else the one that it has, and its twins the same.
 func replayOf(c choice, old map[int]string, now time.Time) (r replay) {
 	certificates := c.all && certificatesHold(c.values, old, now)
+	frozen := frozenCertificates(c, old)
 	chosen := map[int]random.Given{}
 	for index, value := range c.values {
 		text := old[index]
 		switch {
-		case isCertificate(value) && !certificates, !isCertificate(value) && !c.kept[index]:
+		case isCertificate(value) && !certificates && !frozen[index], !isCertificate(value) && !c.kept[index]:
 			continue
 		case text == "":
 			text = value.Text
