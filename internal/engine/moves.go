@@ -133,7 +133,7 @@ func (p *pass) handOver(ctx context.Context) error {
 	demands = slices.DeleteFunc(demands, func(d *ownership.Demand) bool { return d.Building && !p.goal.Deleted() })
 	if stays, known := p.whatStays(); known && len(demands) > 0 {
 		for entry, taker := range p.revisions.HandOver(stays, demands, p.session.cluster.Surroundings()) {
-			log.FromContext(ctx).V(1).Info("Handed over", "object", entry.ID.String(), "to", taker)
+			log.FromContext(ctx).V(1).Info("Handed over", "object", entry.String(), "to", taker)
 			p.session.memory.Forget(entry.ID)
 			m.leaving = true
 		}

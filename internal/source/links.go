@@ -152,7 +152,7 @@ func (l *lister) addLink(link, name string, through []string) error {
 	}
 	if refusal != nil {
 		l.listing.refused = append(l.listing.refused, omission{name: name, refusal: func() error { return refusal }})
-		return nil
+		return nil //nolint:nilerr // It is reported only if the link is among the files that are used.
 	}
 	if data, isFile := l.files.file(target); isFile {
 		return l.addFile(name, data)

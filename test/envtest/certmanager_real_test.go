@@ -64,7 +64,7 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 			Expect(b.planFor(1, specOfComponents(c)).Changes).To(ContainElement(planned("keep", secret)))
 			versions := hooks.validator().record()
 			b.upgrade(c)
-			Eventually(hooks.callers()).Should(HaveEach(haveManager(injector)))
+			Eventually(hooks.callers).Should(HaveEach(haveManager(injector)))
 			Expect(versions()).To(HaveEach(WithTransform(caBundlesOf, HaveEach(secret.roots()))))
 			Expect(secret.chain()).To(Equal(ours))
 			renew(serving, secret)
@@ -91,7 +91,7 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 		b, server, call := installLate(issuing(app(selfSigned(), certificate(), declared)))
 		withoutOneFailure(call, func() {
 			b.upgrade(app(issuer(`{ca: {secretName: `+usersCA+`}}`), certificate(), declared))
-			Eventually(hooks.secret()).Should(beSignedBy(root.certificate))
+			Eventually(hooks.secret).Should(beSignedBy(root.certificate))
 			awaitReload(server, hooks.secret())
 		})
 		b.expectIdleReconcile()
@@ -124,7 +124,7 @@ var _ = Describe("A bundle, under a real cert-manager,", Ordered, ContinueOnFail
 		ownNamespace().create()
 		selfSigned().create()
 		certificate().create()
-		Eventually(hooks.secret()).Should(exist())
+		Eventually(hooks.secret).Should(exist())
 		submit(issuing(hooks.component(selfSigned(), certificate()))).
 			awaitStalled(v1alpha1.ReasonOwnershipConflict, hooks.secret().String())
 	})

@@ -72,7 +72,7 @@ var _ = Describe("A chart that asks about an API", func() {
 		b := install(adopting(app))
 		Expect(widget("first")).To(beGone())
 		b.reconcile()
-		Eventually(widget("first")).Should(exist())
+		Eventually(widget).WithArguments("first").Should(exist())
 		b.awaitReady()
 		b.expectIdleReconcile()
 	})

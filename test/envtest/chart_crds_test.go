@@ -9,8 +9,8 @@ import (
 
 var _ = Describe("A CRD in a chart's crds/", func() {
 	const size, sizeAndColour = "size: {type: integer}", "size: {type: integer}, colour: {type: string}"
-	haveColour := func(want string) OmegaMatcher {
-		return haveField(".spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.colour.type", want)
+	haveColour := func() OmegaMatcher {
+		return haveField(".spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.colour.type", "string")
 	}
 	// chartWith returns a chart whose one Widget has the release's name.
 	chartWith := func(properties string) string {
@@ -57,7 +57,7 @@ var _ = Describe("A CRD in a chart's crds/", func() {
 		Expect(b.warnings()).To(And(mention(widgetCRD().String(), "lacks fields"), Not(ContainSubstring("adopt"))))
 
 		widgetCRD().delete()
-		Eventually(widgetCRD).Should(And(belongTo(b), haveColour("string")))
+		Eventually(widgetCRD).Should(And(belongTo(b), haveColour()))
 		b.awaitReady()
 	})
 
@@ -77,7 +77,7 @@ var _ = Describe("A CRD in a chart's crds/", func() {
 		b := install(adopting(older("app")))
 		Expect(writesTo(widgetCRD())).To(BeEmpty())
 		b.upgrade(adopting(newer("app")))
-		Expect(widgetCRD()).To(And(belongTo(b), haveColour("string")))
+		Expect(widgetCRD()).To(And(belongTo(b), haveColour()))
 	})
 
 	It("is not downgraded when the bundle that had the newer one goes", func() {
@@ -86,17 +86,17 @@ var _ = Describe("A CRD in a chart's crds/", func() {
 		first.uninstall()
 		second.reconcile()
 		second.awaitReady()
-		Expect(widgetCRD()).To(haveColour("string"))
+		Expect(widgetCRD()).To(haveColour())
 	})
 
 	It("follows the newer of two components, and is not downgraded when that one goes", func() {
 		stays := older("stays")
 		b := install(stays, older("moves"))
 		b.upgrade(stays, newer("moves"))
-		Expect(widgetCRD()).To(haveColour("string"))
+		Expect(widgetCRD()).To(haveColour())
 		b.expectIdleReconcile()
 		b.upgrade(stays)
-		Expect(widgetCRD()).To(haveColour("string"))
+		Expect(widgetCRD()).To(haveColour())
 		b.expectIdleReconcile()
 	})
 
@@ -105,7 +105,7 @@ var _ = Describe("A CRD in a chart's crds/", func() {
 		addToChart(dir, "charts/sub/Chart.yaml", "{apiVersion: v2, name: sub, version: 1.0.0}")
 		addToChart(dir, "charts/sub/crds/widgets.yaml", manifests(widgetsWith(size+", weight: {type: integer}")))
 		b := install(fromChartDir("app", dir))
-		Expect(widgetCRD()).To(haveColour("string"))
+		Expect(widgetCRD()).To(haveColour())
 		Expect(b.warnings()).To(mention("skipped", "charts/sub/crds/widgets.yaml"))
 	})
 })

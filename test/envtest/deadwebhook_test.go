@@ -99,7 +99,7 @@ var _ = Describe("A dead webhook of the bundle's", func() {
 	It("stays open while the Pods of its backend, which it guards, are not up", func() {
 		backend.hold()
 		b := submit(inline("app", front, backend, podInjector(front)))
-		Eventually(podInjector(front)).Should(exist())
+		Eventually(podInjector).WithArguments(front).Should(exist())
 		podInjector(front).setInEveryWebhook(someoneElse, "failurePolicy", "Ignore")
 		b.awaitDrifted(v1alpha1.ReasonDriftDetected, "failurePolicy", "put back once")
 

@@ -56,7 +56,7 @@ var _ = Describe("kubectl bundle import, one release at a time,", func() {
 		providerChart, userChart := chartDir(manifests(widgetCRD())), chartDir(manifests(widget("w")))
 		provider, user := fromChartDir("provider", providerChart), fromChartDir("user", userChart)
 		helm3.install(provider, providerChart)
-		Eventually(widgetCRD()).Should(haveField(`.status.conditions[?(@.type=="Established")].status`, "True"))
+		Eventually(widgetCRD).Should(haveField(`.status.conditions[?(@.type=="Established")].status`, "True"))
 		helm3.install(user, userChart)
 		b := newBundle()
 		b.importAndApply(user)

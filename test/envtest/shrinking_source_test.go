@@ -13,16 +13,17 @@ import (
 )
 
 var _ = Describe("A source that shrinks with no change of spec", func() {
-	first := func(n int) (objects []object) {
-		for i := range n {
-			objects = append(objects, configMap(fmt.Sprint("item", i), "a"))
+	var items []object
+	BeforeEach(func() {
+		items = nil
+		for i := range 10 {
+			items = append(items, configMap(fmt.Sprint("item", i), "a"))
 		}
-		return objects
-	}
+	})
 
 	It("deletes nothing without an approval if it loses most of its objects", func() {
 		server := newServer()
-		publish := func(n int) string { return server.Put("all.yaml", []byte(manifests(first(n)...))) }
+		publish := func(n int) string { return server.Put("all.yaml", []byte(manifests(items[:n]...))) }
 		b := install(fromURL("app", publish(10)))
 
 		publish(1)
@@ -33,26 +34,26 @@ var _ = Describe("A source that shrinks with no change of spec", func() {
 		b.await(verdict{Reason: v1alpha1.ReasonAwaitingApproval}, "lost 9 of its 10")
 		cluster.restartOperator()
 		b.reconcile()
-		Expect(first(10)).To(HaveEach(survive()))
+		Expect(items).To(HaveEach(survive()))
 
 		By("going on by itself once the source is whole, and when it loses only a few")
 		publish(9)
 		b.reconcile()
 		b.awaitReady()
-		Expect(first(10)[9]).To(beGone())
+		Expect(items[9]).To(beGone())
 
 		By("deleting them once that is approved")
 		publish(4)
 		b.reconcile()
 		kubectlBundle("approve", b.name(), b.awaitPendingPlan("").Digest).output()
-		Expect(first(10)[4:]).To(HaveEach(beGone()))
+		Expect(items[4:]).To(HaveEach(beGone()))
 	})
 
 	It("deletes not even one if the answer had no length to show that it was whole", func() {
 		var served atomic.Int32
 		server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) {
 			response.Header().Set("Transfer-Encoding", "identity") // The end of the connection is the end of the body.
-			_, _ = response.Write([]byte(manifests(first(int(served.Load()))...)))
+			_, _ = response.Write([]byte(manifests(items[:served.Load()]...)))
 		}))
 		DeferCleanup(server.Close)
 		served.Store(10)
@@ -61,6 +62,6 @@ var _ = Describe("A source that shrinks with no change of spec", func() {
 		served.Store(9)
 		b.reconcile()
 		b.await(verdict{Reason: v1alpha1.ReasonAwaitingApproval}, "lost 1 of its 10")
-		Expect(first(10)).To(HaveEach(survive()))
+		Expect(items).To(HaveEach(survive()))
 	})
 })

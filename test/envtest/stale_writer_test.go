@@ -93,7 +93,7 @@ var _ = Describe("A writer that is out of date", func() {
 		Expect(configMapNamed("later")).To(beGone())
 
 		configMapNamed("settings").patch(`data: {mode: edited}`)
-		Eventually(configMapNamed("settings")).Should(haveMode("one"))
+		Eventually(configMapNamed).WithArguments("settings").Should(haveMode("one"))
 	})
 })
 

@@ -101,11 +101,11 @@ func (j *job) run() (err error) {
 }
 
 func (j *job) renderFirst() (err error) {
-	j.Output, err = j.Request.Render(j.Input)
+	j.Output, err = j.Render(j.Input)
 	if isChartFault(err) && len(j.Regenerate) > 0 && j.Input.Release.IsUpgrade {
 		// Some charts refuse an upgrade that does not find their Secret.
 		j.Input.Release.IsUpgrade = false
-		j.Output, err = j.Request.Render(j.Input)
+		j.Output, err = j.Render(j.Input)
 	}
 	j.first = j.Random
 	j.Input.Quota = nil // A later render takes the place of this one.
@@ -122,7 +122,7 @@ func (j *job) fieldsIn(output *render.Output) (fields []field) {
 func (j *job) renderWith(given []random.Given) (*render.Output, error) {
 	input := j.Input
 	input.Replay.Given = given
-	return j.Request.Render(input)
+	return j.Render(input)
 }
 
 func (j *job) keepValues() error {

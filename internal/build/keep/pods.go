@@ -37,7 +37,7 @@ func (j *job) keepPods() error {
 	later := j.Input
 	later.Replay = random.Replay{Now: j.Now.AddDate(1, 1, 1).Add(time.Hour + time.Minute + time.Second)}
 	later.Release.Revision++
-	output, err := j.Request.Render(later)
+	output, err := j.Render(later)
 	if isChartFault(err) {
 		return nil // The chart does not render at that time or revision, which is none of this render's faults.
 	} else if err != nil {

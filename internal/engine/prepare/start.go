@@ -80,17 +80,23 @@ func (b *Builder) start(
 
 // newSecrets returns the secrets that a build has read and rendered, and that are not among known.
 func newSecrets(result build.Result, known []string) []string {
+	reads, looksUp := false, false
 	for _, c := range result.Release.Components() {
-		if c.ReadsSecrets || len(c.LookedUp) > 0 {
-			if result.Plan == nil {
-				// A chart that looks up its own Secret now finds what it has rendered, which the stored release hides.
-				known = slices.Concat(known, result.Release.SecretData())
-			}
-			isKnown := func(secret string) bool { return slices.Contains(known, secret) }
-			return result.Release.Holding(slices.DeleteFunc(slices.Clone(result.Secrets), isKnown))
-		}
+		reads, looksUp = reads || c.ReadsSecrets, looksUp || len(c.LookedUp) > 0
 	}
-	return nil
+	if result.Plan == nil {
+		// The secrets of a release are recorded with it, and what a lookup finds later has not gone into it. Only a
+		// record that lacks them is filled.
+		if !reads || len(known) > 0 {
+			return nil
+		}
+		known = result.Release.SecretData()
+	}
+	if !reads && !looksUp {
+		return nil
+	}
+	isKnown := func(secret string) bool { return slices.Contains(known, secret) }
+	return result.Release.Holding(slices.DeleteFunc(slices.Clone(result.Secrets), isKnown))
 }
 
 // ownership returns what one build may know of who holds which object.

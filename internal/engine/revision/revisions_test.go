@@ -191,7 +191,7 @@ func TestOnlyAnIdentityThatMayWriteAnObjectGetsItHandedOver(t *testing.T) {
 		s.Accept(s.goal, s.output("two", "a", "b"), now)
 		c.demand.Bundle, c.demand.Objects = "taker", map[manifest.ID]bool{id: true, manifest.NewID(manifest.ConfigMap, "ns", "a"): true}
 		handed := s.HandOver(s.Plan, []*ownership.Demand{&c.demand}, order.Surroundings{})
-		g.Expect(len(handed) == 1).To(Equal(c.handed), name)
+		g.Expect(handed).To(HaveLen(map[bool]int{true: 1}[c.handed]), name)
 		g.Expect(s.Inventory[id] == nil).To(Equal(c.handed), name)
 		g.Expect(s.Previous.Objects()[id] == nil).To(Equal(c.handed), name)
 	}
