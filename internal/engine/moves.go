@@ -43,8 +43,8 @@ func (p *pass) noteArrival(b *prepare.Build) {
 	holders := map[string]bool{}
 	if built := cmp.Or(b.Output.Plan, p.revisions.Plan); built != nil {
 		for id := range built.Steps {
-			if p.rival(id) != "" {
-				d.Objects[id], holders[p.rival(id)] = true, true
+			if holder := p.rival(id); holder != "" {
+				d.Objects[id], holders[holder] = true, true
 			}
 		}
 	}
