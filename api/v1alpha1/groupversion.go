@@ -15,7 +15,11 @@ var GroupVersion = schema.GroupVersion{Group: "platformbundle.io", Version: "v1a
 
 // AddToScheme registers this API's types.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &PlatformBundle{}, &PlatformBundleList{})
+	scheme.AddKnownTypes(GroupVersion,
+		&PlatformBundle{}, &PlatformBundleList{},
+		&PlatformFleet{}, &PlatformFleetList{},
+		&PlatformFleetMember{}, &PlatformFleetMemberList{},
+	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }
