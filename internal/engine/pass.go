@@ -17,7 +17,7 @@ import (
 	"github.com/platformbundle/operator/internal/store"
 )
 
-// pass is one look at one bundle.
+// pass is one look at one bundle. It holds the order of the steps, and gives each only what that needs.
 type pass struct {
 	engine  *Engine
 	session *session
@@ -25,10 +25,13 @@ type pass struct {
 	peers   revision.Peers
 	clock   *execute.Clock
 
-	// These are the session's, and the executor's.
+	// These are the session's.
 	revisions *revision.Revisions
 	builder   *prepare.Builder
-	executor  *execute.Executor
+
+	executor *execute.Executor
+	intake   intake
+	mover    mover
 }
 
 // progress is how far a pass found the rollout.
@@ -43,17 +46,24 @@ func (e *Engine) newPass(s *session, bundle *v1alpha1.PlatformBundle, peers revi
 		engine: e, session: s, goal: s.nulls.goalOf(bundle, s.revisions.Record, s.builder.Served), peers: peers,
 		clock: &execute.Clock{Now: time.Now()}, revisions: s.revisions, builder: s.builder,
 	}
-	p.executor = &execute.Executor{
+	scope := &execute.Scope{
 		Cluster: s.cluster, Goal: p.goal, Revisions: s.revisions, Claims: e.claims, Memory: s.memory, Clock: p.clock,
-		Built: s.builder.Last != nil, Save: p.save, Secrets: s.secrets,
+		Save: p.save, Secrets: s.secrets,
 	}
+	p.executor = execute.New(scope)
+	p.executor.Built = s.builder.Last != nil
+	p.mover = mover{move: &s.move, Scope: scope, moves: e.moves, wake: e.Wake}
+	p.intake = intake{Scope: scope, builder: s.builder, mover: p.mover}
 	return p
 }
 
 // run observes, names the state, executes what is decided for each object, and reports.
 func (p *pass) run(ctx context.Context) (Report, error) {
 	if p.situation().State == revision.Deleting {
-		return p.uninstall(ctx)
+		return uninstaller{
+			Scope: p.executor.Scope, departure: &p.session.departure, dependents: p.peers.Dependents,
+			builder: p.builder, mover: p.mover, jobs: p.executor.Jobs, keeper: p.session.keeper, store: p.engine.Store,
+		}.uninstall(ctx)
 	}
 	report, done, err := p.spotCheck(ctx)
 	if done || err != nil {
@@ -81,7 +91,10 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 	if err := cmp.Or(recordErr, err); err != nil {
 		return Report{}, err
 	}
-	report = p.report(found)
+	report = reporter{
+		Scope: p.executor.Scope, situation: p.situation(), found: found, findings: p.executor.Found,
+		certs: p.executor.Certs, builder: p.builder, mover: p.mover, degradedSince: &p.session.degradedSince,
+	}.report()
 	p.noteSteady(report)
 	return report, nil
 }
@@ -96,14 +109,14 @@ func (p *pass) observe() {
 	if p.revisions.TakeRegeneration(p.goal) {
 		p.builder.Restart()
 	}
-	p.builder.Collect(p.goal, p.takeBuild)
-	p.serveRollback()
+	p.builder.Collect(p.goal, p.intake.takeBuild)
+	p.intake.serveRollback(p.situation().State)
 	p.revisions.ForgetTaken(func(id manifest.ID) bool { return p.engine.claims.Holder(id) != "" })
 }
 
 func (p *pass) record(ctx context.Context) error {
-	err := p.handOver(ctx)
-	p.declareDemand()
+	err := p.mover.handOver(ctx)
+	p.mover.declareDemand(p.situation().State)
 	if err != nil {
 		return err
 	}
@@ -115,7 +128,7 @@ func (p *pass) recordResults(ctx context.Context) error {
 	if err := p.save(ctx); err != nil {
 		return err
 	}
-	return p.executor.ReleaseJobs(ctx, false)
+	return p.executor.Jobs.Release(ctx, false)
 }
 
 func (p *pass) save(ctx context.Context) error {
@@ -129,7 +142,7 @@ func (p *pass) save(ctx context.Context) error {
 // execute makes the pass's writes: the rollout's, with the certificates' before and after them.
 func (p *pass) execute(ctx context.Context) (found progress, err error) {
 	x, revisions := p.executor, p.revisions
-	x.Follow(p.builder.References())
+	x.Kinds = execute.Follow(x.Scope, p.builder.References())
 	x.Certs, err = p.session.keeper.Begin(ctx, p.goal.PlatformBundle, revisions.Record, revisions.Plan, p.clock.Now)
 	if err == nil && revisions.Plan != nil {
 		found, err = p.rollOut(ctx)
@@ -144,7 +157,7 @@ func (p *pass) execute(ctx context.Context) (found progress, err error) {
 	if err != nil {
 		return found, err
 	}
-	return found, p.previewPending(ctx)
+	return found, previewPending(ctx, x.Scope, p.engine.Options.Options, &p.session.previewAgain)
 }
 
 // rollOut goes through the phases and, when all have settled, migrates and prunes.
@@ -155,12 +168,12 @@ func (p *pass) rollOut(ctx context.Context) (found progress, err error) {
 	if err != nil {
 		return found, err
 	}
-	found.migrations = x.Migrate(ctx, passed && !rolledBack)
+	found.migrations = x.Migrator.Migrate(ctx, passed && !rolledBack)
 	if p.revisions.Complete || x.Found.Unsynced || !x.MayRollOut() {
 		return found, nil
 	}
 	// A build that is under way, or due for a new API, may bring back what is about to be deleted, or add to it.
-	if passed && (rolledBack || len(found.migrations.Status) == 0 && p.builder.UpToDate(x.APIChanges())) {
+	if passed && (rolledBack || len(found.migrations.Status) == 0 && p.builder.UpToDate(execute.APIChanges(x.Scope))) {
 		found.pruning, err = p.prune(ctx)
 		if err != nil || p.revisions.Complete {
 			return found, err
@@ -172,11 +185,11 @@ func (p *pass) rollOut(ctx context.Context) (found progress, err error) {
 
 // prune removes what the bundle no longer has, and then closes the revision.
 func (p *pass) prune(ctx context.Context) (teardown.Remains, error) {
-	waiting, err := p.awaitMoves(ctx)
+	waiting, err := p.mover.awaitMoves(ctx)
 	if waiting != nil || err != nil {
 		return teardown.Remains{Waiting: waiting}, err
 	}
-	left, err := teardown.New(ctx, p.executor, p.engine.Store.Namespace()).Prune(ctx)
+	left, err := teardown.New(ctx, p.executor.Scope, p.engine.Store.Namespace()).Prune(ctx)
 	if !left.Any() && err == nil {
 		p.revisions.Succeed(p.clock.Now)
 		p.clock.WakeIn(0) // Certificates may now drop the names that only the old objects used.
@@ -191,7 +204,7 @@ func (p *pass) conclude(failure *fault.Fault) {
 	if failure == nil || !wanted || p.revisions.History.Open() == nil || p.builder.Last == nil {
 		return
 	}
-	refusal := p.rollBack("failed and was rolled back: " + failure.Message)
+	refusal := p.intake.rollBack("failed and was rolled back: " + failure.Message)
 	if refusal == "" {
 		p.executor.Found.Unsynced = true // What this pass has found is about the plan that was just given up.
 		p.clock.WakeIn(0)
@@ -206,4 +219,29 @@ func (found progress) failure() *fault.Fault {
 		}
 	}
 	return cmp.Or(found.migrations.Failure, found.pruning.Failure)
+}
+
+// scheduleBuild starts a build if one is due, and otherwise asks for a pass when one will be.
+func (p *pass) scheduleBuild(ctx context.Context) {
+	builder, state := p.builder, p.situation().State
+	// A chart is rendered for the cluster as its dependencies leave it.
+	if builder.Running != nil || state == revision.Suspended || state == revision.WaitingForDependency {
+		return
+	}
+	requested := builder.Requested(p.goal)
+	if requested || builder.Last != nil && !builder.HasBuilt(p.goal) {
+		p.executor.Retry(requested)
+	}
+	due := builder.Due(p.goal, prepare.Triggers{
+		APIChanges: execute.APIChanges(p.executor.Scope),
+		Reached:    p.executor.Found.NeedsBuild && !p.revisions.Awaiting(p.goal),
+	}, p.clock.Now)
+	switch {
+	case !requested && p.revisions.Approved(p.goal) && builder.MayCheckApproved(p.goal):
+		builder.StartApproved(ctx, p.goal, p.revisions)
+	case requested || !due.After(p.clock.Now):
+		builder.Start(ctx, p.goal, p.revisions, requested)
+	default:
+		p.clock.WakeAt(due)
+	}
 }

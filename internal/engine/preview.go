@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/certs"
@@ -58,6 +59,8 @@ type previewer struct {
 	// stored is the plan that was current before the output that is previewed. It may be nil.
 	stored *order.Plan
 	past   execute.Past
+	// dryRunsEnd, unless it is zero, is when it stops asking the server.
+	dryRunsEnd time.Time
 	// stateless means that the record was made up from live objects.
 	stateless bool
 	// taints, if set, reports whether an object was written from Secrets that may have changed since.
@@ -96,7 +99,7 @@ func (v *previewer) run(ctx context.Context, moving map[manifest.ID]string) erro
 	if prunes {
 		v.previewDepartures(moving)
 		v.previewDeleteHooks()
-		changes, faults, err := teardown.New(ctx, x, "").Preview(ctx)
+		changes, faults, err := teardown.New(ctx, x.Scope, "").Preview(ctx)
 		if err != nil {
 			return err
 		}
@@ -125,7 +128,7 @@ func (v *previewer) previewObjects(ctx context.Context) (err error) {
 	} else if x.Certs.Fault != nil {
 		x.Found.Notes = append(x.Found.Notes, x.Certs.Fault.Message)
 	}
-	steps, err := x.Preview(ctx, v.past)
+	steps, err := x.Preview(ctx, v.past, v.dryRunsEnd)
 	if err != nil {
 		return err
 	}

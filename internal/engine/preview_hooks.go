@@ -17,11 +17,11 @@ func (v *previewer) previewHooks() {
 			changes := slices.ContainsFunc(v.result.Changes, func(d decide.Change) bool {
 				return d.Component == c.Name
 			})
-			if x.TakesOver(c) && (!v.stateless || changes) {
+			if x.Hooks.TakesOver(c) && (!v.stateless || changes) {
 				v.result.Releases = append(v.result.Releases, c.Release)
 				v.result.Warnings = append(v.result.Warnings, helmrelease.RetiredNotice(c.HelmRelease()))
 			}
-			x.BeginRun(c)
+			x.Hooks.BeginRun(c)
 			run := x.Revisions.Runs[c.Name]
 			if _, installed := x.Revisions.Installed[c.Name]; v.stateless && installed {
 				run = nil
@@ -38,7 +38,7 @@ func (v *previewer) previewDeleteHooks() {
 	_, leaving := v.executor.Revisions.Obsolete()
 	for _, phase := range slices.Backward(slices.Sorted(maps.Keys(leaving))) {
 		for _, c := range leaving[phase] {
-			v.listHooks("", c, v.executor.DeleteRun(c))
+			v.listHooks("", c, v.executor.Hooks.DeleteRun(c))
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (v *previewer) previewMigration(ctx context.Context, p *execute.Previewed) 
 	}
 	cluster := v.executor.Cluster
 	actual, written := cluster.Watches.NamedCRD(p.ID.Name), p.Action == decide.Update || p.Action == decide.Adopt
-	if actual == nil || !written && !v.executor.Unmigrated(p.Step) {
+	if actual == nil || !written && !v.executor.Migrator.Unmigrated(p.Step) {
 		return
 	}
 	old := actual.Definition

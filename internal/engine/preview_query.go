@@ -17,6 +17,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/engine/execute"
 	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/kube"
@@ -55,7 +56,7 @@ func Ask(ctx context.Context, query Query) (*Preview, error) {
 	}
 	stored := p.revisions.Current
 	p.observe()
-	if err := p.awaitWatches(ctx); err != nil {
+	if err := awaitWatches(ctx, p.executor); err != nil {
 		return nil, err
 	}
 	v := newPreviewer(ctx, p.executor, p.session.keeper)
@@ -63,7 +64,7 @@ func Ask(ctx context.Context, query Query) (*Preview, error) {
 	if proceed, err := query.build(ctx, p, v); !proceed {
 		return v.result, err
 	}
-	if err := p.awaitWatches(ctx); err != nil {
+	if err := awaitWatches(ctx, p.executor); err != nil {
 		return nil, err
 	}
 	v.result.Versions = history.Versions(stored, p.revisions.Current)
@@ -116,11 +117,10 @@ func mayImpersonate(ctx context.Context, as *kube.Cluster) bool {
 }
 
 // awaitWatches starts the watches that a pass has, and waits until each has an answer or has failed.
-func (p *pass) awaitWatches(ctx context.Context) error {
-	x := p.executor
-	x.Follow(nil)
-	targets := certs.Targets(p.goal.PlatformBundle, p.revisions.Plan)
-	for id, entry := range p.revisions.Inventory {
+func awaitWatches(ctx context.Context, x *execute.Executor) error {
+	x.Kinds = execute.Follow(x.Scope, nil)
+	targets := certs.Targets(x.Goal.PlatformBundle, x.Revisions.Plan)
+	for id, entry := range x.Revisions.Inventory {
 		if kind := x.Kinds.Get(id.GroupKind()); kind.Serves(entry.Version) {
 			targets = append(targets, kind.Ref(entry.Version, id).Target())
 		}
@@ -165,7 +165,7 @@ func (query Query) build(ctx context.Context, p *pass, v *previewer) (bool, erro
 		result.Notes = append(result.Notes,
 			fmt.Sprintf("The bundle is rolled back (%s). Its spec is tried again when it "+
 				"changes, or after `kubectl bundle reconcile %s`.", revisions.Rollback.Message, p.goal.Name))
-	case p.claim(b.Output.Plan):
+	case p.intake.claim(b.Output.Plan):
 		revisions.Accept(p.goal, b.Output, p.clock.Now)
 	default:
 		result.Plan = b.Output.Plan

@@ -39,26 +39,28 @@ func isTransient(f *fault.Fault) bool { return f.Class == fault.Transient }
 
 // previewPending works out status.plan for the output that waits for approval. It is stored, and made again only when
 // the rollout before it has moved on, so that waiting costs no request.
-func (p *pass) previewPending(ctx context.Context) error {
-	revisions := p.revisions
-	if !revisions.Awaiting(p.goal) {
+// again is when to repeat one that could not read every object.
+func previewPending(ctx context.Context, s *execute.Scope, options certs.Options, again *time.Time) error {
+	revisions := s.Revisions
+	if !revisions.Awaiting(s.Goal) {
 		return nil
 	}
 	after := digest.Of(strconv.FormatBool(revisions.Complete), fmt.Sprint(revisions.Settled))
-	if known := revisions.Preview; known != nil && (known.After == after || p.clock.Before(p.session.previewAgain)) {
+	if known := revisions.Preview; known != nil && (known.After == after || s.Clock.Before(*again)) {
 		return nil
 	}
-	draft, cluster := revisions.Draft(), p.session.cluster
-	goal := revision.Goal{PlatformBundle: p.goal.DeepCopy(), Digest: p.goal.Digest}
+	draft, cluster := revisions.Draft(), s.Cluster
+	goal := revision.Goal{PlatformBundle: s.Goal.DeepCopy(), Digest: s.Goal.Digest}
 	goal.Spec.Suspend = false
-	x := &execute.Executor{
-		Cluster: cluster, Goal: goal, Revisions: draft, Claims: p.engine.claims, Memory: execute.NewMemory(),
-		Clock: &execute.Clock{Now: p.clock.Now}, Kinds: kube.NewKinds(cluster), Secrets: p.session.secrets,
-		DryRunsEnd: time.Now().Add(dryRunBudget),
-	}
+	x := execute.New(&execute.Scope{
+		Cluster: cluster, Goal: goal, Revisions: draft, Claims: s.Claims, Memory: execute.NewMemory(),
+		Clock: &execute.Clock{Now: s.Clock.Now}, Secrets: s.Secrets,
+	})
+	x.Kinds = kube.NewKinds(cluster)
 	ctx = readonly.Unless(ctx, func(context.Context) error { return readonly.ErrWrite })
-	v := newPreviewer(ctx, x, certs.NewKeeper(p.engine.Options.Options, cluster))
-	draft.Accept(goal, revision.Output{Release: draft.Pending, Plan: draft.PendingPlan}, p.clock.Now)
+	v := newPreviewer(ctx, x, certs.NewKeeper(options, cluster))
+	v.dryRunsEnd = time.Now().Add(dryRunBudget)
+	draft.Accept(goal, revision.Output{Release: draft.Pending, Plan: draft.PendingPlan}, s.Clock.Now)
 	if err := v.run(ctx, nil); err != nil {
 		return fmt.Errorf("previewing the plan that waits for approval: %w", err)
 	}
@@ -68,8 +70,8 @@ func (p *pass) previewPending(ctx context.Context) error {
 		}
 	}
 	if slices.ContainsFunc(v.result.Faults, isTransient) {
-		after, p.session.previewAgain = "", time.Now().Add(previewRetry)
-		p.clock.WakeAt(p.session.previewAgain)
+		after, *again = "", time.Now().Add(previewRetry)
+		s.Clock.WakeAt(*again)
 	}
 	status := planStatus(v.result)
 	status.Versions = history.Versions(revisions.Current, revisions.Pending)

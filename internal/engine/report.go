@@ -6,7 +6,10 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/certs"
 	"github.com/platformbundle/operator/internal/engine/decide"
+	"github.com/platformbundle/operator/internal/engine/execute"
+	"github.com/platformbundle/operator/internal/engine/prepare"
 	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -43,58 +46,70 @@ const (
 	maxWarningLength = 512
 )
 
-func (p *pass) report(found progress) Report {
-	x, situation := p.executor, p.situation()
-	verdict := p.steadied(p.verdict(situation, found))
+// reporter puts into words how a pass has left a bundle. It makes no request.
+type reporter struct {
+	*execute.Scope
+	situation revision.Situation
+	found     progress
+	findings  execute.Findings
+	certs     *certs.Round
+	builder   *prepare.Builder
+	mover     mover
+	// degradedSince is the session's.
+	degradedSince *time.Time
+}
+
+func (r reporter) report() Report {
+	verdict := r.steadied(r.verdict())
 	status := v1alpha1.PlatformBundleStatus{
-		History: p.revisions.History.Clone(), Warnings: p.warnings(situation), LastHandledReconcile: p.builder.Served,
-		LastHandledRollback: p.revisions.RollbackToken, LastHandledRegenerate: p.handledRegeneration(),
-		Migrations: found.migrations.Status, Certificates: x.Certs.Certificates, Authority: x.Certs.Authority,
+		History: r.Revisions.History.Clone(), Warnings: r.warnings(), LastHandledReconcile: r.builder.Served,
+		LastHandledRollback: r.Revisions.RollbackToken, LastHandledRegenerate: r.handledRegeneration(),
+		Migrations: r.found.migrations.Status, Certificates: r.certs.Certificates, Authority: r.certs.Authority,
 	}
-	if p.revisions.Awaiting(p.goal) && situation.Obstacle == nil {
-		status.Plan = p.revisions.Preview.Status.DeepCopy()
+	if r.Revisions.Awaiting(r.Goal) && r.situation.Obstacle == nil {
+		status.Plan = r.Revisions.Preview.Status.DeepCopy()
 	}
-	for _, phase := range found.phases {
+	for _, phase := range r.found.phases {
 		status.Phases = append(status.Phases, phase.Status)
 	}
 	switch {
-	case p.revisions.Plan != nil:
-	case len(p.revisions.History) > 0:
-		known := p.goal.Status.DeepCopy() // Until lost state is rebuilt, this is all that is known.
+	case r.Revisions.Plan != nil:
+	case len(r.Revisions.History) > 0:
+		known := r.Goal.Status.DeepCopy() // Until lost state is rebuilt, this is all that is known.
 		status.Phases, status.Certificates, status.Authority = known.Phases, known.Certificates, known.Authority
 	default:
-		for _, phase := range p.goal.Spec.Phases {
+		for _, phase := range r.Goal.Spec.Phases {
 			status.Phases = append(status.Phases, v1alpha1.PhaseStatus{Name: phase.Name, State: v1alpha1.PhasePending})
 		}
 	}
 	return Report{
-		Verdict: verdict, Status: status, Next: p.clock.Next,
-		Drifts: x.Found.Drifts, Corrections: x.Found.Corrections, Observed: true,
+		Verdict: verdict, Status: status, Next: r.Clock.Next,
+		Drifts: r.findings.Drifts, Corrections: r.findings.Corrections, Observed: true,
 	}
 }
 
 // handledRegeneration returns the annotation's last value once a build has come of it.
-func (p *pass) handledRegeneration() string {
-	builder := p.builder
-	unbuilt := len(p.revisions.Regenerating) > 0 && builder.Last != nil && builder.Last.SourceDown()
+func (r reporter) handledRegeneration() string {
+	builder := r.builder
+	unbuilt := len(r.Revisions.Regenerating) > 0 && builder.Last != nil && builder.Last.SourceDown()
 	if unbuilt || builder.Outdated || builder.Running != nil {
-		return p.goal.Status.LastHandledRegenerate
+		return r.Goal.Status.LastHandledRegenerate
 	}
-	return p.revisions.RegenerateToken
+	return r.Revisions.RegenerateToken
 }
 
-func (p *pass) warnings(situation revision.Situation) (warnings []string) {
-	revisions := p.revisions
-	if f := p.builder.LastOf(p.goal).Fault; f != nil && situation.Obstacle == nil {
+func (r reporter) warnings() (warnings []string) {
+	revisions := r.Revisions
+	if f := r.builder.LastOf(r.Goal).Fault; f != nil && r.situation.Obstacle == nil {
 		warnings = append(warnings, "the stored render stays in use: "+f.Message)
 	}
 	if revisions.Lacks != "" {
 		warnings = append(warnings, revisions.Lacks)
 	}
-	warnings = slices.Concat(warnings, p.executor.Certs.Warnings,
-		p.executor.Found.Notes, revisions.Cautions, revisions.Left)
-	if revisions.Complete && revisions.Spec == p.goal.Digest {
-		for _, name := range p.goal.Spec.AcceptDataLoss {
+	warnings = slices.Concat(warnings, r.certs.Warnings,
+		r.findings.Notes, revisions.Cautions, revisions.Left)
+	if revisions.Complete && revisions.Spec == r.Goal.Digest {
+		for _, name := range r.Goal.Spec.AcceptDataLoss {
 			warnings = append(warnings,
 				"spec.acceptDataLoss lists "+name+", which lets every later change of it lose data too: remove it")
 		}

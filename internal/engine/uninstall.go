@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/engine/execute"
+	"github.com/platformbundle/operator/internal/engine/prepare"
 	"github.com/platformbundle/operator/internal/engine/teardown"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -20,80 +23,93 @@ type departure struct {
 	purgeCA bool
 }
 
+// uninstaller carries out a bundle's departure during one pass.
+type uninstaller struct {
+	*execute.Scope
+	departure *departure
+	// dependents names the bundles that have to go first.
+	dependents []string
+	builder    *prepare.Builder
+	mover      mover
+	jobs       execute.Jobs
+	keeper     *certs.Keeper
+	store      *store.Store
+}
+
 // uninstall removes a deleted bundle's objects, and then its state.
-func (p *pass) uninstall(ctx context.Context) (Report, error) {
-	d, policy := &p.session.departure, p.goal.Spec.DeletionPolicy
+func (u uninstaller) uninstall(ctx context.Context) (Report, error) {
+	d, policy := u.departure, u.Goal.Spec.DeletionPolicy
 	if d.result != nil {
-		return p.deleteState(ctx) // Going through the hooks again would store the state again.
+		return u.deleteState(ctx) // Going through the hooks again would store the state again.
 	}
-	p.builder.Cancel()
-	p.revisions.NoteOrphans(p.goal)
-	report := Report{Status: *p.goal.Status.DeepCopy()}
-	if p.goal.Spec.Suspend {
+	u.builder.Cancel()
+	u.Revisions.NoteOrphans(u.Goal)
+	report := Report{Status: *u.Goal.Status.DeepCopy()}
+	if u.Goal.Spec.Suspend {
 		report.Verdict = Verdict{
 			Reason:  v1alpha1.ReasonSuspended,
 			Message: "the bundle is deleted, and is uninstalled once spec.suspend is false",
 		}
 		return report, nil
 	}
-	left, err := p.removeAll(ctx)
+	left, err := u.removeAll(ctx)
 	if err == nil {
-		err = p.executor.ReleaseJobs(ctx, !left.Any())
+		err = u.jobs.Release(ctx, !left.Any())
 	}
 	if err != nil {
 		return Report{}, err
 	}
 	if left.Any() {
-		report.Verdict = p.awaitRemoval(v1alpha1.ReasonUninstalling, "uninstalling: ", left)
-		report.Next, report.Status.LastHandledReconcile = p.clock.Next, p.builder.Served
+		report.Verdict = awaitRemoval(v1alpha1.ReasonUninstalling, "uninstalling: ", left, u.Secrets())
+		report.Next, report.Status.LastHandledReconcile = u.Clock.Next, u.builder.Served
 		return report, nil
 	}
-	if p.goal.Status.Authority != nil && policy != v1alpha1.DeletionPolicyPurge {
-		caSecret := manifest.NewID(manifest.Secret, p.engine.Store.Namespace(), store.CASecretName(p.goal.Name))
+	if u.Goal.Status.Authority != nil && policy != v1alpha1.DeletionPolicyPurge {
+		caSecret := manifest.NewID(manifest.Secret, u.store.Namespace(), store.CASecretName(u.Goal.Name))
 		d.left.Objects = append(d.left.Objects, caSecret)
 	}
-	lost := !p.revisions.Found && p.revisions.Plan == nil && len(p.revisions.History) > 0
+	lost := !u.Revisions.Found && u.Revisions.Plan == nil && len(u.Revisions.History) > 0
 	d.result = &Report{Uninstalled: true, Left: d.left.Objects, Stranded: d.left.Stranded, StateLost: lost}
 	d.purgeCA = policy == v1alpha1.DeletionPolicyPurge && !lost
-	return p.deleteState(ctx)
+	return u.deleteState(ctx)
 }
 
-func (p *pass) deleteState(ctx context.Context) (Report, error) {
-	d := &p.session.departure
+func (u uninstaller) deleteState(ctx context.Context) (Report, error) {
+	d := u.departure
 	if d.purgeCA {
-		if err := p.engine.Store.DeleteCASecret(ctx, p.goal.Name); err != nil {
+		if err := u.store.DeleteCASecret(ctx, u.Goal.Name); err != nil {
 			return Report{}, err
 		}
 	}
-	return *d.result, p.engine.Store.Delete(ctx, p.goal.Name)
+	return *d.result, u.store.Delete(ctx, u.Goal.Name)
 }
 
-func (p *pass) removeAll(ctx context.Context) (teardown.Remains, error) {
-	d := &p.session.departure
-	if p.goal.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan {
+func (u uninstaller) removeAll(ctx context.Context) (teardown.Remains, error) {
+	d := u.departure
+	if u.Goal.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan {
 		return teardown.Remains{}, nil
 	}
-	if len(p.peers.Dependents) > 0 {
-		waiting := "waits for the bundles that depend on it to go: " + fault.Few(p.peers.Dependents, 5, ", ")
+	if len(u.dependents) > 0 {
+		waiting := "waits for the bundles that depend on it to go: " + fault.Few(u.dependents, 5, ", ")
 		return teardown.Remains{Waiting: []string{waiting}}, nil
 	}
 	if !d.begun {
-		d.begun, p.session.move.changed = true, p.clock.Now
+		d.begun, u.mover.changed = true, u.Clock.Now
 	}
-	if waiting := p.awaitTakers(false); waiting != nil {
+	if waiting := u.mover.awaitTakers(false); waiting != nil {
 		return teardown.Remains{Waiting: waiting}, nil
 	}
-	if err := p.handOver(ctx); err != nil {
+	if err := u.mover.handOver(ctx); err != nil {
 		return teardown.Remains{}, err
 	}
-	if p.builder.Requested(p.goal) {
-		p.executor.Retry(true)
-		p.builder.Served = p.goal.Annotations[v1alpha1.ReconcileAnnotation]
+	if u.builder.Requested(u.Goal) {
+		u.Retry(true)
+		u.builder.Served = u.Goal.Annotations[v1alpha1.ReconcileAnnotation]
 	}
-	p.executor.Follow(p.builder.References())
-	left, err := teardown.New(ctx, p.executor, p.engine.Store.Namespace()).Uninstall(ctx, &d.left)
+	execute.Follow(u.Scope, u.builder.References())
+	left, err := teardown.New(ctx, u.Scope, u.store.Namespace()).Uninstall(ctx, &d.left)
 	if left.Any() || err != nil {
 		return left, err
 	}
-	return left, p.session.keeper.Release(ctx, p.revisions.Record, nil)
+	return left, u.keeper.Release(ctx, u.Revisions.Record, nil)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/engine/teardown"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fault/redact"
 )
 
 const (
@@ -40,103 +41,103 @@ func progressing(message string) Verdict {
 	return Verdict{Reconciling: true, Reason: v1alpha1.ReasonProgressing, Message: message}
 }
 
-func (p *pass) verdict(situation revision.Situation, found progress) Verdict {
-	switch state := situation.State; {
-	case p.executor.Found.Unsynced:
+func (r reporter) verdict() Verdict {
+	switch state := r.situation.State; {
+	case r.findings.Unsynced:
 		return Verdict{}
 	case state == revision.Suspended:
-		return p.suspendedVerdict(found)
+		return r.suspendedVerdict()
 	case state == revision.WaitingForDependency:
-		return VerdictOf(situation.Unmet)
-	case p.awaitsBuild():
+		return VerdictOf(r.situation.Unmet)
+	case r.awaitsBuild():
 		return Verdict{}
 	case state == revision.AwaitingApproval:
-		return p.approvalVerdict(situation, found)
+		return r.approvalVerdict()
 	case state != revision.Building:
-		return p.rolloutVerdict(found)
-	case situation.Obstacle == nil:
+		return r.rolloutVerdict()
+	case r.situation.Obstacle == nil:
 		return progressing("fetching and rendering the components")
-	case p.awaitsHandover():
-		return progressing("waits for a handover from PlatformBundle " + fault.Few(p.session.move.holders, 3, ", "))
+	case r.mover.awaitsHandover():
+		return progressing("waits for a handover from PlatformBundle " + fault.Few(r.mover.holders, 3, ", "))
 	}
-	return VerdictOf(situation.Obstacle)
+	return VerdictOf(r.situation.Obstacle)
 }
 
 // awaitsBuild reports whether the status is better left as it is until a build has ended.
-func (p *pass) awaitsBuild() bool {
-	builder, status := p.builder, &p.goal.Status
-	if builder.Last == nil && status.ObservedGeneration == p.goal.Generation && status.Conditions != nil {
+func (r reporter) awaitsBuild() bool {
+	builder, status := r.builder, &r.Goal.Status
+	if builder.Last == nil && status.ObservedGeneration == r.Goal.Generation && status.Conditions != nil {
 		return true // After a restart it may hold a fault or a warning that only the first build can confirm.
 	}
-	return builder.Running != nil && !builder.HasBuilt(p.goal) && !p.revisions.RolledBack(p.goal) &&
-		p.clock.Before(builder.Running.Began.Add(buildGrace))
+	return builder.Running != nil && !builder.HasBuilt(r.Goal) && !r.Revisions.RolledBack(r.Goal) &&
+		r.Clock.Before(builder.Running.Began.Add(buildGrace))
 }
 
-func (p *pass) steadied(verdict Verdict) Verdict {
-	s, shownReady := p.session, meta.IsStatusConditionTrue(p.goal.Status.Conditions, v1alpha1.ConditionReady)
+func (r reporter) steadied(verdict Verdict) Verdict {
+	shownReady := meta.IsStatusConditionTrue(r.Goal.Status.Conditions, v1alpha1.ConditionReady)
 	if verdict.Reason != v1alpha1.ReasonDegraded || !shownReady {
-		s.degradedSince = time.Time{}
+		*r.degradedSince = time.Time{}
 		return verdict
 	}
-	s.degradedSince = cmp.Or(s.degradedSince, p.clock.Now)
-	if p.clock.Before(s.degradedSince.Add(degradedGrace)) {
+	*r.degradedSince = cmp.Or(*r.degradedSince, r.Clock.Now)
+	if r.Clock.Before(r.degradedSince.Add(degradedGrace)) {
 		return Verdict{}
 	}
 	return verdict
 }
 
 // suspendedVerdict stays Ready only while that is still true of the spec.
-func (p *pass) suspendedVerdict(found progress) Verdict {
+func (r reporter) suspendedVerdict() Verdict {
 	verdict := Verdict{
 		Reason:  v1alpha1.ReasonSuspended,
 		Message: "the bundle is suspended, and its spec is not rolled out: set spec.suspend to false to go on",
 	}
-	if p.revisions.Complete && p.revisions.Spec == p.goal.Digest {
-		actual := p.rolloutVerdict(found)
+	if r.Revisions.Complete && r.Revisions.Spec == r.Goal.Digest {
+		actual := r.rolloutVerdict()
 		verdict.Ready, verdict.Message = actual.Ready, "the bundle is suspended; "+actual.Message
 	}
 	return verdict
 }
 
-func (p *pass) approvalVerdict(situation revision.Situation, found progress) Verdict {
-	if running := p.builder.Running; running != nil && running.OfApproved {
+func (r reporter) approvalVerdict() Verdict {
+	if running := r.builder.Running; running != nil && running.OfApproved {
 		return progressing("checking the approved plan")
 	}
-	held := p.revisions.Preview.Status
+	held := r.Revisions.Preview.Status
 	message := fmt.Sprintf("a plan waits for approval (%s): review it with `kubectl bundle plan %[2]s`, "+
-		"then run `kubectl bundle approve %[2]s %s`", held.Summary, p.goal.Name, held.Digest)
-	why := p.revisions.WhyHeld(p.goal, p.revisions.Pending)
-	if why != "" && p.goal.Spec.Approval != v1alpha1.ApprovalManual {
+		"then run `kubectl bundle approve %[2]s %s`", held.Summary, r.Goal.Name, held.Digest)
+	why := r.Revisions.WhyHeld(r.Goal, r.Revisions.Pending)
+	if why != "" && r.Goal.Spec.Approval != v1alpha1.ApprovalManual {
 		message += ". It waits as " + why + ": restore the source if that is not meant"
 	}
-	if p.revisions.Plan != nil && !situation.Interrupted {
-		if running := p.rolloutVerdict(found); !running.Ready {
+	if r.Revisions.Plan != nil && !r.situation.Interrupted {
+		if running := r.rolloutVerdict(); !running.Ready {
 			message += ". Meanwhile, " + running.Message
 		}
 	}
 	return Verdict{Reason: v1alpha1.ReasonAwaitingApproval, Message: message}
 }
 
-func (p *pass) rolloutVerdict(found progress) Verdict {
-	round, state := p.executor.Certs, p.revisions.Progress(p.goal)
+func (r reporter) rolloutVerdict() Verdict {
+	round, state := r.certs, r.Revisions.Progress(r.Goal)
 	failure := round.Fault
-	for _, phase := range found.phases {
+	for _, phase := range r.found.phases {
 		failure = cmp.Or(failure, phase.Failure)
 	}
-	unready := found.unreadyPhase()
+	unready := r.found.unreadyPhase()
 	switch {
 	case failure != nil:
 		return VerdictOf(failure)
 	case state == revision.RolledBack:
 		return VerdictOf(fault.Blockedf(v1alpha1.ReasonRolledBack,
 			"%s. It is not tried again until the spec or a source changes, or a reconcile is requested",
-			p.revisions.Rollback.Message))
-	case found.migrations.Failure != nil:
-		return VerdictOf(found.migrations.Failure)
-	case len(found.migrations.Waiting) > 0 && found.pruning.Failure == nil:
-		return progressing("migrating: " + fault.Few(found.migrations.Waiting, 3, "; "))
-	case found.pruning.Any():
-		return p.awaitRemoval(v1alpha1.ReasonProgressing, "pruning: ", found.pruning)
+			r.Revisions.Rollback.Message))
+	case r.found.migrations.Failure != nil:
+		return VerdictOf(r.found.migrations.Failure)
+	case len(r.found.migrations.Waiting) > 0 && r.found.pruning.Failure == nil:
+		return progressing("migrating: " + fault.Few(r.found.migrations.Waiting, 3, "; "))
+	case r.found.pruning.Any():
+		return awaitRemoval(v1alpha1.ReasonProgressing, "pruning: ", r.found.pruning, r.Secrets())
 	case unready != nil:
 		verdict := progressing(fmt.Sprintf("phase %s, %s", unready.Status.Name, unready.Status.WaitingFor))
 		if unready.Deadlock {
@@ -146,23 +147,23 @@ func (p *pass) rolloutVerdict(found progress) Verdict {
 		}
 		return verdict
 	case len(round.Waiting) > 0:
-		return progressing("injecting the CA: " + p.session.secrets().Text(fault.Few(round.Waiting, 3, "; ")))
+		return progressing("injecting the CA: " + r.Secrets().Text(fault.Few(round.Waiting, 3, "; ")))
 	case state != revision.Ready:
 		return progressing("checking the sources before pruning")
 	}
-	objects := fmt.Sprintf("%d objects", len(p.revisions.Plan.Steps))
-	if len(p.revisions.Plan.Steps) == 1 {
+	objects := fmt.Sprintf("%d objects", len(r.Revisions.Plan.Steps))
+	if len(r.Revisions.Plan.Steps) == 1 {
 		objects = "1 object"
 	}
-	message := fmt.Sprintf("revision %d is ready: %s", p.revisions.History[0].Revision, objects)
+	message := fmt.Sprintf("revision %d is ready: %s", r.Revisions.History[0].Revision, objects)
 	return Verdict{Ready: true, Reason: v1alpha1.ReasonSucceeded, Message: message}
 }
 
-func (p *pass) awaitRemoval(reason v1alpha1.Reason, prefix string, left teardown.Remains) Verdict {
+func awaitRemoval(reason v1alpha1.Reason, prefix string, left teardown.Remains, secrets *redact.Set) Verdict {
 	if left.Failure != nil {
 		return VerdictOf(left.Failure)
 	}
-	waiting := p.session.secrets().Text(fault.Few(left.Waiting, 3, "; "))
+	waiting := secrets.Text(fault.Few(left.Waiting, 3, "; "))
 	return Verdict{Reconciling: true, Reason: reason, Message: prefix + waiting}
 }
 

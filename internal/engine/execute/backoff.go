@@ -23,48 +23,48 @@ func (w *write) circumstances() string {
 }
 
 // backOff remembers a refusal, so that the passes that other objects cause do not repeat the write.
-func (x *Executor) backOff(w *write, class fault.Class, o decide.Outcome) decide.Outcome {
+func (w *write) backOff(clock *Clock, class fault.Class, o decide.Outcome) decide.Outcome {
 	m := w.memo
 	m.failures++
 	m.circumstances, m.outcome = w.circumstances(), o
 	m.retryAt = time.Now().Add(decide.Backoff(class, m.failures, 2*time.Second))
-	x.Clock.WakeAt(m.retryAt)
+	clock.WakeAt(m.retryAt)
 	return o
 }
 
 // inBackoff holds back a write that was refused a moment ago, or that keeps being undone.
-func (x *Executor) inBackoff(w *write) *decide.Outcome {
+func (w *write) inBackoff(clock *Clock) *decide.Outcome {
 	m := w.memo
 	if m.failures > 0 && m.circumstances != w.circumstances() {
 		m.failures = 0
 	}
-	if m.failures > 0 && x.Clock.Before(m.retryAt) {
+	if m.failures > 0 && clock.Before(m.retryAt) {
 		return new(m.outcome)
 	}
 	if !w.Repairs() || w.Renews() || m.repairs == nil || m.repairs.Tokens() >= 1 {
 		return nil
 	}
-	x.Clock.WakeIn(time.Duration((1 - m.repairs.Tokens()) * float64(repairEvery)))
+	clock.WakeIn(time.Duration((1 - m.repairs.Tokens()) * float64(repairEvery)))
 	return new(decide.Waits("keeps being changed by someone else, so repairs are slowed: " +
 		"stop that writer, or drop the field from the bundle"))
 }
 
 // Retry ends every backoff, after a change of spec or on request. Only a request runs a failed Job or hook again.
-func (x *Executor) Retry(requested bool) {
-	for _, m := range x.Memory.objects {
+func (s *Scope) Retry(requested bool) {
+	for _, m := range s.Memory.objects {
 		m.retryAt, m.migrateAt, m.repairs = time.Time{}, time.Time{}, nil
 		if requested {
 			m.conflicts = nil
 		}
 	}
-	clear(x.Memory.hookBackoffs)
+	clear(s.Memory.hookBackoffs)
 	if !requested {
 		return
 	}
-	for _, run := range x.Revisions.Runs {
+	for _, run := range s.Revisions.Runs {
 		run.Retry()
 	}
-	for _, entry := range x.Revisions.Inventory {
+	for _, entry := range s.Revisions.Inventory {
 		if entry.Ended == health.JobFailed || entry.Ended == health.JobUnseen {
 			entry.LastApplied, entry.Ended = apply.LastApplied{UID: entry.UID}, ""
 		}

@@ -15,14 +15,14 @@ import (
 )
 
 // claim sends a patch from helmrelease.Claim, if there is one.
-func (x *Executor) claim(ctx context.Context, w *write, patch []byte) error {
+func (s sender) claim(ctx context.Context, w *write, patch []byte) error {
 	if patch == nil {
 		return nil
 	}
 	w.Pinned = true
-	fields, err := x.Cluster.Patch(ctx, w.Ref, types.JSONPatchType, patch)
+	fields, err := s.Cluster.Patch(ctx, w.Ref, types.JSONPatchType, patch)
 	if err == nil {
-		w.Live = x.Cluster.Seen(w.Ref, fields)
+		w.Live = s.Cluster.Seen(w.Ref, fields)
 	}
 	return err
 }
@@ -52,12 +52,12 @@ func (w *write) omit(parts []drift.Part) {
 }
 
 // sendPastClash answers a refusal. If others' fields are its cause, it sends the write again in their place.
-func (x *Executor) sendPastClash(ctx context.Context, w *write, refusal error) (apply.Result, error) {
+func (s sender) sendPastClash(ctx context.Context, w *write, refusal error) (apply.Result, error) {
 	if apply.DeniedByAdmission(refusal) && w.Recorded.Intact(w.Request) {
 		// With no drift, that a policy dislikes another's field is no reason to remove it.
 		return apply.Result{}, refusal
 	}
-	actual, err := x.Cluster.Get(ctx, w.Ref)
+	actual, err := s.Cluster.Get(ctx, w.Ref)
 	if err != nil || actual == nil {
 		return apply.Result{}, cmp.Or(err, refusal)
 	}
@@ -65,20 +65,18 @@ func (x *Executor) sendPastClash(ctx context.Context, w *write, refusal error) (
 	if err != nil || !merge.HasAdditions() {
 		return apply.Result{}, cmp.Or(err, refusal)
 	}
-	found, err := apply.ResolveClash(ctx, x.Cluster, w.Request, actual, merge)
+	found, err := apply.ResolveClash(ctx, s.Cluster, w.Request, actual, merge)
 	if err != nil || len(found.Remove)+len(found.Omit) == 0 {
 		return apply.Result{}, cmp.Or(err, refusal)
 	}
 	w.omit(found.Omit)
-	if err := x.claim(ctx, w, helmrelease.Claim(actual, w.Manager(), drift.Trails(found.Remove))); err != nil {
+	if err := s.claim(ctx, w, helmrelease.Claim(actual, w.Manager(), drift.Trails(found.Remove))); err != nil {
 		return apply.Result{}, err
 	}
-	result, err := apply.Send(ctx, x.Cluster, w.Request)
+	result, err := apply.Send(ctx, s.Cluster, w.Request)
 	if err == nil && !w.Repairs() {
-		x.mu.Lock()
-		defer x.mu.Unlock()
 		for _, part := range found.Remove {
-			x.Found.Corrections = append(x.Found.Corrections, fmt.Sprintf(
+			w.corrections = append(w.corrections, fmt.Sprintf(
 				"%s: %s, which %s had set, clashes with the bundle and is removed",
 				w.Step.ID, part.Field, part.Manager))
 		}
@@ -88,7 +86,7 @@ func (x *Executor) sendPastClash(ctx context.Context, w *write, refusal error) (
 
 // previewClash returns the live object, with all that the write is to remove of others' made ours. It also reports
 // whether the server is known to accept the write.
-func (x *Executor) previewClash(ctx context.Context, w *write) (_ manifest.Fields, accepted bool, _ error) {
+func (s sender) previewClash(ctx context.Context, w *write) (_ manifest.Fields, accepted bool, _ error) {
 	if !w.mergeable() {
 		return w.actual, false, nil
 	}
@@ -104,7 +102,7 @@ func (x *Executor) previewClash(ctx context.Context, w *write) (_ manifest.Field
 	var found drift.Resolution
 	if merge.Doubtful || trails != nil {
 		// Without dry runs the diff lacks a few lines.
-		found, _ = apply.ResolveClash(ctx, x.Cluster, w.Request, w.adopted, merge)
+		found, _ = apply.ResolveClash(ctx, s.Cluster, w.Request, w.adopted, merge)
 		w.omit(found.Omit)
 	}
 	trails = append(trails, drift.Trails(found.Remove)...)

@@ -19,6 +19,7 @@ const schemaLag = 5 * time.Second
 
 // conclude records what came of a write.
 func (x *Executor) conclude(ctx context.Context, w *write) decide.Outcome {
+	x.Found.Corrections = append(x.Found.Corrections, w.corrections...)
 	switch {
 	case !w.sent:
 		x.Clock.WakeIn(0)
@@ -29,11 +30,11 @@ func (x *Executor) conclude(ctx context.Context, w *write) decide.Outcome {
 	case w.err != nil:
 		return x.concludeRefusal(w)
 	case w.action.Retry != nil:
-		return x.backOff(w, *w.action.Retry, w.action.Outcome)
+		return w.backOff(x.Clock, *w.action.Retry, w.action.Outcome)
 	case !w.pending():
 		return w.action.Outcome
 	case w.result.Live == nil:
-		return x.backOff(w, fault.Transient, decide.Waits("is being deleted, to be created again"))
+		return w.backOff(x.Clock, fault.Transient, decide.Waits("is being deleted, to be created again"))
 	}
 	log.FromContext(ctx).V(1).Info("Applied",
 		"object", w.Step.ID.String(), "action", w.action.Verb, "repair", w.Repairs())
@@ -69,7 +70,7 @@ func (x *Executor) count(w *write) {
 
 func (x *Executor) concludeRefusal(w *write) decide.Outcome {
 	if f, known := errors.AsType[*fault.Fault](w.err); known {
-		return x.backOff(w, f.Class, decide.Fails(f.Reason, f.Message))
+		return w.backOff(x.Clock, f.Class, decide.Fails(f.Reason, f.Message))
 	}
 	refusal := apply.Classify(w.err)
 	if crd := w.kind.CRD; crd != nil && refusal.Class == fault.Invalid {
@@ -79,5 +80,5 @@ func (x *Executor) concludeRefusal(w *write) decide.Outcome {
 		}
 	}
 	w.memo.inDoubt = w.memo.inDoubt || refusal.Class == fault.Transient && refusal.Webhook == "" && !w.Repairs()
-	return x.backOff(w, refusal.Class, x.refused(w, refusal))
+	return w.backOff(x.Clock, refusal.Class, x.webhooks.refused(w, refusal))
 }

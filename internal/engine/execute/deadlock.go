@@ -14,23 +14,23 @@ import (
 )
 
 // refused is the outcome of a write that the server did not take.
-func (x *Executor) refused(w *write, refusal apply.Refusal) decide.Outcome {
+func (g webhooks) refused(w *write, refusal apply.Refusal) decide.Outcome {
 	if refusal.Class != fault.Transient {
 		return decide.Fails(v1alpha1.ReasonObjectRejected, refusal.Detail)
 	}
 	if refusal.Webhook == "" {
 		return decide.Waits(refusal.Detail)
 	}
-	x.NoteUnanswered(refusal.Detail)
-	configurations := x.configurationsOf(refusal.Webhook)
-	if i := slices.IndexFunc(configurations, func(id manifest.ID) bool { return x.plan().Steps[id] == nil }); i >= 0 {
+	g.NoteUnanswered(refusal.Detail)
+	configurations := g.configurationsOf(refusal.Webhook)
+	if i := slices.IndexFunc(configurations, func(id manifest.ID) bool { return g.plan().Steps[id] == nil }); i >= 0 {
 		// To prune it now would open a guard that is meant to fail closed, perhaps over one slow answer.
 		return decide.Outcome{Weight: decide.Deadlock, Detail: fmt.Sprintf(
 			"is in a deadlock: webhook %s does not answer, and its %s has left the bundle but stays until the rollout "+
 				"is over. Delete it by hand, or set the live failurePolicy to Ignore",
 			refusal.Webhook, configurations[i])}
 	}
-	if !x.backendAwaits(w.Step, refusal.Detail) {
+	if !g.backendAwaits(w.Step, refusal.Detail) {
 		return decide.Waits(refusal.Detail)
 	}
 	remedy := "Set that webhook's failurePolicy to Ignore until it is up"
@@ -44,13 +44,13 @@ func (x *Executor) refused(w *write, refusal apply.Refusal) decide.Outcome {
 }
 
 // backendAwaits reports whether the backend of the webhook in a refusal cannot be updated before the refused step.
-func (x *Executor) backendAwaits(refused *order.Step, refusal string) bool {
+func (g webhooks) backendAwaits(refused *order.Step, refusal string) bool {
 	awaits := func(backend *order.Step) bool {
-		entry := x.entry(backend.ID)
+		entry := g.entry(backend.ID)
 		return backend.Awaits(refused) || backend.Phase > refused.Phase && entry != nil && entry.Hash != backend.Hash
 	}
-	for id := range x.plan().Steps {
-		if id.Is(manifest.Service) && callsService(refusal, id) && slices.ContainsFunc(x.plan().Behind(id), awaits) {
+	for id := range g.plan().Steps {
+		if id.Is(manifest.Service) && callsService(refusal, id) && slices.ContainsFunc(g.plan().Behind(id), awaits) {
 			return true
 		}
 	}
@@ -63,17 +63,17 @@ func callsService(refusal string, service manifest.ID) bool {
 }
 
 // configurationsOf returns the objects of the inventory that have a webhook of the given name, live or as rendered.
-func (x *Executor) configurationsOf(webhook string) []manifest.ID {
+func (s *Scope) configurationsOf(webhook string) []manifest.ID {
 	var found []manifest.ID
-	for id, entry := range x.Revisions.Inventory {
+	for id, entry := range s.Revisions.Inventory {
 		if id.Group != manifest.AdmissionGroup {
 			continue
 		}
 		var sites []manifest.Site
-		if actual := x.Cluster.Watched(entry.ID, entry.Version); actual != nil {
+		if actual := s.Cluster.Watched(entry.ID, entry.Version); actual != nil {
 			sites = actual.Sites
-		} else if x.plan() != nil && x.plan().Steps[id] != nil {
-			sites = x.plan().Steps[id].Sites
+		} else if s.plan() != nil && s.plan().Steps[id] != nil {
+			sites = s.plan().Steps[id].Sites
 		}
 		if hasWebhook(sites, webhook) {
 			found = append(found, id)

@@ -19,47 +19,54 @@ import (
 
 // NoteUnanswered records an outage for each of the bundle's webhooks that the given waits are for. It returns those
 // webhooks, and the configurations whose outage has lasted.
-func (x *Executor) NoteUnanswered(waits ...string) (webhooks []string, dead []manifest.ID) {
-	webhooks = unansweredIn(waits)
-	for _, webhook := range webhooks {
-		for _, id := range x.configurationsOf(webhook) {
-			m := x.Memory.of(id)
-			m.outage = m.outage.extended(webhook, x.Clock.Now, time.Now())
-			if m.outage.lasting(x.Clock.Now) {
+func (s *Scope) NoteUnanswered(waits ...string) (names []string, dead []manifest.ID) {
+	names = unansweredIn(waits)
+	for _, webhook := range names {
+		for _, id := range s.configurationsOf(webhook) {
+			m := s.Memory.of(id)
+			m.outage = m.outage.extended(webhook, s.Clock.Now, time.Now())
+			if m.outage.lasting(s.Clock.Now) {
 				dead = append(dead, id)
 			}
 		}
 	}
-	return webhooks, dead
+	return names, dead
+}
+
+// webhooks tells what the bundle's own webhooks mean for a write. It only reads what the pass has found.
+type webhooks struct {
+	*Scope
+	outcomes outcomes
+	found    *Findings
 }
 
 // outOfTurn reports whether a webhook configuration is applied whatever it would otherwise wait for.
-func (x *Executor) outOfTurn(step *order.Step) bool {
+func (g webhooks) outOfTurn(step *order.Step) bool {
 	if step.ID.Group != manifest.AdmissionGroup || step.Preview {
 		return false
 	}
-	entry, down := x.entry(step.ID), x.Memory.of(step.ID).outage
-	if !down.ongoing(x.Clock.Now) || entry == nil || entry.Hash == step.Hash || !x.MayRollOut() {
+	entry, down := g.entry(step.ID), g.Memory.of(step.ID).outage
+	if !down.ongoing(g.Clock.Now) || entry == nil || entry.Hash == step.Hash {
 		return false
 	}
-	actual := x.Cluster.Watched(entry.ID, entry.Version)
+	actual := g.Cluster.Watched(entry.ID, entry.Version)
 	openedByHand := !entry.Intact(apply.Request{Live: actual}) ||
 		actual.Trust[down.policyKey()].Value == string(admissionv1.Ignore)
-	return down.overtakes(x.Clock.Now, step.Object, openedByHand)
+	return down.overtakes(g.Clock.Now, step.Object, openedByHand)
 }
 
 // leftOpen holds back the repair of a configuration that someone has opened or deleted while its webhook is in the way.
 // It is put back when requests go through again and the backend is ready.
-func (x *Executor) leftOpen(w *write) *decide.Action {
+func (g webhooks) leftOpen(w *write) *decide.Action {
 	if len(w.Request.Object.Webhooks) == 0 || !mayOpen(w.Difference) {
 		return nil
 	}
 	m := w.memo
-	blocking := m.outage.ongoing(x.Clock.Now)
+	blocking := m.outage.ongoing(g.Clock.Now)
 	m.opened = m.opened || blocking
 	if blocking {
-		x.Clock.WakeAt(m.outage.last.Add(outageGap))
-	} else if !x.backendNeedsOpening(w, m.opened) {
+		g.Clock.WakeAt(m.outage.last.Add(outageGap))
+	} else if !g.backendNeedsOpening(w, m.opened) {
 		return nil
 	}
 	detail := w.Difference.String() + ", and is put back once its backend is ready and nothing waits for it to answer"
@@ -71,13 +78,13 @@ func (x *Executor) leftOpen(w *write) *decide.Action {
 
 // backendNeedsOpening reports whether a backend of a configuration is not ready, and may not become so if that is
 // closed. Refused Pods are seen by no request of ours.
-func (x *Executor) backendNeedsOpening(w *write, wasInTheWay bool) bool {
+func (g webhooks) backendNeedsOpening(w *write, wasInTheWay bool) bool {
 	for i := range w.Request.Object.Webhooks {
 		webhook := &w.Request.Object.Webhooks[i]
-		if slices.ContainsFunc(x.plan().Behind(webhook.Service), func(backend *order.Step) bool {
+		if slices.ContainsFunc(g.plan().Behind(webhook.Service), func(backend *order.Step) bool {
 			// A later phase may be waiting for this one.
-			unready := backend.Phase <= w.Step.Phase && !x.outcomes[backend].Ready
-			return unready && (wasInTheWay || x.Found.Unsynced || x.keepsDown(webhook, backend))
+			unready := backend.Phase <= w.Step.Phase && !g.outcomes[backend].Ready
+			return unready && (wasInTheWay || g.found.Unsynced || g.keepsDown(webhook, backend))
 		}) {
 			return true
 		}
@@ -86,9 +93,9 @@ func (x *Executor) backendNeedsOpening(w *write, wasInTheWay bool) bool {
 }
 
 // keepsDown reports whether a workload is unready, and cannot start Pods without the webhook's answer.
-func (x *Executor) keepsDown(webhook *manifest.Webhook, backend *order.Step) bool {
-	entry, namespace := x.entry(backend.ID), x.Cluster.Watches.Namespace(backend.ID.Namespace)
-	if backend.Pod == nil || entry == nil || namespace == nil || x.Cluster.Watched(entry.ID, entry.Version).Ready() {
+func (g webhooks) keepsDown(webhook *manifest.Webhook, backend *order.Step) bool {
+	entry, namespace := g.entry(backend.ID), g.Cluster.Watches.Namespace(backend.ID.Namespace)
+	if backend.Pod == nil || entry == nil || namespace == nil || g.Cluster.Watched(entry.ID, entry.Version).Ready() {
 		return false
 	}
 	creation := manifest.Creation{

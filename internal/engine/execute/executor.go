@@ -31,33 +31,56 @@ const (
 	RecheckEvery = 3 * time.Second
 )
 
-// Executor makes one pass's requests for one bundle.
-type Executor struct {
+// Scope is the bundle that a pass is about, and the means to act on it. Its fields are set once.
+type Scope struct {
 	Cluster   *kube.Cluster
 	Goal      revision.Goal
 	Revisions *revision.Revisions
 	Claims    *ownership.Claims
 	Memory    *Memory
 	Clock     *Clock
-	// Kinds is set by Follow, and Certs before any object is looked at.
-	Kinds *kube.Kinds
-	Certs *certs.Round
-	// Open and Built are as in decide.Policy. A certificate that cannot be issued may still close the rollout.
-	Open, Built bool
-	// DryRunsEnd, unless it is zero, is when a preview stops asking the server.
-	DryRunsEnd time.Time
 	// Save stores the record.
 	Save func(context.Context) error
 	// Secrets returns what must stay out of messages.
 	Secrets func() *redact.Set
+}
+
+// Executor takes the objects through one pass. It alone writes their outcomes: its parts get what they need of them.
+type Executor struct {
+	*Scope
+	Hooks    Hooks
+	Jobs     Jobs
+	Migrator Migrator
+	// Kinds, from Follow, and Certs are set before any object is looked at.
+	Kinds *kube.Kinds
+	Certs *certs.Round
+	// Open and Built are as in decide.Policy. A certificate that cannot be issued may still close the rollout.
+	Open, Built bool
 
 	Found Findings
 
+	sender   sender
+	webhooks webhooks
 	// mu guards Found, Clock and Memory while writes run concurrently.
 	mu       sync.Mutex
-	outcomes map[*order.Step]decide.Outcome
+	outcomes outcomes
 	// holds says, by component, which hook it waits for.
 	holds map[string]*hooks.Hold
+}
+
+type outcomes map[*order.Step]decide.Outcome
+
+// New makes no request.
+func New(s *Scope) *Executor {
+	x := &Executor{Scope: s, Hooks: Hooks{s}, Migrator: Migrator{s}}
+	x.Jobs, x.sender = Jobs{s, &x.Found}, sender{s, x.decide}
+	return x
+}
+
+// begin starts over for the given number of steps.
+func (x *Executor) begin(steps int) {
+	x.outcomes, x.holds = make(outcomes, steps), map[string]*hooks.Hold{}
+	x.webhooks = webhooks{x.Scope, x.outcomes, &x.Found}
 }
 
 // Findings is what a pass has to say besides its progress.
@@ -105,20 +128,20 @@ func (x *Executor) policy() decide.Policy {
 	}
 }
 
-func (x *Executor) plan() *order.Plan { return x.Revisions.Plan }
+func (s *Scope) plan() *order.Plan { return s.Revisions.Plan }
 
-func (x *Executor) entry(id manifest.ID) *store.Entry { return x.Revisions.Inventory[id] }
+func (s *Scope) entry(id manifest.ID) *store.Entry { return s.Revisions.Inventory[id] }
 
-func (x *Executor) note(text string) {
-	if !slices.Contains(x.Found.Notes, text) { // A spot check may have come first.
-		x.Found.Notes = append(x.Found.Notes, text)
+func (f *Findings) note(text string) {
+	if !slices.Contains(f.Notes, text) { // A spot check may have come first.
+		f.Notes = append(f.Notes, text)
 	}
 }
 
 // redact blanks the bundle's secrets out of a text about an object, and all values of that object if it is a Secret.
-func (x *Executor) redact(object *manifest.Object, text string) string {
-	return x.Secrets().Text(redact.Of(object.SecretValues()...).Text(text))
+func (s *Scope) redact(object *manifest.Object, text string) string {
+	return s.Secrets().Text(redact.Of(object.SecretValues()...).Text(text))
 }
 
 // quote returns an error's text, fit for the status.
-func (x *Executor) quote(err error) string { return x.Secrets().Text(fault.Steady(err.Error())) }
+func (s *Scope) quote(err error) string { return s.Secrets().Text(fault.Steady(err.Error())) }

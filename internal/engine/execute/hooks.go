@@ -22,27 +22,30 @@ type hookBackoff struct {
 	until time.Time
 }
 
+// Hooks runs the hooks of a bundle's components.
+type Hooks struct{ *Scope }
+
 // beginComponents comes before the first write of an open phase. It takes adopted releases away from Helm, and starts
 // a run for each component with hooks whose output has changed.
-func (x *Executor) beginComponents(ctx context.Context, phase *order.Phase) error {
+func (h Hooks) beginComponents(ctx context.Context, phase *order.Phase) error {
 	for _, c := range phase.Components {
-		if x.TakesOver(c) {
+		if h.TakesOver(c) {
 			namespace, name := c.HelmRelease()
-			if err := helmrelease.Retire(ctx, x.Cluster, namespace, name, x.Goal.Name); err != nil {
+			if err := helmrelease.Retire(ctx, h.Cluster, namespace, name, h.Goal.Name); err != nil {
 				return fmt.Errorf("retiring Helm release %s: %w", c.Release, err)
 			}
-			x.Revisions.Retired = append(x.Revisions.Retired, c.Release)
-			x.Revisions.Caution(helmrelease.RetiredNotice(namespace, name))
+			h.Revisions.Retired = append(h.Revisions.Retired, c.Release)
+			h.Revisions.Caution(helmrelease.RetiredNotice(namespace, name))
 		}
-		x.BeginRun(c)
+		h.BeginRun(c)
 	}
 	return nil
 }
 
 // BeginRun starts a run of a component's hooks, if its output has changed. It makes no request.
-func (x *Executor) BeginRun(c *release.Component) {
-	revisions := x.Revisions
-	output, last := x.plan().Outputs[c.Name], revisions.Runs[c.Name]
+func (h Hooks) BeginRun(c *release.Component) {
+	revisions := h.Revisions
+	output, last := h.plan().Outputs[c.Name], revisions.Runs[c.Name]
 	if last != nil && last.Output == output && last.Event != hooks.Delete || last == nil && len(c.Hooks) == 0 {
 		return
 	}
@@ -55,85 +58,85 @@ func (x *Executor) BeginRun(c *release.Component) {
 	case c.Revision > 1 || before.Release == c.Release:
 		event = hooks.Upgrade
 	}
-	x.startRun(c, event, output).SkipEmptyPre(c)
+	h.startRun(c, event, output).SkipEmptyPre(c)
 }
 
 // TakesOver reports whether a component's release has yet to be taken away from Helm.
-func (x *Executor) TakesOver(c *release.Component) bool {
-	return c.Takeover != "" && !slices.Contains(x.Revisions.Retired, c.Release)
+func (h Hooks) TakesOver(c *release.Component) bool {
+	return c.Takeover != "" && !slices.Contains(h.Revisions.Retired, c.Release)
 }
 
 // DeleteRun returns the run of a leaving component's delete hooks, which it starts if need be.
-func (x *Executor) DeleteRun(c *release.Component) *hooks.Run {
-	run := x.Revisions.Runs[c.Name]
+func (h Hooks) DeleteRun(c *release.Component) *hooks.Run {
+	run := h.Revisions.Runs[c.Name]
 	if run.Event == hooks.Delete {
 		return run
 	}
-	return x.startRun(c, hooks.Delete, run.Output)
+	return h.startRun(c, hooks.Delete, run.Output)
 }
 
-func (x *Executor) startRun(c *release.Component, event hooks.Event, output string) *hooks.Run {
-	seed := fmt.Sprint(x.Goal.UID, c.Name, x.Revisions.History[0].Revision)
-	x.Revisions.SetRun(c.Name, hooks.NewRun(event, output, seed))
-	delete(x.Memory.hookBackoffs, c.Name)
-	return x.Revisions.Runs[c.Name]
+func (h Hooks) startRun(c *release.Component, event hooks.Event, output string) *hooks.Run {
+	seed := fmt.Sprint(h.Goal.UID, c.Name, h.Revisions.History[0].Revision)
+	h.Revisions.SetRun(c.Name, hooks.NewRun(event, output, seed))
+	delete(h.Memory.hookBackoffs, c.Name)
+	return h.Revisions.Runs[c.Name]
 }
 
-// runPreHooks moves on the pre hooks of a phase.
-func (x *Executor) runPreHooks(ctx context.Context, phase *order.Phase) error {
+// runPre moves on the pre hooks of a phase, and enters in holds what each component waits for.
+func (h Hooks) runPre(ctx context.Context, phase *order.Phase, holds map[string]*hooks.Hold) error {
 	for _, c := range phase.Components {
-		run := x.Revisions.Runs[c.Name]
+		run := h.Revisions.Runs[c.Name]
 		if run == nil || run.Stage != hooks.Pre {
 			continue
 		}
-		switch hold, err := x.AdvanceRun(ctx, c, run); {
+		switch hold, err := h.AdvanceRun(ctx, c, run); {
 		case err != nil:
 			return err
 		case hold != nil:
-			x.holds[c.Name] = hold
+			holds[c.Name] = hold
 		default:
-			x.Clock.WakeIn(0) // For the CRDs among its templates, whose tier is over.
+			h.Clock.WakeIn(0) // For the CRDs among its templates, whose tier is over.
 		}
 	}
 	return nil
 }
 
 // AdvanceRun runs the hooks of a run's stage as far as they go. It returns nil when the stage is over.
-func (x *Executor) AdvanceRun(ctx context.Context, c *release.Component, run *hooks.Run) (*hooks.Hold, error) {
-	if backoff := x.Memory.hookBackoffs[c.Name]; x.Clock.Before(backoff.until) {
+func (h Hooks) AdvanceRun(ctx context.Context, c *release.Component, run *hooks.Run) (*hooks.Hold, error) {
+	if backoff := h.Memory.hookBackoffs[c.Name]; h.Clock.Before(backoff.until) {
 		return backoff.hold, nil
 	}
 	runner := hooks.Runner{
-		Cluster: x.Cluster, Bundle: x.Goal.Name, Component: c.Name, Holder: x.hookHolder, Redact: x.redact,
-		Save: x.Save,
+		Cluster: h.Cluster, Bundle: h.Goal.Name, Component: c.Name, Holder: h.hookHolder, Redact: h.redact,
+		Save: h.Save,
 	}
 	hold, err := runner.Advance(ctx, c, run)
 	if kube.Answered(err) {
 		// It holds up this component, and not the bundle's certificates or repairs.
-		hold, err = cmp.Or(hold, &hooks.Hold{Detail: "its hooks wait: " + x.quote(err)}), nil
+		hold, err = cmp.Or(hold, &hooks.Hold{Detail: "its hooks wait: " + h.quote(err)}), nil
 		hold.Pause = RecheckEvery
 	}
 	if hold != nil && hold.Pause > 0 {
-		x.NoteUnanswered(hold.Detail)
-		x.Memory.hookBackoffs[c.Name] = hookBackoff{hold: hold, until: time.Now().Add(hold.Pause)}
-		x.Clock.WakeIn(hold.Pause)
+		h.NoteUnanswered(hold.Detail)
+		h.Memory.hookBackoffs[c.Name] = hookBackoff{hold: hold, until: time.Now().Add(hold.Pause)}
+		h.Clock.WakeIn(hold.Pause)
 	}
 	return hold, err
 }
 
 // hookHolder returns the bundle whose object a hook is. A Job or Pod that this bundle has made a hook is none of its
 // objects any more: it runs only if it is created again.
-func (x *Executor) hookHolder(id manifest.ID) string {
-	holder := x.Claims.Holder(id)
-	if holder == x.Goal.Name && hooks.Runs(id) && x.plan() != nil && x.plan().Steps[id] == nil {
+func (h Hooks) hookHolder(id manifest.ID) string {
+	holder := h.Claims.Holder(id)
+	if holder == h.Goal.Name && hooks.Runs(id) && h.plan() != nil && h.plan().Steps[id] == nil {
 		return ""
 	}
 	return holder
 }
 
 // behindHooks holds a change back until its component's pre hooks are done. As in Helm, crds/ comes before them.
-func (x *Executor) behindHooks(w *write) *decide.Outcome {
-	run := x.Revisions.Runs[w.Step.Component]
+func (h Hooks) behindHooks(w *write) *decide.Outcome {
+	run := h.Revisions.Runs[w.Step.Component]
 	if run == nil || run.Stage != hooks.Pre || w.Repairs() ||
 		w.Step.ID.Is(manifest.Namespace) || w.Step.Origin.InCRDsDir() {
 		return nil
@@ -141,10 +144,10 @@ func (x *Executor) behindHooks(w *write) *decide.Outcome {
 	return new(decide.Follows("waits for its component's hooks"))
 }
 
-// hooksDone reports whether every run of a phase is over.
-func (x *Executor) hooksDone(phase *order.Phase) bool {
+// done reports whether every run of a phase is over.
+func (h Hooks) done(phase *order.Phase) bool {
 	return !slices.ContainsFunc(phase.Components, func(c *release.Component) bool {
-		run := x.Revisions.Runs[c.Name]
+		run := h.Revisions.Runs[c.Name]
 		return run != nil && run.Stage != hooks.Done
 	})
 }

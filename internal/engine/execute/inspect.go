@@ -15,37 +15,37 @@ import (
 )
 
 // inspect answers NeedLive: it reads the whole object, and decides again. It is safe for concurrent use.
-func (x *Executor) inspect(ctx context.Context, w *write) (err error) {
+func (s sender) inspect(ctx context.Context, w *write) (err error) {
 	if w.watched == "" {
 		w.watched = w.watchedState()
 	}
-	w.actual, err = x.Cluster.Get(ctx, w.Ref)
+	w.actual, err = s.Cluster.Get(ctx, w.Ref)
 	if err != nil {
 		return err
 	}
-	w.Live, w.Read, w.Difference, w.inheritance, w.claim = x.Cluster.Seen(w.Ref, w.actual), true, nil, nil, nil
+	w.Live, w.Read, w.Difference, w.inheritance, w.claim = s.Cluster.Seen(w.Ref, w.actual), true, nil, nil, nil
 	if w.Live == nil {
 		w.CreateOnly, w.Difference = true, &decide.Difference{Missing: true}
 	} else {
-		x.decide(w)
+		s.decide(w)
 		if !w.action.Writes() {
 			return nil
 		}
 		w.CreateOnly = false
-		if err := x.compareAsAdopted(ctx, w); err != nil {
+		if err := s.compareAsAdopted(ctx, w); err != nil {
 			return err
 		}
 	}
 	if w.Repairs() {
 		w.memo.difference, w.memo.watched = w.Difference, w.watched
 	}
-	x.decide(w)
+	s.decide(w)
 	return nil
 }
 
 // compareAsAdopted takes the old installer's fields for ours, as they will be, so that those which the bundle does not
 // declare are removed.
-func (x *Executor) compareAsAdopted(ctx context.Context, w *write) (err error) {
+func (s sender) compareAsAdopted(ctx context.Context, w *write) (err error) {
 	if w.Step.Policy.Adopt && !w.Step.ID.Is(manifest.Namespace) && !w.Live.Ours() && w.Live.UID != w.Recorded.UID {
 		w.inheritance = helmrelease.Inherit(w.actual, w.Request.Object.Fields())
 	}
@@ -53,11 +53,11 @@ func (x *Executor) compareAsAdopted(ctx context.Context, w *write) (err error) {
 	if err != nil {
 		return err
 	}
-	return x.compare(ctx, w, w.adopted)
+	return s.compare(ctx, w, w.adopted)
 }
 
 // compare finds what others have changed, and takes out of the write what is rightly theirs.
-func (x *Executor) compare(ctx context.Context, w *write, actual manifest.Fields) (err error) {
+func (s sender) compare(ctx context.Context, w *write, actual manifest.Fields) (err error) {
 	w.Form, err = w.Body()
 	if err != nil {
 		return err
@@ -65,10 +65,10 @@ func (x *Executor) compare(ctx context.Context, w *write, actual manifest.Fields
 	comparison := w.comparison()
 	comparison.Applied = w.Repairs() && w.SameOverlay()
 	comparison.Autoscaled = func() (autoscaled bool) {
-		autoscaled, err = x.autoscaled(ctx, w, actual)
+		autoscaled, err = s.autoscaled(ctx, w, actual)
 		return autoscaled
 	}
-	if last := x.lastApplied(w); last != nil {
+	if last := s.lastApplied(w); last != nil {
 		comparison.Last = last.Fields()
 	}
 	w.Difference = &decide.Difference{Changes: comparison.Compare(w.Form, actual)}
@@ -83,8 +83,8 @@ func (w *write) comparison() drift.Comparison {
 }
 
 // lastApplied returns the form in which the bundle last applied the live object, or nil if that is not in store.
-func (x *Executor) lastApplied(w *write) *manifest.Object {
-	for _, form := range []*manifest.Object{w.Request.Object, x.Revisions.PreviousObjects[w.Step.ID]} {
+func (s sender) lastApplied(w *write) *manifest.Object {
+	for _, form := range []*manifest.Object{w.Request.Object, s.Revisions.PreviousObjects[w.Step.ID]} {
 		if form != nil && form.Hash == w.Recorded.Hash && !w.Step.ID.Is(manifest.CRD) {
 			return form
 		}
@@ -95,12 +95,12 @@ func (x *Executor) lastApplied(w *write) *manifest.Object {
 var autoscalerKind = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
 
 // autoscaled reports whether an autoscaler, the bundle's or another's, targets the object.
-func (x *Executor) autoscaled(ctx context.Context, w *write, actual manifest.Fields) (bool, error) {
-	kind := x.Cluster.Kind(autoscalerKind)
+func (s sender) autoscaled(ctx context.Context, w *write, actual manifest.Fields) (bool, error) {
+	kind := s.Cluster.Kind(autoscalerKind)
 	if w.Step.Autoscaled || kind == nil || w.Ref.Namespace == "" {
 		return w.Step.Autoscaled, nil
 	}
-	autoscalers, err := x.Cluster.List(ctx, kind.Ref(kind.Served[0], manifest.ID{Namespace: w.Ref.Namespace}))
+	autoscalers, err := s.Cluster.List(ctx, kind.Ref(kind.Served[0], manifest.ID{Namespace: w.Ref.Namespace}))
 	if apierrors.IsForbidden(err) {
 		// A ServiceAccount that may not see autoscalers can still see their controller's trace.
 		return slices.ContainsFunc(manifest.Maps(actual, "metadata", "managedFields"), isScaling), nil

@@ -17,31 +17,37 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
+// Jobs keeps a Job that expires until its result is stored.
+type Jobs struct {
+	*Scope
+	found *Findings
+}
+
 // noteJobs remembers the Jobs that may have our finalizer, so that one which leaves the bundle is still released.
-func (x *Executor) noteJobs() {
-	for id := range x.Revisions.Inventory {
+func (s *Scope) noteJobs() {
+	for id := range s.Revisions.Inventory {
 		if id.Is(manifest.Job) {
-			x.Memory.jobs[id] = true
+			s.Memory.jobs[id] = true
 		}
 	}
-	for _, hook := range x.storedHooks() {
+	for _, hook := range s.storedHooks() {
 		if hook.Expires {
-			x.Memory.jobs[hook.ID] = true
+			s.Memory.jobs[hook.ID] = true
 		}
 	}
 }
 
-// ReleaseJobs takes our finalizer off the Jobs whose result is stored, or of no more use. The last call of an uninstall
+// Release takes our finalizer off the Jobs whose result is stored, or of no more use. The last call of an uninstall
 // releases all. A refusal is a warning, and is tried again.
-func (x *Executor) ReleaseJobs(ctx context.Context, all bool) error {
-	x.noteJobs()
-	for id := range x.Memory.jobs {
-		err := x.releaseJob(ctx, id, all)
+func (j Jobs) Release(ctx context.Context, all bool) error {
+	j.noteJobs()
+	for id := range j.Memory.jobs {
+		err := j.releaseJob(ctx, id, all)
 		switch {
-		case err == nil, apierrors.IsNotFound(err), x.Cluster.NamespaceGone(id):
+		case err == nil, apierrors.IsNotFound(err), j.Cluster.NamespaceGone(id):
 		case kube.Answered(err) && (!all || apierrors.IsForbidden(err)):
-			x.note(id.String() + " may keep the operator's finalizer: " + x.quote(err))
-			x.Clock.WakeIn(pollEvery)
+			j.found.note(id.String() + " may keep the operator's finalizer: " + j.quote(err))
+			j.Clock.WakeIn(pollEvery)
 		default:
 			return fmt.Errorf("removing the finalizer of %s: %w", id, err)
 		}
@@ -49,48 +55,48 @@ func (x *Executor) ReleaseJobs(ctx context.Context, all bool) error {
 	return nil
 }
 
-func (x *Executor) releaseJob(ctx context.Context, id manifest.ID, all bool) (err error) {
+func (j Jobs) releaseJob(ctx context.Context, id manifest.ID, all bool) (err error) {
 	ref := kube.Ref{Resource: batchv1.SchemeGroupVersion.WithResource("jobs"), Namespace: id.Namespace, Name: id.Name}
-	job, seen := x.Cluster.Watches.Get(ref.Target(), ref.Key())
+	job, seen := j.Cluster.Watches.Get(ref.Target(), ref.Key())
 	switch {
 	case seen == watch.Starting && !all:
 		return nil
 	case seen != watch.Current:
-		if job, err = x.Cluster.Read(ctx, ref); err != nil {
+		if job, err = j.Cluster.Read(ctx, ref); err != nil {
 			return err
 		}
 	}
-	if job == nil || !job.Held || job.Bundle != x.Goal.Name {
-		delete(x.Memory.jobs, id)
+	if job == nil || !job.Held || job.Bundle != j.Goal.Name {
+		delete(j.Memory.jobs, id)
 		return nil
 	}
-	if !all && x.awaitsResult(id, job) && x.Cluster.Watches.Namespace(id.Namespace).Ready() {
+	if !all && j.awaitsResult(id, job) && j.Cluster.Watches.Namespace(id.Namespace).Ready() {
 		return nil
 	}
-	if !all && !x.Goal.Deleted() { // An uninstall saves its hooks' progress, and nothing else.
-		if err := x.Save(ctx); err != nil {
+	if !all && !j.Goal.Deleted() { // An uninstall saves its hooks' progress, and nothing else.
+		if err := j.Save(ctx); err != nil {
 			return err
 		}
 	}
-	return apply.ReleaseJob(ctx, x.Cluster, ref, job.UID)
+	return apply.ReleaseJob(ctx, j.Cluster, ref, job.UID)
 }
 
 // awaitsResult reports whether a Job has to stay. If not, it enters in the record what came of the Job.
-func (x *Executor) awaitsResult(id manifest.ID, job *live.Object) bool {
+func (j Jobs) awaitsResult(id manifest.ID, job *live.Object) bool {
 	cutShort := job.Deleting && job.Ended == ""
 	if job.HookRun != "" {
-		run := x.runAwaiting(id, job)
+		run := j.runAwaiting(id, job)
 		if run != nil && cutShort {
 			run.Started = "" // It is created again.
 		}
 		return run != nil && !cutShort
 	}
-	switch entry := x.entry(id); {
-	case entry == nil, x.Goal.Deleted():
+	switch entry := j.entry(id); {
+	case entry == nil, j.Goal.Deleted():
 	case entry.UID != job.UID:
 		return !job.Deleting // Its apply is not recorded yet.
 	case cutShort:
-		x.Memory.of(id).verified = true // It is put back.
+		j.Memory.of(id).verified = true // It is put back.
 	case job.Ended == "":
 		return true
 	case entry.Ended != job.Ended:
@@ -100,10 +106,10 @@ func (x *Executor) awaitsResult(id manifest.ID, job *live.Object) bool {
 }
 
 // runAwaiting returns the run whose present hook a Job is, or nil.
-func (x *Executor) runAwaiting(id manifest.ID, job *live.Object) *hooks.Run {
-	components := x.Revisions.Previous.ByName()
-	maps.Copy(components, x.Revisions.Current.ByName())
-	for name, run := range x.Revisions.Runs {
+func (j Jobs) runAwaiting(id manifest.ID, job *live.Object) *hooks.Run {
+	components := j.Revisions.Previous.ByName()
+	maps.Copy(components, j.Revisions.Current.ByName())
+	for name, run := range j.Revisions.Runs {
 		if c := components[name]; c != nil && run.Awaits(c, id, job.HookRun) {
 			return run
 		}
@@ -112,16 +118,16 @@ func (x *Executor) runAwaiting(id manifest.ID, job *live.Object) *hooks.Run {
 }
 
 // noteEnding records how a Job with a TTL has ended, as it goes soon after.
-func (x *Executor) noteEnding(ctx context.Context, w *write) {
+func (j Jobs) noteEnding(ctx context.Context, w *write) {
 	if w.Request.Object.Expires && w.Recorded.Hash == w.Request.Object.Hash {
-		w.Recorded.Ended = x.ending(ctx, w)
+		w.Recorded.Ended = j.ending(ctx, w)
 	}
 }
 
-func (x *Executor) ending(ctx context.Context, w *write) health.Ending {
+func (j Jobs) ending(ctx context.Context, w *write) health.Ending {
 	last := w.Live
 	if last == nil {
-		last = x.Cluster.Watches.LastSeen(w.Ref.Target(), w.Recorded.UID)
+		last = j.Cluster.Watches.LastSeen(w.Ref.Target(), w.Recorded.UID)
 	}
 	switch {
 	case last != nil && last.UID == w.Recorded.UID:
@@ -130,7 +136,7 @@ func (x *Executor) ending(ctx context.Context, w *write) health.Ending {
 		return w.Recorded.Ended
 	}
 	// It has left the watch while no operator was running, but may only have lost its label.
-	if object, err := x.Cluster.Read(ctx, w.Ref); object != nil || err != nil {
+	if object, err := j.Cluster.Read(ctx, w.Ref); object != nil || err != nil {
 		return ""
 	}
 	return health.JobUnseen

@@ -107,15 +107,15 @@ func (m *memo) wrote(changed, repaired bool) {
 
 // Unsure reports whether an object may have been given a newer form than the one that its entry describes. A Job that
 // has ended and expires is rightly absent, and to doubt it would run it again.
-func (x *Executor) Unsure(entry *store.Entry, form *manifest.Object) bool {
-	m, actual := x.Memory.of(entry.ID), x.Cluster.Watched(entry.ID, entry.Version)
+func (s *Scope) Unsure(entry *store.Entry, form *manifest.Object) bool {
+	m, actual := s.Memory.of(entry.ID), s.Cluster.Watched(entry.ID, entry.Version)
 	switch {
-	case x.plan().Steps[entry.ID] == nil: // The rollout may have run it as a hook.
+	case s.plan().Steps[entry.ID] == nil: // The rollout may have run it as a hook.
 		return actual != nil && actual.HookRun != ""
 	case m.inDoubt || m.verified:
 		return m.inDoubt
 	case actual == nil:
 		return !form.Expires || entry.Ended == ""
 	}
-	return !entry.Intact(apply.Request{Bundle: x.Goal.Name, Guest: entry.Guest, Live: actual})
+	return !entry.Intact(apply.Request{Bundle: s.Goal.Name, Guest: entry.Guest, Live: actual})
 }

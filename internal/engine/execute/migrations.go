@@ -30,24 +30,27 @@ type Migrations struct {
 	Failure *fault.Fault
 }
 
+// Migrator moves the objects of a bundle's CRDs to their storage version.
+type Migrator struct{ *Scope }
+
 // Migrate retires old versions. That waits until every phase is ready, as a later one may bring the conversion webhook.
 // Whether there is work is read from the live CRD, so no crash can lose it.
-func (x *Executor) Migrate(ctx context.Context, open bool) Migrations {
+func (g Migrator) Migrate(ctx context.Context, open bool) Migrations {
 	var found Migrations
 	deadline := time.Now().Add(migrationBudget)
-	for _, phase := range x.plan().Phases {
+	for _, phase := range g.plan().Phases {
 		for _, step := range phase.Steps {
-			if !x.Unmigrated(step) {
+			if !g.Unmigrated(step) {
 				continue
 			}
-			entry, status := x.entry(step.ID), v1alpha1.MigrationStatus{CRD: step.ID.Name, Stage: stagePending}
+			entry, status := g.entry(step.ID), v1alpha1.MigrationStatus{CRD: step.ID.Name, Stage: stagePending}
 			if open {
-				outcome := x.advanceMigration(ctx, step, entry, time.Until(deadline))
+				outcome := g.advanceMigration(ctx, step, entry, time.Until(deadline))
 				found.Waiting = append(found.Waiting,
-					step.ID.String()+" "+cmp.Or(x.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
+					step.ID.String()+" "+cmp.Or(g.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
 				if len(outcome.Losses) > 0 && found.Failure == nil {
 					found.Failure = prepare.UnsafeChange(step.ID, outcome.Losses)
-					found.Failure.Message = x.plan().Place(step) + ": " + step.ID.String() + " " + found.Failure.Message
+					found.Failure.Message = g.plan().Place(step) + ": " + step.ID.String() + " " + found.Failure.Message
 				}
 			}
 			if m := entry.Migration; m != nil && m.Hash == step.Hash {
@@ -62,12 +65,12 @@ func (x *Executor) Migrate(ctx context.Context, open bool) Migrations {
 }
 
 // Unmigrated reports whether a step is a CRD that is in place and has not released an old version yet.
-func (x *Executor) Unmigrated(step *order.Step) bool {
-	entry := x.entry(step.ID)
+func (g Migrator) Unmigrated(step *order.Step) bool {
+	entry := g.entry(step.ID)
 	if step.Definition == nil || entry == nil || entry.Hash != step.Hash {
 		return false
 	}
-	crd := x.Cluster.Watches.NamedCRD(step.ID.Name)
+	crd := g.Cluster.Watches.NamedCRD(step.ID.Name)
 	if crd != nil && crd.UID == entry.UID && (entry.Interim || len(crd.Definition.Stored) > 1) {
 		return true
 	}
@@ -75,32 +78,32 @@ func (x *Executor) Unmigrated(step *order.Step) bool {
 	return false
 }
 
-func (x *Executor) advanceMigration(
+func (g Migrator) advanceMigration(
 	ctx context.Context, step *order.Step, entry *store.Entry, budget time.Duration,
 ) crdmigrate.Outcome {
-	m := x.Memory.of(step.ID)
+	m := g.Memory.of(step.ID)
 	if entry.Migration == nil || entry.Migration.Hash != step.Hash {
 		entry.Migration, m.migrateAt = &store.Migration{Hash: step.Hash}, time.Time{}
 		m.migration = crdmigrate.Outcome{Waiting: "waits for its turn"}
 	}
 	if budget <= 0 || time.Now().Before(m.migrateAt) {
-		x.Clock.WakeIn(time.Until(m.migrateAt))
+		g.Clock.WakeIn(time.Until(m.migrateAt))
 		return m.migration
 	}
-	accepted := slices.Contains(x.Goal.Spec.AcceptDataLoss, step.ID.Name)
-	progress, outcome, err := crdmigrate.Advance(ctx, x.Cluster,
+	accepted := slices.Contains(g.Goal.Spec.AcceptDataLoss, step.ID.Name)
+	progress, outcome, err := crdmigrate.Advance(ctx, g.Cluster,
 		step.Fields(), entry.Migration.Progress, accepted, budget)
 	if progress != entry.Migration.Progress {
 		entry.Migration.Progress = progress
-		x.Clock.WakeIn(0) // Once it has finished, the next pass applies the CRD as it is declared.
+		g.Clock.WakeIn(0) // Once it has finished, the next pass applies the CRD as it is declared.
 	}
 	if err != nil { // It holds up this CRD, and not the bundle's certificates or repairs.
-		outcome = crdmigrate.Outcome{Waiting: "cannot be migrated for now: " + x.quote(err), RetryAfter: RecheckEvery}
+		outcome = crdmigrate.Outcome{Waiting: "cannot be migrated for now: " + g.quote(err), RetryAfter: RecheckEvery}
 	} else if outcome.Finished {
 		outcome.RetryAfter = time.Second
 	}
-	x.NoteUnanswered(outcome.Waiting)
+	g.NoteUnanswered(outcome.Waiting)
 	m.migration, m.migrateAt = outcome, time.Now().Add(outcome.RetryAfter)
-	x.Clock.WakeAt(m.migrateAt)
+	g.Clock.WakeAt(m.migrateAt)
 	return outcome
 }

@@ -40,6 +40,8 @@ type write struct {
 	sent   bool
 	result apply.Result
 	err    error
+	// corrections announces the fields of others that it has removed.
+	corrections []string
 }
 
 // observe gathers what the watches know of a step. It returns no write, but the outcome, if that leaves nothing to
@@ -48,7 +50,7 @@ func (x *Executor) observe(ctx context.Context, step *order.Step, changing bool)
 	if x.usesAsItIs(step) {
 		return nil, x.awaitCRD(step), nil
 	}
-	entry, urgent := x.entry(step.ID), x.outOfTurn(step)
+	entry, urgent := x.entry(step.ID), x.webhooks.outOfTurn(step) && x.MayRollOut()
 	changing = changing || urgent
 	form := decide.Form(step, entry, x.Revisions.PreviousObjects[step.ID], changing)
 	if form == nil {
@@ -70,7 +72,7 @@ func (x *Executor) observe(ctx context.Context, step *order.Step, changing bool)
 	if held := x.layOver(ctx, w, changing); held != nil {
 		return nil, w.qualify(*held), nil
 	}
-	x.noteEnding(ctx, w)
+	x.Jobs.noteEnding(ctx, w)
 	x.recall(w)
 	return w, decide.Outcome{}, nil
 }
@@ -103,7 +105,7 @@ func (x *Executor) observeLive(ctx context.Context, w *write) (*decide.Outcome, 
 	}
 	form := w.Request.Object
 	if w.Live != nil && w.Live.Conversion != "" && form.Conversion == "" && !w.Live.OwnConversion {
-		x.note(form.ID.String() +
+		x.Found.note(form.ID.String() +
 			" keeps a conversion webhook that another manager has set, and that the bundle does not declare")
 	}
 	w.Interim, w.Guest = decide.Interim(form, w.Recorded, w.Live), decide.Guest(w.Bundle, w.Recorded, w.Live)
@@ -178,7 +180,7 @@ func (x *Executor) decide(w *write) {
 	w.FromCertManager = w.Live != nil && x.plan().TakesFromCertManager(w.Step.ID, w.Live.IssuedFor, x.Revisions.Holds)
 	w.action = decide.Next(&w.Object, x.policy())
 	if conflict != nil && (w.action.Writes() || w.action.Verb == decide.NeedLive) {
-		w.action = ptr.Deref(x.leftOpen(w), w.action)
+		w.action = ptr.Deref(x.webhooks.leftOpen(w), w.action)
 	}
 	if drift := w.action.Drift; drift != nil {
 		x.Found.Drifts = append(x.Found.Drifts, *drift)

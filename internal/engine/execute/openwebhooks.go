@@ -64,19 +64,19 @@ func (o openWebhook) wait(phaseTimeout time.Duration) (what string, limit time.D
 }
 
 // behindOpenWebhooks keeps a change from slipping past a webhook of the bundle that fails open.
-func (x *Executor) behindOpenWebhooks(w *write) (held *decide.Outcome) {
+func (g webhooks) behindOpenWebhooks(w *write) (held *decide.Outcome) {
 	if w.Repairs() {
 		return nil
 	}
 	for _, webhook := range w.Step.OpenWebhooks {
 		who := w.Step.ID.String() + " " + webhook.Name
-		what, limit := x.observeWebhook(w, webhook, who).wait(x.timeoutAt(w.Step))
+		what, limit := g.observeWebhook(w, webhook, who).wait(g.timeoutAt(w.Step))
 		switch {
 		case what == "":
-		case x.goesOn(boundedWait{who: who, what: what}, limit):
+		case g.goesOn(boundedWait{who: who, what: what}, limit):
 			held = cmp.Or(held, new(decide.Waits("waits at webhook "+webhook.Name+" for "+what)))
 		case what == forBackend:
-			x.Revisions.Caution("webhook " + webhook.Name + " fails open and its backend was not ready in time, " +
+			g.Revisions.Caution("webhook " + webhook.Name + " fails open and its backend was not ready in time, " +
 				"so objects were applied that it may not have seen")
 		}
 	}
@@ -85,21 +85,21 @@ func (x *Executor) behindOpenWebhooks(w *write) (held *decide.Outcome) {
 
 // observeWebhook takes it that a backend may need an object of its own component, which Helm would apply with it, and
 // a change to one that exists, which may be its fix.
-func (x *Executor) observeWebhook(w *write, webhook order.OpenWebhook, who string) openWebhook {
-	configuration, run := webhook.Configuration, x.Revisions.Runs[w.Step.Component]
-	_, waited := x.waitsBegun()[boundedWait{who: who, what: forBackend}]
+func (g webhooks) observeWebhook(w *write, webhook order.OpenWebhook, who string) openWebhook {
+	configuration, run := webhook.Configuration, g.Revisions.Runs[w.Step.Component]
+	_, waited := g.waitsBegun()[boundedWait{who: who, what: forBackend}]
 	o := openWebhook{
 		hasBackend: len(webhook.Backends) > 0, backendReady: true,
 		mayBeNeeded: w.Recorded.UID != "" || w.Recorded.Existed,
-		starting:    waited || x.Memory.of(configuration.ID).changed.After(x.Revisions.History[0].StartedAt.Time),
+		starting:    waited || g.Memory.of(configuration.ID).changed.After(g.Revisions.History[0].StartedAt.Time),
 		hookFollows: configuration.Component == w.Step.Component && run != nil && run.Stage == hooks.Objects,
 	}
 	for _, backend := range webhook.Backends {
-		o.backendReady = o.backendReady && x.outcomes[backend].Ready
+		o.backendReady = o.backendReady && g.outcomes[backend].Ready
 		o.mayBeNeeded = o.mayBeNeeded || backend.Component == w.Step.Component
 	}
-	if entry := x.entry(configuration.ID); entry != nil {
-		if actual := x.Cluster.Watched(entry.ID, entry.Version); actual != nil {
+	if entry := g.entry(configuration.ID); entry != nil {
+		if actual := g.Cluster.Watched(entry.ID, entry.Version); actual != nil {
 			o.closed = actual.Trust[webhook.Name+"/"+manifest.FailurePolicy].Value == string(admissionv1.Fail)
 			o.caBundle = actual.Trust[webhook.Name+"/"+manifest.CABundle]
 		}

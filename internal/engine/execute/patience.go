@@ -19,23 +19,23 @@ type boundedWaits struct {
 type boundedWait struct{ who, what string }
 
 // waitsBegun returns the waits of the present revision.
-func (x *Executor) waitsBegun() map[boundedWait]time.Time {
-	revision := x.Revisions.History[0].Revision
-	if x.Memory.waits.began == nil || x.Memory.waits.revision != revision {
-		x.Memory.waits = boundedWaits{revision: revision, began: map[boundedWait]time.Time{}}
+func (s *Scope) waitsBegun() map[boundedWait]time.Time {
+	revision := s.Revisions.History[0].Revision
+	if s.Memory.waits.began == nil || s.Memory.waits.revision != revision {
+		s.Memory.waits = boundedWaits{revision: revision, began: map[boundedWait]time.Time{}}
 	}
-	return x.Memory.waits.began
+	return s.Memory.waits.began
 }
 
 // goesOn begins a wait if need be, and reports whether it is still within its limit.
-func (x *Executor) goesOn(wait boundedWait, limit time.Duration) bool {
-	began, now := x.waitsBegun(), time.Now()
+func (s *Scope) goesOn(wait boundedWait, limit time.Duration) bool {
+	began, now := s.waitsBegun(), time.Now()
 	if began[wait].IsZero() {
 		began[wait] = now
 	}
-	return x.Clock.Before(began[wait].Add(limit))
+	return s.Clock.Before(began[wait].Add(limit))
 }
 
-func (x *Executor) timeoutAt(step *order.Step) time.Duration {
-	return x.Goal.Timeout(x.plan().Phases[step.Phase].Name)
+func (s *Scope) timeoutAt(step *order.Step) time.Duration {
+	return s.Goal.Timeout(s.plan().Phases[step.Phase].Name)
 }

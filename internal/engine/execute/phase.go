@@ -5,9 +5,7 @@ import (
 	"context"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/kube/hooks"
 	"github.com/platformbundle/operator/internal/model/order"
 )
 
@@ -24,7 +22,7 @@ type PhaseProgress struct {
 // RunPhases rolls out each phase whose turn has come, and keeps in place what the others have. It also reports
 // whether the rollout has passed them all.
 func (x *Executor) RunPhases(ctx context.Context) (phases []PhaseProgress, passed bool, err error) {
-	x.outcomes, x.holds = make(map[*order.Step]decide.Outcome, len(x.plan().Steps)), map[string]*hooks.Hold{}
+	x.begin(len(x.plan().Steps))
 	passed = x.MayRollOut()
 	for _, phase := range x.plan().Phases {
 		open := passed && !phase.Provisional()
@@ -41,7 +39,7 @@ func (x *Executor) RunPhases(ctx context.Context) (phases []PhaseProgress, passe
 // runTiers applies a phase's objects, with its hooks around them if it is open.
 func (x *Executor) runTiers(ctx context.Context, phase *order.Phase, open bool) error {
 	if open {
-		if err := x.beginComponents(ctx, phase); err != nil {
+		if err := x.Hooks.beginComponents(ctx, phase); err != nil {
 			return err
 		}
 	}
@@ -51,7 +49,7 @@ func (x *Executor) runTiers(ctx context.Context, phase *order.Phase, open bool) 
 			return nil
 		}
 		hooked = true
-		return x.runPreHooks(ctx, phase)
+		return x.Hooks.runPre(ctx, phase, x.holds)
 	}
 	for _, tier := range phase.Tiers() {
 		if tier[0].Tier > order.TierFoundation {
@@ -68,12 +66,12 @@ func (x *Executor) runTiers(ctx context.Context, phase *order.Phase, open bool) 
 	if err := runPreHooks(); err != nil || !open {
 		return err
 	}
-	return x.runPostHooks(ctx, phase)
+	return x.Hooks.runPost(ctx, phase, x.outcomes, x.holds)
 }
 
 func (x *Executor) concludePhase(phase *order.Phase, reached bool) PhaseProgress {
 	revisions := x.Revisions
-	ready := !phase.Provisional() && x.hooksDone(phase) && len(x.unreadyIn(phase)) == 0
+	ready := !phase.Provisional() && x.Hooks.done(phase) && len(x.unreadyIn(phase)) == 0
 	if reached && ready {
 		revisions.Settle(phase)
 	}

@@ -11,25 +11,28 @@ import (
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
-// runPostHooks moves on the post hooks of a phase. A component's start when its objects are ready or, as those may be
+// runPost moves on the post hooks of a phase. A component's start when its objects are ready or, as those may be
 // waiting for them, have been in place for a while.
-func (x *Executor) runPostHooks(ctx context.Context, phase *order.Phase) error {
+func (h Hooks) runPost(ctx context.Context, phase *order.Phase, found outcomes, holds map[string]*hooks.Hold) error {
 	for _, c := range phase.Components {
-		run := x.Revisions.Runs[c.Name]
+		run := h.Revisions.Runs[c.Name]
 		if run == nil || run.Stage != hooks.Objects && run.Stage != hooks.Post {
 			continue
 		}
-		unready, inPlace := x.standing(phase, c)
+		unready, inPlace := h.standing(phase, c, found)
 		if run.Stage == hooks.Objects {
 			mayStartEarly := inPlace && len(c.HooksAt(run.Event.At(hooks.Post))) > 0
 			wait := boundedWait{who: c.Name, what: run.ID}
-			if unready > 0 && (!mayStartEarly || x.goesOn(wait, patience(x.Goal.Timeout(phase.Name)))) {
+			if unready > 0 && (!mayStartEarly || h.goesOn(wait, patience(h.Goal.Timeout(phase.Name)))) {
 				continue
 			}
 			run.Stage, run.Unready = hooks.Post, unready
 		}
-		if err := x.advancePost(ctx, c, run, unready); err != nil {
+		hold, err := h.advancePost(ctx, c, run, unready)
+		if err != nil {
 			return err
+		} else if hold != nil {
+			holds[c.Name] = hold
 		}
 	}
 	return nil
@@ -37,11 +40,11 @@ func (x *Executor) runPostHooks(ctx context.Context, phase *order.Phase) error {
 
 // standing counts a component's objects that are not ready. They are in place if none has failed, and all are applied
 // but those behind its own webhook, which may not work before the hooks have run.
-func (x *Executor) standing(phase *order.Phase, c *release.Component) (unready int, inPlace bool) {
-	own := func(guard manifest.ID) bool { return x.plan().Steps[guard].Component == c.Name }
+func (h Hooks) standing(phase *order.Phase, c *release.Component, found outcomes) (unready int, inPlace bool) {
+	own := func(guard manifest.ID) bool { return h.plan().Steps[guard].Component == c.Name }
 	inPlace = true
 	for _, step := range phase.Steps {
-		if o := x.outcomes[step]; step.Component == c.Name && !o.Ready {
+		if o := found[step]; step.Component == c.Name && !o.Ready {
 			unready++
 			inPlace = inPlace && o.Weight != decide.Failure && (o.Applied || slices.ContainsFunc(step.Guards, own))
 		}
@@ -49,21 +52,23 @@ func (x *Executor) standing(phase *order.Phase, c *release.Component) (unready i
 	return unready, inPlace
 }
 
-func (x *Executor) advancePost(ctx context.Context, c *release.Component, run *hooks.Run, unready int) error {
+func (h Hooks) advancePost(
+	ctx context.Context, c *release.Component, run *hooks.Run, unready int,
+) (*hooks.Hold, error) {
 	if run.NoteProgress(unready) {
-		delete(x.Memory.hookBackoffs, c.Name)
+		delete(h.Memory.hookBackoffs, c.Name)
 	}
 	before := run.Next
-	hold, err := x.AdvanceRun(ctx, c, run)
+	hold, err := h.AdvanceRun(ctx, c, run)
 	if run.Next != before {
 		run.Unready = min(run.Unready, unready) // Another hook has started.
 	}
 	if hold == nil || err != nil {
-		return err
+		return nil, err
 	}
-	x.holds[c.Name] = run.Excuse(hold)
+	hold = run.Excuse(hold)
 	if run.Failure != "" && unready < run.Unready {
-		x.Clock.WakeIn(0)
+		h.Clock.WakeIn(0)
 	}
-	return nil
+	return hold, nil
 }

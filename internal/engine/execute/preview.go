@@ -3,6 +3,7 @@ package execute
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine/decide"
@@ -39,10 +40,17 @@ type Past struct {
 	Installed func(step *order.Step, actual manifest.Fields) manifest.Fields
 }
 
+// dryRunner stands in for the sender in a preview.
+type dryRunner struct {
+	sender
+	past Past
+	end  time.Time
+}
+
 // Preview observes and decides every step as if all before it were done. Its only requests are reads and dry runs, but
-// it changes the record, which must be a draft.
-func (x *Executor) Preview(ctx context.Context, past Past) ([]*Previewed, error) {
-	x.outcomes = map[*order.Step]decide.Outcome{}
+// it changes the record, which must be a draft. It makes no dry run after dryRunsEnd, unless that is zero.
+func (x *Executor) Preview(ctx context.Context, past Past, dryRunsEnd time.Time) ([]*Previewed, error) {
+	x.begin(len(x.plan().Steps))
 	var all, open []*Previewed
 	for _, phase := range x.plan().Phases {
 		for _, step := range phase.Steps {
@@ -64,11 +72,12 @@ func (x *Executor) Preview(ctx context.Context, past Past) ([]*Previewed, error)
 			all = append(all, p)
 		}
 	}
+	d := dryRunner{x.sender, past, dryRunsEnd}
 	kube.Concurrently(open, func(_ int, p *Previewed) {
 		if p.write == nil {
-			p.Err = x.previewLater(ctx, p, past)
+			p.Err = d.previewLater(ctx, p)
 		} else {
-			p.Err = x.previewWrite(ctx, p, past)
+			p.Err = d.previewWrite(ctx, p)
 		}
 		p.Restarts = decide.Restarts(p.Step, p.Change)
 	})
@@ -117,13 +126,13 @@ func (x *Executor) previewFromWatches(ctx context.Context, p *Previewed) (bool, 
 }
 
 // previewWrite decides as send does, with a dry run in place of the apply.
-func (x *Executor) previewWrite(ctx context.Context, p *Previewed, past Past) error {
+func (d dryRunner) previewWrite(ctx context.Context, p *Previewed) error {
 	w := p.write
 	if p.Paused {
-		return x.previewUnpaused(ctx, p, past)
+		return d.previewUnpaused(ctx, p)
 	}
 	w.action = decide.Action{Verb: decide.NeedLive} // A diff takes the whole object in any case.
-	err := x.resolve(ctx, w)
+	err := d.resolve(ctx, w)
 	if f, ok := errors.AsType[*fault.Fault](err); ok && f.Reason == v1alpha1.ReasonUnsafeCRDChange {
 		err = nil // The preflight reports that.
 	}
@@ -137,14 +146,14 @@ func (x *Executor) previewWrite(ctx context.Context, p *Previewed, past Past) er
 		return w.stalls()
 	}
 	p.Action, p.Why = w.action.Verb, w.action.Why
-	actual, accepted, err := x.previewClash(ctx, w)
+	actual, accepted, err := d.previewClash(ctx, w)
 	if err != nil {
 		return err
 	}
-	if err := p.diff(w, actual, past); err != nil || accepted || p.Action == decide.Recreate {
+	if err := p.diff(w, actual, d.past); err != nil || accepted || p.Action == decide.Recreate {
 		return err
 	}
-	return x.previewRecreation(ctx, p)
+	return d.previewRecreation(ctx, p)
 }
 
 // stalls returns the fault of an action that takes a person, or nil.
@@ -157,25 +166,25 @@ func (w *write) stalls() error {
 }
 
 // previewUnpaused shows what would be put back or changed if the object were not paused.
-func (x *Executor) previewUnpaused(ctx context.Context, p *Previewed, past Past) (err error) {
+func (d dryRunner) previewUnpaused(ctx context.Context, p *Previewed) (err error) {
 	w := p.write
-	w.actual, err = x.Cluster.Get(ctx, w.Ref)
+	w.actual, err = d.Cluster.Get(ctx, w.Ref)
 	if err != nil || w.actual == nil {
 		return err
 	}
-	if err := x.compare(ctx, w, w.actual); err != nil || w.Repairs() && !w.Difference.Any() {
+	if err := d.compare(ctx, w, w.actual); err != nil || w.Repairs() && !w.Difference.Any() {
 		return err
 	}
 	p.Action = decide.Update
-	return p.diff(w, w.actual, past)
+	return p.diff(w, w.actual, d.past)
 }
 
 // previewLater is for an object whose write would wait, as for its CRD to serve a new version.
-func (x *Executor) previewLater(ctx context.Context, p *Previewed, past Past) (err error) {
-	w := &write{Object: decide.Object{Step: p.Step, Recorded: x.entry(p.ID), Read: true}, memo: &memo{}}
-	w.Request = apply.Request{Bundle: x.Goal.Name, Object: p.Step.Object}
-	if kind := x.Cluster.Kind(p.ID.GroupKind()); kind != nil && len(kind.Served) > 0 {
-		w.actual, err = x.Cluster.Get(ctx, kind.Ref(kind.Nearest(p.Version), p.ID))
+func (d dryRunner) previewLater(ctx context.Context, p *Previewed) (err error) {
+	w := &write{Object: decide.Object{Step: p.Step, Recorded: d.entry(p.ID), Read: true}, memo: &memo{}}
+	w.Request = apply.Request{Bundle: d.Goal.Name, Object: p.Step.Object}
+	if kind := d.Cluster.Kind(p.ID.GroupKind()); kind != nil && len(kind.Served) > 0 {
+		w.actual, err = d.Cluster.Get(ctx, kind.Ref(kind.Nearest(p.Version), p.ID))
 	}
 	if w.actual != nil {
 		w.Live = live.Summarize(w.actual)
@@ -190,12 +199,12 @@ func (x *Executor) previewLater(ctx context.Context, p *Previewed, past Past) (e
 		return nil
 	}
 	w.Guest = decide.Guest(w.Bundle, w.Recorded, w.Live)
-	x.decide(w)
+	d.decide(w)
 	if !w.action.Writes() {
 		return w.stalls()
 	}
 	p.Action = w.action.Verb
-	return p.diff(w, w.actual, past)
+	return p.diff(w, w.actual, d.past)
 }
 
 // diff fills in both sides of a change.

@@ -66,23 +66,23 @@ func suspects(p *Previewed) (fields []string) {
 }
 
 // previewRecreation asks by a dry run, as only the server knows what cannot change.
-func (x *Executor) previewRecreation(ctx context.Context, p *Previewed) error {
+func (d dryRunner) previewRecreation(ctx context.Context, p *Previewed) error {
 	w, fields := p.write, suspects(p)
 	// The answer could cost the object its life, or is likely to stall the bundle.
 	matters := fields != nil || p.Step.Policy.Recreate && !order.Protected(p.ID)
 	if !matters && (manifest.BuiltIn(p.ID.Group) || !changesContent(p.Change)) {
 		return nil
 	}
-	if !x.DryRunsEnd.IsZero() {
+	if !d.end.IsZero() {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, x.DryRunsEnd)
+		ctx, cancel = context.WithDeadline(ctx, d.end)
 		defer cancel()
 	}
 	body, err := json.Marshal(p.After)
 	if err != nil {
 		return err
 	}
-	_, _, err = x.Cluster.Apply(ctx, w.Ref, kube.Applied{Body: body, Manager: w.Manager(), DryRun: true})
+	_, _, err = d.Cluster.Apply(ctx, w.Ref, kube.Applied{Body: body, Manager: w.Manager(), DryRun: true})
 	refused := apply.Immutable(err)
 	switch {
 	case refused != nil:
@@ -91,7 +91,7 @@ func (x *Executor) previewRecreation(ctx context.Context, p *Previewed) error {
 		return nil
 	case !apierrors.IsForbidden(err) && ctx.Err() == nil:
 		if refusal := apply.Classify(err); refusal.Class != fault.Transient {
-			p.Warning = "may be refused: in a dry run it " + x.redact(p.Step.Object, refusal.Detail)
+			p.Warning = "may be refused: in a dry run it " + d.redact(p.Step.Object, refusal.Detail)
 		}
 		return nil
 	case fields == nil:
@@ -101,14 +101,14 @@ func (x *Executor) previewRecreation(ctx context.Context, p *Previewed) error {
 		p.Warning = "is judged without the server, which denied a dry run"
 	}
 	w.Immutable = w.pinpoint(fields)
-	x.decide(w)
+	d.decide(w)
 	if w.action.Verb != decide.Recreate {
 		return w.stalls()
 	}
 	w.keepReplicas()
-	if err := apply.CheckRecreation(ctx, x.Cluster, w.Request); err != nil {
+	if err := apply.CheckRecreation(ctx, d.Cluster, w.Request); err != nil {
 		if refusal := apply.Classify(err); refusal.Class == fault.Invalid {
-			return fault.Invalidf(v1alpha1.ReasonObjectRejected, "%s", x.redact(p.Step.Object, refusal.Detail))
+			return fault.Invalidf(v1alpha1.ReasonObjectRejected, "%s", d.redact(p.Step.Object, refusal.Detail))
 		}
 	}
 	p.Action, p.Why = decide.Recreate, w.action.Why

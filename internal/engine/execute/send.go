@@ -17,14 +17,21 @@ import (
 // maxAttempts bounds the writes of one object in a pass, each from a fresh read.
 const maxAttempts = 4
 
+// sender makes the requests for one object, and leaves what came of them in its write.
+type sender struct {
+	*Scope
+	// decide sets a write's action anew.
+	decide func(*write)
+}
+
 // send carries out a write's action. It is safe for concurrent use.
-func (x *Executor) send(ctx context.Context, w *write) (err error) {
+func (s sender) send(ctx context.Context, w *write) (err error) {
 	for range maxAttempts {
-		err = x.attempt(ctx, w)
+		err = s.attempt(ctx, w)
 		switch {
 		case w.result.Found: // The watch may not have shown ours yet, and never shows what is to be adopted.
 			w.Live, w.Read, w.Difference, w.result = w.result.Live, true, nil, apply.Result{}
-			x.decide(w)
+			s.decide(w)
 			if !w.action.Writes() {
 				return nil
 			}
@@ -39,38 +46,38 @@ func (x *Executor) send(ctx context.Context, w *write) (err error) {
 	return err
 }
 
-func (x *Executor) attempt(ctx context.Context, w *write) error {
-	if err := x.resolve(ctx, w); err != nil || !w.action.Writes() {
+func (s sender) attempt(ctx context.Context, w *write) error {
+	if err := s.resolve(ctx, w); err != nil || !w.action.Writes() {
 		return err
 	}
 	if w.Rescoped { // It is created again once it has gone.
-		fields, err := x.Cluster.Delete(ctx, w.Ref, w.Live.UID, w.Live.ResourceVersion)
-		x.Cluster.Seen(w.Ref, fields)
+		fields, err := s.Cluster.Delete(ctx, w.Ref, w.Live.UID, w.Live.ResourceVersion)
+		s.Cluster.Seen(w.Ref, fields)
 		return err
 	}
-	if err := x.takeFields(ctx, w); err != nil {
+	if err := s.takeFields(ctx, w); err != nil {
 		return err
 	}
-	err := x.apply(ctx, w)
+	err := s.apply(ctx, w)
 	fields := apply.Immutable(err)
 	if fields == nil || w.Live == nil {
 		return err
 	}
 	w.Immutable = w.pinpoint(fields)
-	x.decide(w)
+	s.decide(w)
 	if w.action.Verb != decide.Recreate {
 		return nil
 	}
 	w.keepReplicas()
-	w.result, err = apply.Recreate(ctx, x.Cluster, w.Request)
+	w.result, err = apply.Recreate(ctx, s.Cluster, w.Request)
 	return err
 }
 
 // resolve makes the reads that a decision takes. A CRD is checked against its objects just before it is written: those
 // may have changed since the preflight, and putting back one that someone has upgraded by hand is a downgrade too.
-func (x *Executor) resolve(ctx context.Context, w *write) error {
+func (s sender) resolve(ctx context.Context, w *write) error {
 	if w.action.Verb == decide.NeedLive {
-		if err := x.inspect(ctx, w); err != nil {
+		if err := s.inspect(ctx, w); err != nil {
 			return err
 		}
 	}
@@ -78,41 +85,41 @@ func (x *Executor) resolve(ctx context.Context, w *write) error {
 	if !w.action.Writes() || !w.Step.ID.Is(manifest.CRD) || w.CreateOnly || asApplied {
 		return nil
 	}
-	found, err := prepare.NewCRDCheck(x.Cluster, x.Goal, x.Revisions).Assess(ctx, w.Request.Object)
+	found, err := prepare.NewCRDCheck(s.Cluster, s.Goal, s.Revisions).Assess(ctx, w.Request.Object)
 	if err == nil && found.Rescoped {
 		w.Rescoped = true
-		x.decide(w)
+		s.decide(w)
 	}
 	return err
 }
 
 // takeFields makes ours the fields of others that the write is to remove.
-func (x *Executor) takeFields(ctx context.Context, w *write) error {
+func (s sender) takeFields(ctx context.Context, w *write) error {
 	if w.inheritance != nil {
-		inherited, err := x.Cluster.Patch(ctx, w.Ref, types.JSONPatchType, w.inheritance)
+		inherited, err := s.Cluster.Patch(ctx, w.Ref, types.JSONPatchType, w.inheritance)
 		if err != nil {
 			return err
 		}
-		w.Live, w.Form = x.Cluster.Seen(w.Ref, inherited), nil
-		if err := x.compare(ctx, w, inherited); err != nil {
+		w.Live, w.Form = s.Cluster.Seen(w.Ref, inherited), nil
+		if err := s.compare(ctx, w, inherited); err != nil {
 			return err
 		}
 	}
-	return x.claim(ctx, w, w.claim)
+	return s.claim(ctx, w, w.claim)
 }
 
-func (x *Executor) apply(ctx context.Context, w *write) (err error) {
-	w.result, err = apply.Send(ctx, x.Cluster, w.Request)
+func (s sender) apply(ctx context.Context, w *write) (err error) {
+	w.result, err = apply.Send(ctx, s.Cluster, w.Request)
 	if apply.MayClash(err) && w.mergeable() {
-		w.result, err = x.sendPastClash(ctx, w, err)
+		w.result, err = s.sendPastClash(ctx, w, err)
 	}
 	if !crdmigrate.StaleManagedFields(err) || w.kind.CRD == nil {
 		return err
 	}
-	if err := crdmigrate.RepairManagedFields(ctx, x.Cluster, w.Ref, w.kind.Versions); err != nil {
+	if err := crdmigrate.RepairManagedFields(ctx, s.Cluster, w.Ref, w.kind.Versions); err != nil {
 		return err
 	}
-	w.result, err = apply.Send(ctx, x.Cluster, w.Request)
+	w.result, err = apply.Send(ctx, s.Cluster, w.Request)
 	return err
 }
 

@@ -8,11 +8,11 @@ import (
 )
 
 // usesAsItIs reports whether a step is a file of crds/ whose CRD is another's, if only since the last build.
-func (x *Executor) usesAsItIs(step *order.Step) bool {
+func (s *Scope) usesAsItIs(step *order.Step) bool {
 	if !step.Shareable || step.Shared {
 		return step.Shared
 	}
-	actual, entry := x.Cluster.Watches.NamedCRD(step.ID.Name), x.entry(step.ID)
+	actual, entry := s.Cluster.Watches.NamedCRD(step.ID.Name), s.entry(step.ID)
 	return actual != nil && entry != nil && !actual.Ours() && actual.UID != entry.UID &&
 		(entry.UID != "" || !decide.Adoptable(step))
 }
@@ -33,7 +33,7 @@ func (x *Executor) awaitCRD(step *order.Step) decide.Outcome {
 		if holder != "" {
 			owner = "PlatformBundle " + holder
 		}
-		x.note(step.ID.String() + " lacks fields or versions that component " + step.Component +
+		x.Found.note(step.ID.String() + " lacks fields or versions that component " + step.Component +
 			" has in crds/, and is left to " + owner + ": upgrade it there")
 	}
 	return decide.InPlace(actual.Health)

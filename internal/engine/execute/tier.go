@@ -19,7 +19,7 @@ const tierBudget = 3 * time.Second
 
 // Check is a pass over some steps alone. It reports whether they all end ready.
 func (x *Executor) Check(ctx context.Context, steps []*order.Step) (bool, error) {
-	x.outcomes = make(map[*order.Step]decide.Outcome, len(steps))
+	x.begin(len(steps))
 	_, err := x.runTier(ctx, steps, x.MayRollOut())
 	return !slices.ContainsFunc(steps, func(step *order.Step) bool { return !x.outcomes[step].Ready }), err
 }
@@ -42,7 +42,7 @@ func (x *Executor) runTier(ctx context.Context, steps []*order.Step, changing bo
 	kube.Concurrently(writes, func(_ int, w *write) {
 		w.sent = time.Now().Before(deadline)
 		if w.sent {
-			w.err = x.send(ctx, w)
+			w.err = x.sender.send(ctx, w)
 		}
 	})
 	finished := true
@@ -69,14 +69,17 @@ func (x *Executor) due(ctx context.Context, step *order.Step, changing bool) (*w
 	if !w.pending() {
 		return nil, w.qualify(w.action.Outcome), nil
 	}
-	gates := []func(*write) *decide.Outcome{x.behindHooks, x.behindNeeds, x.behindOpenWebhooks, x.inBackoff}
+	gates := []func(*write) *decide.Outcome{x.Hooks.behindHooks, x.behindNeeds, x.webhooks.behindOpenWebhooks}
 	if w.urgent {
-		gates = gates[len(gates)-1:]
+		gates = nil
 	}
 	for _, gate := range gates {
 		if held := gate(w); held != nil {
 			return nil, w.qualify(*held), nil
 		}
+	}
+	if held := w.inBackoff(x.Clock); held != nil {
+		return nil, w.qualify(*held), nil
 	}
 	return w, decide.Outcome{}, nil
 }

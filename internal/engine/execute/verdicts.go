@@ -24,7 +24,7 @@ func (x *Executor) completeVerdict(step *order.Step) {
 	}
 	x.outcomes[step] = o
 	if note := o.Health.Warning; note != "" {
-		x.note(step.ID.String() + " " + note)
+		x.Found.note(step.ID.String() + " " + note)
 	}
 	if m.warning != o.Health.Warning {
 		m.warning = o.Health.Warning

@@ -18,9 +18,10 @@ import (
 )
 
 // Follow tells the watches what concerns the bundle: its objects, and the ConfigMaps and Secrets that it references.
-func (x *Executor) Follow(references map[manifest.ID]string) {
+// It returns the kinds as they are from then on.
+func Follow(s *Scope, references map[manifest.ID]string) *kube.Kinds {
 	interest := watch.Interest{
-		Namespaces: map[string]bool{}, Kinds: map[schema.GroupKind]bool{}, Groups: x.awaitedGroups(),
+		Namespaces: map[string]bool{}, Kinds: map[schema.GroupKind]bool{}, Groups: s.awaitedGroups(),
 		Details: map[types.NamespacedName]bool{},
 	}
 	type use struct {
@@ -28,14 +29,14 @@ func (x *Executor) Follow(references map[manifest.ID]string) {
 		namespace string
 	}
 	used := map[use]bool{}
-	for id, version := range x.followed() {
+	for id, version := range s.followed() {
 		used[use{id.GroupKind().WithVersion(version), id.Namespace}] = true
 		interest.Kinds[id.GroupKind()], interest.Namespaces[id.Namespace] = true, true
 		if id.Is(manifest.Namespace) {
 			interest.Namespaces[id.Name] = true
 		}
 	}
-	for id, step := range x.steps() {
+	for id, step := range s.steps() {
 		if step.Readiness != nil {
 			interest.Details[types.NamespacedName{Namespace: id.Namespace, Name: id.Name}] = true
 		}
@@ -44,11 +45,11 @@ func (x *Executor) Follow(references map[manifest.ID]string) {
 		}
 	}
 	// Interest comes first: a CRD that changes after its kind was looked up must wake the bundle.
-	x.Cluster.Watches.Attend(x.Goal.Name, interest)
-	x.Kinds = kube.NewKinds(x.Cluster)
+	s.Cluster.Watches.Attend(s.Goal.Name, interest)
+	kinds := kube.NewKinds(s.Cluster)
 	targets := map[watch.Target]bool{}
 	for gvk := range used {
-		kind := x.Kinds.Get(gvk.GroupKind())
+		kind := kinds.Get(gvk.GroupKind())
 		if kind.Serves(gvk.Version) && (kind.CRD == nil || kind.CRD.Ready() || kind.CRD.Deleting) {
 			targets[kind.Ref(gvk.Version, manifest.ID{Namespace: gvk.namespace}).Target()] = true
 		}
@@ -59,41 +60,42 @@ func (x *Executor) Follow(references map[manifest.ID]string) {
 	for id := range references {
 		targets[kube.DataRef(id).Alone()] = true
 	}
-	for _, target := range certs.Targets(x.Goal.PlatformBundle, x.plan()) {
+	for _, target := range certs.Targets(s.Goal.PlatformBundle, s.plan()) {
 		targets[target] = true
 	}
-	x.Cluster.Watches.Follow(x.Goal.Name, targets)
+	s.Cluster.Watches.Follow(s.Goal.Name, targets)
+	return kinds
 }
 
-func (x *Executor) steps() map[manifest.ID]*order.Step {
-	if x.plan() == nil {
+func (s *Scope) steps() map[manifest.ID]*order.Step {
+	if s.plan() == nil {
 		return nil
 	}
-	return x.plan().Steps
+	return s.plan().Steps
 }
 
 // followed yields, with a version, every object that is watched. One may come more than once.
-func (x *Executor) followed() iter.Seq2[manifest.ID, string] {
-	x.noteJobs()
+func (s *Scope) followed() iter.Seq2[manifest.ID, string] {
+	s.noteJobs()
 	return func(yield func(manifest.ID, string) bool) {
 		more := true
-		for id, entry := range x.Revisions.Inventory {
+		for id, entry := range s.Revisions.Inventory {
 			more = more && yield(id, entry.Version)
 		}
-		for id, step := range x.steps() {
+		for id, step := range s.steps() {
 			more = more && yield(id, step.Version)
 		}
-		for _, hook := range x.storedHooks() {
+		for _, hook := range s.storedHooks() {
 			more = more && (!hooks.Runs(hook.ID) || yield(hook.ID, hook.Version))
 		}
-		for id := range x.Memory.jobs {
+		for id := range s.Memory.jobs {
 			more = more && yield(id, "v1")
 		}
 	}
 }
 
-func (x *Executor) storedHooks() (all []release.Hook) {
-	for _, stored := range []*release.Release{x.Revisions.Current, x.Revisions.Previous} {
+func (s *Scope) storedHooks() (all []release.Hook) {
+	for _, stored := range []*release.Release{s.Revisions.Current, s.Revisions.Previous} {
 		for _, component := range stored.Components() {
 			all = append(all, component.Hooks...)
 		}

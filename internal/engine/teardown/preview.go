@@ -14,7 +14,7 @@ import (
 
 // Preview returns what pruning would do, in order, and a fault for each object that cannot be read.
 func (t *Teardown) Preview(ctx context.Context) (changes []decide.Change, faults []*fault.Fault, _ error) {
-	stale, _ := t.revisions.Obsolete()
+	stale, _ := t.Revisions.Obsolete()
 	var mu sync.Mutex
 	actions, errs := map[*removal]decide.Action{}, map[*removal]error{}
 	removals, err := t.each(ctx, slices.Concat(order.Teardown(stale)...), func(ctx context.Context, r *removal) {

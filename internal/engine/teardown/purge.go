@@ -19,15 +19,15 @@ import (
 // finalise them. It returns what it waits for.
 func (t *Teardown) purgeInstances(ctx context.Context) ([]string, error) {
 	var waiting []string
-	for _, id := range slices.SortedFunc(slices.Values(t.revisions.IDs()), manifest.ID.Compare) {
-		if !id.Is(manifest.CRD) || t.revisions.Orphaned(t.revisions.Inventory[id]) {
+	for _, id := range slices.SortedFunc(slices.Values(t.Revisions.IDs()), manifest.ID.Compare) {
+		if !id.Is(manifest.CRD) || t.Revisions.Orphaned(t.Revisions.Inventory[id]) {
 			continue
 		}
-		crd, err := t.cluster.Read(ctx, kube.Ref{Resource: watch.CRDs.Resource, Name: id.Name})
+		crd, err := t.Cluster.Read(ctx, kube.Ref{Resource: watch.CRDs.Resource, Name: id.Name})
 		if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", id, err)
 		}
-		if crd == nil || crd.Keep || !crd.Ours() || crd.Bundle != t.goal.Name {
+		if crd == nil || crd.Keep || !crd.Ours() || crd.Bundle != t.Goal.Name {
 			continue
 		}
 		lingering, err := t.purgeKind(ctx, crd)
@@ -37,7 +37,7 @@ func (t *Teardown) purgeInstances(ctx context.Context) ([]string, error) {
 		waiting = append(waiting, lingering...)
 	}
 	if len(waiting) > 0 {
-		t.clock.WakeIn(time.Second) // They carry no label of ours, so no watch shows their end.
+		t.Clock.WakeIn(time.Second) // They carry no label of ours, so no watch shows their end.
 	}
 	return waiting, nil
 }
@@ -51,7 +51,7 @@ func (t *Teardown) purgeKind(ctx context.Context, crd *live.Object) ([]string, e
 	waiting := make([]string, len(instances))
 	kube.Concurrently(instances, func(i int, object *live.Object) {
 		id := manifest.NewID(kind.Kind, object.Key.Namespace, object.Key.Name)
-		if entry := t.revisions.Inventory[id]; entry != nil && entry.UID == object.UID {
+		if entry := t.Revisions.Inventory[id]; entry != nil && entry.UID == object.UID {
 			return // The bundle's own go in the order of their phases.
 		}
 		detail := t.purgeInstance(ctx, kind.Ref(kind.Served[0], id), object)
@@ -67,7 +67,7 @@ func (t *Teardown) purgeInstance(ctx context.Context, ref kube.Ref, object *live
 	if object.Deleting {
 		return object.Health.Detail
 	}
-	lingering, err := t.cluster.Delete(ctx, ref, object.UID, object.ResourceVersion)
+	lingering, err := t.Cluster.Delete(ctx, ref, object.UID, object.ResourceVersion)
 	switch {
 	case apierrors.IsConflict(err):
 		return "is being deleted"
@@ -82,12 +82,12 @@ func (t *Teardown) purgeInstance(ctx context.Context, ref kube.Ref, object *live
 // instances returns the objects of a CRD's kind or, if one of them must not be deleted, the reason to spare them all.
 func (t *Teardown) instances(ctx context.Context, crd *live.Object) (objects []*live.Object, why string, err error) {
 	kind := kube.Kind{Definition: *crd.Definition}
-	if winner := t.cluster.Watches.CRD(kind.Kind); winner != nil && winner.UID != crd.UID {
+	if winner := t.Cluster.Watches.CRD(kind.Kind); winner != nil && winner.UID != crd.UID {
 		return nil, "", nil
 	} else if len(kind.Served) == 0 {
 		return nil, "it serves no version, so its objects cannot be checked", nil
 	}
-	if other := t.claims.User(t.goal.Name, func(id manifest.ID) bool { return id.Is(kind.Kind) }); other != "" {
+	if other := t.Claims.User(t.Goal.Name, func(id manifest.ID) bool { return id.Is(kind.Kind) }); other != "" {
 		return nil, "PlatformBundle " + other + " has objects of it", nil
 	}
 	sharers, err := t.sharers()
@@ -99,7 +99,7 @@ func (t *Teardown) instances(ctx context.Context, crd *live.Object) (objects []*
 	if why := t.orphanAmong(func(id manifest.ID) bool { return id.Is(kind.Kind) }); why != "" {
 		return nil, why, nil
 	}
-	items, err := t.cluster.ListServed(ctx, kind.Ref(kind.Served[0], manifest.ID{}))
+	items, err := t.Cluster.ListServed(ctx, kind.Ref(kind.Served[0], manifest.ID{}))
 	for _, item := range items {
 		object := live.Summarize(item)
 		if object.Keep {
@@ -122,7 +122,7 @@ func (t *Teardown) sheltered(ctx context.Context, id manifest.ID, object *live.O
 	if id.Name == t.stateNamespace {
 		return "it holds the operator's state", nil
 	}
-	other := t.claims.User(t.goal.Name, func(held manifest.ID) bool { return held == id || held.Namespace == id.Name })
+	other := t.Claims.User(t.Goal.Name, func(held manifest.ID) bool { return held == id || held.Namespace == id.Name })
 	if other != "" {
 		return "PlatformBundle " + other + " uses it", nil
 	}
@@ -133,8 +133,8 @@ func (t *Teardown) sheltered(ctx context.Context, id manifest.ID, object *live.O
 }
 
 func (t *Teardown) orphanAmong(matches func(manifest.ID) bool) string {
-	for _, c := range t.revisions.Current.Components() {
-		if slices.Contains(t.revisions.Orphans, c.Name) &&
+	for _, c := range t.Revisions.Current.Components() {
+		if slices.Contains(t.Revisions.Orphans, c.Name) &&
 			slices.ContainsFunc(c.Objects, func(o *manifest.Object) bool { return matches(o.ID) }) {
 			return "component " + c.Name + ", whose deletionPolicy is Orphan, needs it"
 		}
@@ -144,14 +144,14 @@ func (t *Teardown) orphanAmong(matches func(manifest.ID) bool) string {
 
 // keptIn looks through a namespace for an object that is marked keep, which may have left the inventory long ago.
 func (t *Teardown) keptIn(ctx context.Context, namespace string) (string, error) {
-	if err := t.cluster.Discover(ctx, t.clock.Now); err != nil {
+	if err := t.Cluster.Discover(ctx, t.Clock.Now); err != nil {
 		return "", err
 	}
-	for _, resource := range t.cluster.NamespacedResources() {
-		if t.cluster.Silent(resource.Group) {
+	for _, resource := range t.Cluster.NamespacedResources() {
+		if t.Cluster.Silent(resource.Group) {
 			return "API group " + resource.Group + " does not answer, so its objects there cannot be checked", nil
 		}
-		items, err := t.cluster.ListServed(ctx, kube.Ref{Resource: resource, Namespace: namespace})
+		items, err := t.Cluster.ListServed(ctx, kube.Ref{Resource: resource, Namespace: namespace})
 		if apierrors.IsForbidden(err) {
 			return "the bundle's ServiceAccount may not list " +
 				resource.GroupResource().String() + " there, so they cannot be checked", nil

@@ -32,14 +32,14 @@ type removal struct {
 func (t *Teardown) removeAll(
 	ctx context.Context, b batch, belongs func(manifest.ID, order.Position) bool,
 ) (Remains, error) {
-	inventory, entries := t.revisions.Inventory, maps.Clone(b.entries)
+	inventory, entries := t.Revisions.Inventory, maps.Clone(b.entries)
 	maps.DeleteFunc(entries, func(id manifest.ID, at order.Position) bool {
 		return inventory[id] == nil || !belongs(id, at)
 	})
 	before := len(inventory)
 	defer func() {
 		if len(inventory) < before {
-			t.claims.Set(t.goal.Name, t.revisions.IDs())
+			t.Claims.Set(t.Goal.Name, t.Revisions.IDs())
 		}
 	}()
 	for _, wave := range order.Teardown(entries) {
@@ -54,11 +54,11 @@ func (t *Teardown) removeAll(
 				continue
 			}
 			delete(inventory, r.Recorded.ID)
-			t.executor.Memory.Forget(r.Recorded.ID)
+			t.Memory.Forget(r.Recorded.ID)
 			b.done(r)
 		}
 		if left.Any() {
-			t.clock.WakeIn(execute.RecheckEvery)
+			t.Clock.WakeIn(execute.RecheckEvery)
 			return left, nil
 		}
 	}
@@ -71,7 +71,7 @@ func (t *Teardown) each(
 ) ([]*removal, error) {
 	removals := make([]*removal, len(ids))
 	for i, id := range ids {
-		r := &removal{Leaving: t.leaving(t.revisions.Inventory[id])}
+		r := &removal{Leaving: t.leaving(t.Revisions.Inventory[id])}
 		removals[i] = r
 		if action := decide.Removal(&r.Leaving); action.Verb == decide.Keep {
 			r.left = action.Why
@@ -88,9 +88,9 @@ func (t *Teardown) each(
 }
 
 func (t *Teardown) leaving(entry *store.Entry) decide.Leaving {
-	revisions, uninstall := t.revisions, t.goal.Deleted()
+	revisions, uninstall := t.Revisions, t.Goal.Deleted()
 	return decide.Leaving{
-		Bundle: t.goal.Name, Recorded: entry, Uninstall: uninstall, Purge: t.purges(), Unproven: revisions.Unproven,
+		Bundle: t.Goal.Name, Recorded: entry, Uninstall: uninstall, Purge: t.purges(), Unproven: revisions.Unproven,
 		Orphaned: revisions.Orphaned(entry), IsHook: !uninstall && revisions.Current.HasHook(entry.ID),
 		ToCertManager: !uninstall && entry.Overlay != "" && revisions.Plan.LeavesToCertManager(entry.ID),
 	}
@@ -99,19 +99,19 @@ func (t *Teardown) leaving(entry *store.Entry) decide.Leaving {
 // address finds the way to an entry's object. With none, the object went with its kind, unless the API is only down.
 func (t *Teardown) address(ctx context.Context, r *removal) error {
 	entry := r.Recorded
-	kind := t.cluster.Kind(entry.GroupKind()) // Not the pass's view: it may have changed the CRD since.
+	kind := t.Cluster.Kind(entry.GroupKind()) // Not the pass's view: it may have changed the CRD since.
 	if kind == nil {
-		if err := t.cluster.Discover(ctx, t.clock.Now); err != nil {
+		if err := t.Cluster.Discover(ctx, t.Clock.Now); err != nil {
 			return err
 		}
-		kind = t.cluster.Kind(entry.GroupKind())
+		kind = t.Cluster.Kind(entry.GroupKind())
 	}
 	switch {
 	case kind != nil && kind.Namespaced != (entry.Namespace != ""): // It went with an earlier CRD of another scope.
 	case kind != nil && len(kind.Served) > 0:
 		r.ref = kind.Ref(kind.Nearest(entry.Version), entry.ID)
 	case entry.UID == "": // It was never applied.
-	case kind != nil, t.cluster.Silent(entry.Group):
+	case kind != nil, t.Cluster.Silent(entry.Group):
 		r.wait = "cannot be deleted while API group " + entry.Group + " does not serve it"
 	}
 	return nil
@@ -120,11 +120,11 @@ func (t *Teardown) address(ctx context.Context, r *removal) error {
 // decide returns the action for an object as it has been seen. It reads the object if it has not been.
 func (t *Teardown) decide(ctx context.Context, r *removal) (_ decide.Action, err error) {
 	if r.Live == nil { // A miss in the filtered cache does not prove absence.
-		r.Live, err = t.cluster.Find(ctx, r.ref)
+		r.Live, err = t.Cluster.Find(ctx, r.ref)
 	}
 	r.Read = true
 	if r.Live != nil && !r.Labelled() {
-		r.HeldElsewhere = t.claims.User(t.goal.Name, func(held manifest.ID) bool { return held == r.Recorded.ID }) != ""
+		r.HeldElsewhere = t.Claims.User(t.Goal.Name, func(held manifest.ID) bool { return held == r.Recorded.ID }) != ""
 	}
 	return decide.Removal(&r.Leaving), err
 }
@@ -132,7 +132,7 @@ func (t *Teardown) decide(ctx context.Context, r *removal) (_ decide.Action, err
 // remove changes nothing but r, and the cluster.
 func (t *Teardown) remove(ctx context.Context, r *removal) {
 	// What the cache has may be stale, which the delete's preconditions catch.
-	r.Live, _ = t.cluster.Watches.Get(r.ref.Target(), r.ref.Key())
+	r.Live, _ = t.Cluster.Watches.Get(r.ref.Target(), r.ref.Key())
 	var err error
 	for range 3 {
 		var action decide.Action
@@ -147,7 +147,7 @@ func (t *Teardown) remove(ctx context.Context, r *removal) {
 	}
 	if apierrors.IsNotFound(err) {
 		// The kind is not served at that version, or not yet. The next look finds it under another, or finds it gone.
-		err = errors.Join(err, t.cluster.Discover(ctx, t.clock.Now))
+		err = errors.Join(err, t.Cluster.Discover(ctx, t.Clock.Now))
 	}
 	if err := t.excuse(r, err); err != nil {
 		r.wait = "cannot be deleted: " + fault.Steady(err.Error())
@@ -166,7 +166,7 @@ func (t *Teardown) carryOut(ctx context.Context, r *removal, action decide.Actio
 		r.wait = action.Why
 	case decide.Update:
 		bare := order.BareNamespace(entry.Name)
-		_, err = apply.Send(ctx, t.cluster,
+		_, err = apply.Send(ctx, t.Cluster,
 			apply.Request{Bundle: r.Bundle, Object: bare, Ref: r.ref, Live: r.Live, Guest: true})
 	case decide.Delete:
 		err = t.delete(ctx, r)
@@ -180,8 +180,8 @@ func (t *Teardown) delete(ctx context.Context, r *removal) (err error) {
 	if r.left != "" || err != nil {
 		return err
 	}
-	fields, err := t.cluster.Delete(ctx, r.ref, r.Live.UID, r.Live.ResourceVersion)
-	lingering := t.cluster.Seen(r.ref, fields)
+	fields, err := t.Cluster.Delete(ctx, r.ref, r.Live.UID, r.Live.ResourceVersion)
+	lingering := t.Cluster.Seen(r.ref, fields)
 	// A Namespace goes last and cannot be called back, while any broken API in the cluster can hold it for ever.
 	if lingering != nil && !r.Recorded.Is(manifest.Namespace) {
 		r.wait = lingering.Health.Detail
@@ -194,7 +194,7 @@ func (t *Teardown) excuse(r *removal, err error) error {
 	switch {
 	case apierrors.IsForbidden(err) && r.Live == nil && r.Recorded.UID == "":
 		r.left = "the bundle is not known to have created it, and its ServiceAccount may not look"
-	case apierrors.IsForbidden(err) && t.cluster.NamespaceGone(r.Recorded.ID):
+	case apierrors.IsForbidden(err) && t.Cluster.NamespaceGone(r.Recorded.ID):
 		// It has gone with its namespace, and so have the ServiceAccount's rights there.
 	default:
 		return err
@@ -208,7 +208,7 @@ func (t *Teardown) stranded(r *removal) (warnings []string) {
 	if !r.Recorded.Is(manifest.Service) || r.left != "" {
 		return nil
 	}
-	for _, name := range t.cluster.Watches.ConvertedBy(r.Recorded.ID) {
+	for _, name := range t.Cluster.Watches.ConvertedBy(r.Recorded.ID) {
 		warnings = append(warnings, fmt.Sprintf(
 			"%s stays, but its conversion webhook went with %s: its objects may be unreadable until that is back",
 			manifest.NewID(manifest.CRD, "", name), r.Recorded.ID))

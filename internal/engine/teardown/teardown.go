@@ -11,10 +11,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine/execute"
-	"github.com/platformbundle/operator/internal/engine/ownership"
-	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/kube/hooks"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -24,25 +21,19 @@ import (
 
 // Teardown makes one pass's deletions for one bundle.
 type Teardown struct {
-	cluster   *kube.Cluster
-	goal      revision.Goal
-	revisions *revision.Revisions
-	claims    *ownership.Claims
-	clock     *execute.Clock
-	// executor runs the hooks, and knows which webhooks are dead.
-	executor *execute.Executor
+	*execute.Scope
+	hooks execute.Hooks
 	// stateNamespace is never purged.
 	stateNamespace string
 	sharers        func() (map[string]string, error)
 }
 
-// New works beside an executor. It makes no request.
-func New(ctx context.Context, x *execute.Executor, stateNamespace string) *Teardown {
+// New makes no request.
+func New(ctx context.Context, s *execute.Scope, stateNamespace string) *Teardown {
 	return &Teardown{
-		cluster: x.Cluster, goal: x.Goal, revisions: x.Revisions, claims: x.Claims, clock: x.Clock, executor: x,
-		stateNamespace: stateNamespace,
+		Scope: s, hooks: execute.Hooks{Scope: s}, stateNamespace: stateNamespace,
 		sharers: sync.OnceValues(func() (map[string]string, error) {
-			return x.Claims.Sharers(ctx, x.Goal.Name)
+			return s.Claims.Sharers(ctx, s.Goal.Name)
 		}),
 	}
 }
@@ -74,18 +65,18 @@ type batch struct {
 
 // Prune removes what the whole bundle no longer has.
 func (t *Teardown) Prune(ctx context.Context) (Remains, error) {
-	stale, leaving := t.revisions.Obsolete()
+	stale, leaving := t.Revisions.Obsolete()
 	return t.run(ctx, batch{entries: stale, components: leaving, done: func(r *removal) {
-		t.revisions.Caution(t.stranded(r)...)
-		t.revisions.NotePruned(r.Recorded, r.left)
+		t.Revisions.Caution(t.stranded(r)...)
+		t.Revisions.NotePruned(r.Recorded, r.left)
 	}})
 }
 
 // Uninstall removes all of a bundle, and adds to left what stays. It saves only the progress of hooks: after a crash
 // the inventory is gone through again, and what is gone costs one read.
 func (t *Teardown) Uninstall(ctx context.Context, left *Leftovers) (Remains, error) {
-	b := batch{entries: map[manifest.ID]order.Position{}, components: t.revisions.Leaving(nil)}
-	for id, entry := range t.revisions.Inventory {
+	b := batch{entries: map[manifest.ID]order.Position{}, components: t.Revisions.Leaving(nil)}
+	for id, entry := range t.Revisions.Inventory {
 		b.entries[id] = entry.Position
 	}
 	b.done = func(r *removal) {
@@ -106,13 +97,13 @@ func (t *Teardown) Uninstall(ctx context.Context, left *Leftovers) (Remains, err
 	}
 	remains, err := t.run(ctx, b)
 	if len(b.components) > 0 {
-		err = cmp.Or(err, t.executor.Save(ctx))
+		err = cmp.Or(err, t.Save(ctx))
 	}
 	return remains, err
 }
 
 func (t *Teardown) purges() bool {
-	return t.goal.Deleted() && t.goal.Spec.DeletionPolicy == v1alpha1.DeletionPolicyPurge
+	return t.Goal.Deleted() && t.Goal.Spec.DeletionPolicy == v1alpha1.DeletionPolicyPurge
 }
 
 // run goes backwards through the phases with their pre-delete hooks and custom resources, while all controllers still
@@ -146,14 +137,14 @@ func (t *Teardown) run(ctx context.Context, b batch) (Remains, error) {
 func (t *Teardown) deleteHooks(ctx context.Context, components []*release.Component, at hooks.Stage) (Remains, error) {
 	var left Remains
 	for _, c := range components {
-		run := t.executor.DeleteRun(c)
+		run := t.hooks.DeleteRun(c)
 		if at == hooks.Post && run.Stage == hooks.Objects {
 			run.Stage = hooks.Post
 		}
 		if run.Stage != at {
 			continue
 		}
-		hold, err := t.executor.AdvanceRun(ctx, c, run)
+		hold, err := t.hooks.AdvanceRun(ctx, c, run)
 		if err != nil {
 			return left, err
 		} else if hold == nil {
@@ -171,7 +162,7 @@ func (t *Teardown) deleteHooks(ctx context.Context, components []*release.Compon
 // passDeadWebhooks is given what a batch waits for. A configuration that is to go anyway goes at once if its dead
 // webhook refuses what comes before it.
 func (t *Teardown) passDeadWebhooks(ctx context.Context, b batch, left Remains) (Remains, error) {
-	webhooks, dead := t.executor.NoteUnanswered(left.Waiting...)
+	webhooks, dead := t.NoteUnanswered(left.Waiting...)
 	for _, webhook := range webhooks {
 		left.Waiting = slices.Insert(left.Waiting, 0,
 			"webhook "+webhook+" does not answer: if it stays down, set its failurePolicy to Ignore")
@@ -179,7 +170,7 @@ func (t *Teardown) passDeadWebhooks(ctx context.Context, b batch, left Remains) 
 	if len(dead) == 0 {
 		return left, nil
 	}
-	t.clock.WakeIn(apply.AdmissionLag)
+	t.Clock.WakeIn(apply.AdmissionLag)
 	_, err := t.removeAll(ctx, b, func(id manifest.ID, _ order.Position) bool { return slices.Contains(dead, id) })
 	return left, err
 }
