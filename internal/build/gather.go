@@ -10,7 +10,6 @@ import (
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
-	"github.com/platformbundle/operator/internal/source"
 )
 
 // gather reads a component's values and source, and takes a stored render if they are the ones it was made from.
@@ -53,7 +52,7 @@ func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {
 	if stored, err = r.withoutRestored(ctx, it, stored); err != nil {
 		return err
 	}
-	pinned := source.Pinned(it.spec.Source)
+	pinned := r.Fetcher.Pinned(it.spec.Source)
 	if pinned && !r.Refetch && it.takeUnfetched(stored) {
 		return nil
 	}

@@ -47,10 +47,10 @@ suspended.`,
 	}
 	a := &fileApplier{env: env}
 	command.Flags().BoolVar(&a.force, "force-conflicts", false, "Take over fields that another manager has set")
-	files, wait := addFileFlag(command), addWaitFlags(command, rolloutTimeout)
+	files, wait := addInputFlags(command), addWaitFlags(command, rolloutTimeout)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
-		in, err := env.readInput(ctx, *files)
+		in, err := env.readInput(ctx, files)
 		if err != nil {
 			return err
 		}

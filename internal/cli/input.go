@@ -4,11 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
@@ -34,49 +29,24 @@ type candidate struct {
 	faults []*fault.Fault
 }
 
-// addFileFlag gives a command -f, which may be repeated.
-func addFileFlag(command *cobra.Command) *[]string {
-	files := command.Flags().StringArrayP("filename", "f", nil,
-		"File that holds bundles, or - for standard input; may be repeated")
-	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json") // The flag exists.
-	return files
-}
-
-// readInput reads the files of -f. They must hold a bundle, and none twice. What the CRD refuses is among the
+// readInput reads the files of -f and -k. They must hold a bundle, and none twice. What the CRD refuses is among the
 // bundles' faults.
-func (e *Env) readInput(ctx context.Context, files []string) (*input, error) {
-	if len(files) == 0 {
-		return nil, errors.New("name a file with -f FILE, or standard input with -f -")
+func (e *Env) readInput(ctx context.Context, flags *inputFlags) (*input, error) {
+	files, err := e.readFiles(ctx, flags)
+	if err != nil {
+		return nil, err
 	}
 	in := &input{}
-	var names []string
 	for _, file := range files {
-		name, data, err := e.readFile(ctx, file)
-		if err == nil {
-			err = in.add(name, data)
-		}
-		if err != nil {
+		if err := in.add(file); err != nil {
 			return nil, err
 		}
-		names = append(names, name)
 	}
 	if len(in.Bundles) == 0 {
 		return nil, fmt.Errorf("there is no %s in %s; one starts with `apiVersion: %s` and `kind: %[1]s`",
-			bundleKind, strings.Join(names, ", "), v1alpha1.GroupVersion)
+			bundleKind, flags, v1alpha1.GroupVersion)
 	}
 	return in, nil
-}
-
-func (e *Env) readFile(ctx context.Context, file string) (name string, data []byte, err error) {
-	if file == "-" {
-		data, err = interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(e.In) })
-		return "standard input", data, err
-	}
-	if info, err := os.Stat(file); err == nil && info.IsDir() {
-		return "", nil, fmt.Errorf("%s is a directory; name each file with a -f of its own", file)
-	}
-	data, err = os.ReadFile(file)
-	return file, data, err
 }
 
 // interruptibly lets Ctrl-C end a read from the terminal.
@@ -96,24 +66,20 @@ func interruptibly[T any](ctx context.Context, read func() (T, error)) (T, error
 	}
 }
 
-func (in *input) add(file string, data []byte) error {
-	documents, err := manifest.Decode(file, data)
-	if err != nil {
-		return err
-	}
-	for _, document := range documents {
+func (in *input) add(file inputFile) error {
+	for _, document := range file.documents {
 		id := manifest.IDOf(document.Fields)
-		if id.Kind != bundleKind && id.Group != v1alpha1.GroupVersion.Group {
+		if !isOurs(document) {
 			in.Others = append(in.Others, document)
 			continue
 		}
 		for _, earlier := range in.Bundles {
 			if earlier.name == id.Name {
-				return fmt.Errorf("%s: bundle %s is also at %s; keep one of them",
+				return fmt.Errorf("%s: bundle %s is also at %s; keep one of them, or use -k if one is a patch",
 					document.Origin, id.Name, earlier.Origin)
 			}
 		}
-		in.Bundles = append(in.Bundles, admit(document, data))
+		in.Bundles = append(in.Bundles, admit(document, file.data))
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ spec:
 `
 
 func inputFrom(t *testing.T, text string) (*input, error) {
-	in, err := NewEnv(genericiooptions.IOStreams{In: strings.NewReader(text)}, "test").readInput(t.Context(), []string{"-"})
+	in, err := NewEnv(genericiooptions.IOStreams{In: strings.NewReader(text)}, "test").readInput(t.Context(), &inputFlags{files: []string{"-"}})
 	if err == nil {
 		err = in.refusal()
 	}

@@ -38,7 +38,7 @@ would stall or no plan could be made.`,
 }
 
 func (p *preview) fileOrName(command *cobra.Command, names []string) error {
-	if (len(names) == 0) == (len(*p.files) == 0) {
+	if (len(names) == 0) == p.files.empty() {
 		return usageError(command, errors.New("give either -f FILE or the name of a bundle in the cluster"))
 	}
 	return nil

@@ -23,9 +23,11 @@ func previewCommands(env *Env) []*cobra.Command {
 // preview is what those commands have in common.
 type preview struct {
 	*Env
-	files   *[]string
+	files   *inputFlags
 	output  *outputFormat
 	mirrors string
+	// local holds the values of --local.
+	local []string
 	// imagined is the cluster of the commands that need none.
 	imagined       offline.Options
 	stateNamespace string
@@ -34,9 +36,11 @@ type preview struct {
 }
 
 func newPreview(env *Env, command *cobra.Command) *preview {
-	p := &preview{Env: env, files: addFileFlag(command), output: addOutputFlag(command)}
+	p := &preview{Env: env, files: addInputFlags(command), output: addOutputFlag(command)}
 	command.Flags().StringVar(&p.mirrors, "source-mirrors", "",
 		"File that lists mirrors to use in place of the sources that bundles name")
+	command.Flags().StringArrayVar(&p.local, "local", nil,
+		"Read a git repository from a checkout, as URL=DIR; may be repeated")
 	return p
 }
 
@@ -45,9 +49,14 @@ func (p *preview) newPipeline() (shared build.Pipeline, closeIt func(), err erro
 	if err := source.CheckMirrors(p.mirrors); err != nil {
 		return shared, nil, err
 	}
+	checkouts, err := source.ParseCheckouts(p.local)
+	if err != nil {
+		return shared, nil, fmt.Errorf("--local: %w", err)
+	}
 	renderer := render.NewRenderer()
-	fetcher := source.NewFetcher(
-		source.Options{AllowLoopback: true, UserAgent: "kubectl-bundle/" + p.Version, MirrorsFile: p.mirrors})
+	fetcher := source.NewFetcher(source.Options{
+		AllowLoopback: true, UserAgent: "kubectl-bundle/" + p.Version, MirrorsFile: p.mirrors, Checkouts: checkouts,
+	})
 	return build.Pipeline{Fetcher: fetcher, Renderer: renderer}, renderer.Close, nil
 }
 
@@ -78,7 +87,7 @@ func holdsData(document manifest.Document) bool {
 func (p *preview) readCandidates(ctx context.Context, namespace string) (in *input, err error) {
 	in = p.given
 	if in == nil {
-		if in, err = p.readInput(ctx, *p.files); err != nil {
+		if in, err = p.readInput(ctx, p.files); err != nil {
 			return nil, err
 		}
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	UserAgent string
 	// MirrorsFile is the path of the file that lists source mirrors, if there is one. Each Session reads it again.
 	MirrorsFile string
+	// Checkouts are read in place of git repositories, whatever revision a source names.
+	Checkouts Checkouts
 }
 
 // Fetcher downloads sources. It holds what bundles share: connections, caches, and the pauses that servers ask for.

@@ -14,6 +14,10 @@ import (
 
 func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) error {
 	source, s := *r.request.Source.Git, r.session
+	if s.fetcher.options.Checkouts.Of(r.request.Source) != "" {
+		r.load = r.loadCheckout
+		return nil
+	}
 	e, err := s.endpoint(takeUser(source.URL, credentials))
 	if err != nil {
 		return err
@@ -50,14 +54,19 @@ func (s *Session) checkOut(ctx context.Context, e endpoint, from git.Remote, r g
 	if err != nil {
 		return nil, cmp.Or(inFlight.refusal, e.gitFailure(err))
 	}
-	c := &content{place: e.place, layout: checkedOut, files: make(tree, len(checkout.Files))}
+	return contentOf(e.place, checkout), nil
+}
+
+func contentOf(place string, checkout *git.Tree) *content {
+	c := &content{place: place, layout: checkedOut, files: make(tree, len(checkout.Files))}
 	for i, file := range checkout.Files {
 		c.files[i] = File(file)
 	}
 	for _, entry := range checkout.Omitted {
 		c.omitted = append(c.omitted, omission{name: entry.Name, target: entry.Target, refusal: entry.Fault})
 	}
-	return c, nil
+	c.files = newTree(c.files)
+	return c
 }
 
 // takeUser takes the user's name out of an http or https URL, as Azure DevOps and Bitbucket write it. It completes a
