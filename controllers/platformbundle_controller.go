@@ -26,6 +26,7 @@ type PlatformBundleReconciler struct {
 	activity     metrics.Activity
 	engine       *engine.Engine
 	cluster      *kube.Cluster
+	version      string
 }
 
 // Reconcile implements reconcile.Reconciler.

@@ -46,6 +46,8 @@ type Options struct {
 	Restored func()
 	// UserAgent is sent to sources.
 	UserAgent string
+	// Version is the operator's own.
+	Version string
 }
 
 // Setup adds the controller to a manager, and makes no request. What it starts ends with ctx.
@@ -73,7 +75,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 			written: map[string]*v1alpha1.PlatformBundle{}, reported: map[string]time.Time{},
 		},
 		dependencies: &dependencies{nodes: map[string]node{}, dependents: map[string]map[string]bool{}},
-		events:       writer, cluster: c,
+		events:       writer, cluster: c, version: options.Version,
 	}
 	r.engine = engine.NewEngine(engine.Options{
 		Pipeline: &build.Pipeline{Fetcher: fetcher, Renderer: renderer, Reserved: store.Reserved},

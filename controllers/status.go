@@ -37,6 +37,7 @@ func (r *PlatformBundleReconciler) publish(
 		return time.Time{}, nil
 	}
 	status := statusOf(bundle, report)
+	status.OperatorVersion = r.version
 	if equality.Semantic.DeepEqual(status, bundle.Status) {
 		return time.Time{}, nil
 	}

@@ -46,6 +46,21 @@ type Source struct {
 	// Verify refuses what is not signed by one of the given keys.
 	// +optional
 	Verify *Verification `json:"verify,omitempty"`
+
+	// Dependencies pin the charts that a chart needs and does not hold in its charts folder. A fleet fills them in.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	Dependencies []ChartDependency `json:"dependencies,omitempty"`
+}
+
+// ChartDependency is the version of a chart that another chart's dependency gets.
+type ChartDependency struct {
+	HelmSource `json:",inline"`
+
+	// SecretRef names a Secret with the repository's credentials, for when no component names the repository.
+	// +optional
+	SecretRef *ObjectReference `json:"secretRef,omitempty"`
 }
 
 // HelmSource is a chart in a chart repository or an OCI registry.
@@ -65,6 +80,13 @@ type HelmSource struct {
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:Pattern=`^[v=<>!~^* ]*[0-9xX*][-+.,|=<>!~^* 0-9a-zA-Z]*$`
 	Version string `json:"version"`
+
+	// Digest refuses any other chart under that version. It is the archive's digest or, for a chart in a registry,
+	// the manifest's, as helm push prints it.
+	// +optional
+	// +kubebuilder:validation:MaxLength=71
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	Digest string `json:"digest,omitempty"`
 
 	// PassCredentials sends the credentials of secretRef also to another host or port that index.yaml names for the
 	// chart, as Helm's --pass-credentials does. A registry has no index, and needs none.

@@ -8,6 +8,11 @@ type PlatformBundleStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// OperatorVersion is the version of the operator that runs the bundle.
+	// +optional
+	// +kubebuilder:validation:MaxLength=128
+	OperatorVersion string `json:"operatorVersion,omitempty"`
+
 	// Conditions are Ready, Reconciling, Stalled and Drifted. Stalled means that a person must act.
 	// +optional
 	// +listType=map

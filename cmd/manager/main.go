@@ -29,7 +29,7 @@ func main() {
 		fmt.Println(version)
 		return
 	}
-	s.UserAgent = "platformbundle/" + version
+	s.Version, s.UserAgent = version, "platformbundle/"+version
 
 	logger := setUpLogging(&s.logging)
 	err := run(signals.SetupSignalHandler(), s)

@@ -34,6 +34,10 @@ type Artifact struct {
 	Version string
 	// OpenEnded means that nothing shows the files to be whole: no length, no checksum and no end of an archive.
 	OpenEnded bool
+
+	// delivered is the digest of the whole download, and dependencies are the charts that were downloaded beside it.
+	delivered    string
+	dependencies []v1alpha1.ChartDependency
 }
 
 // IsChart reports whether files are those of a chart.

@@ -11,6 +11,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/ignore"
 
+	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -23,6 +24,8 @@ type assembly struct {
 	subcharts subchartCheck
 	// sifted counts the work of .helmignore: the bytes of rules times the files that they were tried on.
 	sifted int64
+	// downloaded are the dependencies that came from a repository.
+	downloaded []v1alpha1.ChartDependency
 }
 
 func (s *Session) chart(ctx context.Context, request Request, chosen selection) (*Artifact, error) {
@@ -35,7 +38,9 @@ func (s *Session) chart(ctx context.Context, request Request, chosen selection) 
 	if err != nil {
 		return nil, at(chosen.where(), err)
 	}
-	return a.artifact(files, ""), nil
+	artifact := a.artifact(files, "")
+	artifact.dependencies = a.downloaded
+	return artifact, nil
 }
 
 // chartAt returns the chart in a folder, with its dependencies. Parents are the folders of the charts that need it.

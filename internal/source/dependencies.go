@@ -132,14 +132,15 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 		return nil, invalidf("it is not in the signed chart, and nothing unsigned is added to one; " +
 			"run helm dependency build before helm package")
 	}
-	for _, other := range a.request.Bundle {
+	version, digest := d.pinnedIn(a.request.Source)
+	for _, other := range slices.Concat(a.request.Bundle, dependencySources(a.request.Source)) {
 		repo, named := repositoryOf(other, d)
 		if !named {
 			continue
 		}
 		request := a.request
 		request.Source = v1alpha1.Source{SecretRef: other.SecretRef, Helm: &v1alpha1.HelmSource{
-			Repo: repo, Chart: d.Name, Version: cmp.Or(d.Version, "*"),
+			Repo: repo, Chart: d.Name, Version: version, Digest: digest,
 			PassCredentials: other.Helm != nil && other.Helm.PassCredentials,
 		}}
 		resolved, err := a.session.Resolve(ctx, request)
@@ -150,6 +151,7 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 		if err != nil {
 			return nil, err
 		}
+		a.noteDependency(request.Source, resolved.Version, chart)
 		files, err := newFollower(chart).listAll(chart.files.wrapper())
 		if err != nil {
 			return nil, at(chart.place, err)

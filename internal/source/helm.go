@@ -75,7 +75,11 @@ func (r *Resolution) loadChart(ctx context.Context, repo *repository, entry char
 	if e.url.Scheme == "oci" {
 		return r.pullListed(ctx, e, reference, entry)
 	}
-	chart, err := r.session.file(ctx, e, entry.checksum(e.named), r.request.Refresh)
+	sum := r.chartDigest()
+	if sum.hex == "" {
+		sum = entry.checksum(e.named)
+	}
+	chart, err := r.session.file(ctx, e, sum, r.request.Refresh)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,8 @@ func (r *Resolution) resolveRegistryChart(ctx context.Context, credentials *secr
 	if err != nil {
 		return err
 	}
-	if err := r.resolveVersion(ctx, repo, source.Version); err != nil {
+	err = r.resolveVersion(ctx, repo, source.Version)
+	if err := r.holdToDigest(ctx, repo, source.Version, err); err != nil {
 		return err
 	}
 	load := r.load
@@ -36,7 +37,8 @@ func (r *Resolution) pullListed(ctx context.Context, e endpoint, ref string, ent
 		return nil, err
 	}
 	listed := &Resolution{session: r.session, request: r.request}
-	if err := listed.resolveReference(ctx, repo, cmp.Or(ref, entry.Version)); err != nil {
+	err = listed.resolveReference(ctx, repo, cmp.Or(ref, entry.Version))
+	if err := listed.holdToDigest(ctx, repo, entry.Version, err); err != nil {
 		return nil, err
 	}
 	listed.Version = entry.Version
@@ -46,7 +48,7 @@ func (r *Resolution) pullListed(ctx context.Context, e endpoint, ref string, ent
 	}
 	// No rule says whether such an entry has the digest of the manifest or that of the archive.
 	sum := entry.checksum(e.named)
-	if err == nil && sum.digest() != chart.digest {
+	if err == nil && r.chartDigest().hex == "" && sum.digest() != chart.digest {
 		err = sum.check(e.place, chart.archive)
 	}
 	return chart, err

@@ -128,5 +128,6 @@ func (r *Resolution) Fetch(ctx context.Context) (*Artifact, error) {
 		return nil, nameDeadline(err)
 	}
 	artifact.Version, artifact.OpenEnded = r.Version, delivered.openEnded
+	artifact.delivered = delivered.digest
 	return artifact, nil
 }

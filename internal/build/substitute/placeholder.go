@@ -21,8 +21,10 @@ type part struct {
 	fallback   []part
 }
 
-// placeholderHead matches what follows "${", up to the closing brace or the default. A name is any key of a ConfigMap.
-var placeholderHead = regexp.MustCompile(`^([-._a-zA-Z0-9]{1,253})(?::(int|float|bool))?(\}|:=|:-)`)
+// placeholderHead matches what follows "${", up to the closing brace or the default. A name is any key of a ConfigMap,
+// or a cluster's label. Only that may have a slash, which elsewhere is the shell's way to replace text.
+var placeholderHead = regexp.MustCompile(`^(cluster\.labels\.[-.a-z0-9]{1,253}/[-._a-zA-Z0-9]{1,63}|` +
+	`[-._a-zA-Z0-9]{1,253})(?::(int|float|bool))?(\}|:=|:-)`)
 
 // These errors quote nothing, as the text may be a password.
 var (
@@ -89,7 +91,7 @@ func parseParts(text string, depth int) (parts []part, rest string, err error) {
 }
 
 func parsePlaceholder(text string, depth int) (p part, rest string, err error) {
-	head := placeholderHead.FindStringSubmatch(text[:min(len(text), 300)])
+	head := placeholderHead.FindStringSubmatch(text[:min(len(text), 400)])
 	if head == nil {
 		return p, "", errMalformed
 	}
