@@ -22,6 +22,8 @@ KUSTOMIZE      := bin/tools/kustomize-$(KUSTOMIZE_VERSION)/kustomize
 SETUP_ENVTEST  := bin/tools/setup-envtest-$(SETUP_ENVTEST_VERSION)/setup-envtest
 
 BUNDLE_CRD := config/crd/bases/platformbundle.io_platformbundles.yaml
+FLEET_CRD  := config/crd/bases/platformbundle.io_platformfleets.yaml
+MEMBER_CRD := config/crd/bases/platformbundle.io_platformfleetmembers.yaml
 CHART      := charts/platformbundle-operator
 
 BUNDLE  ?= config/samples/demo.yaml
@@ -56,11 +58,13 @@ build: ## Build bin/manager and bin/kubectl-bundle
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/ ./cmd/manager ./cmd/kubectl-bundle
 
 .PHONY: generate
-generate: $(CONTROLLER_GEN) ## Regenerate deep copies, the CRD, and all that is made from it or from the chart
+generate: $(CONTROLLER_GEN) ## Regenerate deep copies, the CRDs, and all that is made from them or from the chart
 	"$(CONTROLLER_GEN)" object crd paths=./api/... output:crd:dir=config/crd/bases
 	cp $(BUNDLE_CRD) $(CHART)/files/crd.yaml
+	cp $(FLEET_CRD) $(CHART)/files/crd-fleets.yaml
+	cp $(MEMBER_CRD) $(CHART)/files/crd-fleet-members.yaml
 	go run ./hack/dist config
-	go run ./hack/apidocs -crd $(BUNDLE_CRD) -reference docs/api.md -schema config/schema/platformbundle-v1alpha1.json
+	go run ./hack/apidocs -reference docs/api.md -schemas config/schema $(BUNDLE_CRD) $(FLEET_CRD) $(MEMBER_CRD)
 
 .PHONY: api-baseline
 api-baseline: ## At a release, make the CRD the one that later ones must stay compatible with

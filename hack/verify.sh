@@ -14,7 +14,7 @@ check_generated() {
   mkdir "$scratch/current" &&
     tar -cf - --exclude ./.git --exclude ./bin --exclude ./dist . | tar -xf - -C "$scratch/current" &&
     cp -R "$scratch/current" "$scratch/generated" &&
-    rm -f "$scratch"/generated/config/crd/bases/*.yaml "$scratch"/generated/charts/*/files/crd.yaml &&
+    rm -f "$scratch"/generated/config/crd/bases/*.yaml "$scratch"/generated/charts/*/files/crd*.yaml &&
     rm -f "$scratch"/generated/config/{rbac/rbac,manager/manager,policy/policy}.yaml &&
     rm -f "$scratch"/generated/config/schema/*.json "$scratch/generated/docs/api.md" &&
     make -s -C "$scratch/generated" generate CONTROLLER_GEN="$generator" &&

@@ -18,7 +18,7 @@ podDisruptionBudget:
   enabled: true
 
 crds:
-  # Installs and upgrades the PlatformBundle CRD. It stays when the release is uninstalled.
+  # Installs and upgrades the CRDs of bundles and fleets. They stay when the release is uninstalled.
   install: true
 
 rbac:
@@ -28,11 +28,11 @@ rbac:
   # With clusterAdmin false, the namespaces whose ServiceAccounts the operator may impersonate. They must exist. None means all.
   impersonateNamespaces: []
 
-# Refuses bundles that have no serviceAccountRef.
+# Refuses bundles and fleets that have no serviceAccountRef.
 requireServiceAccount: false
 
 admissionPolicy:
-  # Lets only those who may impersonate a bundle's ServiceAccount write that bundle. Without it, whoever may write a bundle
+  # Lets only those who may impersonate the ServiceAccount of a bundle or fleet write it. Without that, whoever may write one
   # has the rights of every ServiceAccount that the operator may impersonate.
   enabled: true
 

@@ -3,3 +3,5 @@ kind: Kustomization
 resources:
 - namespace.yaml
 - manager.yaml
+configurations:
+- images.yaml

@@ -87,6 +87,8 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.namespace
+        - name: PLATFORMBUNDLE_IMAGE
+          value: "platformbundle-operator:dev"
         - name: PLATFORMBUNDLE_MEMORY_LIMIT
           valueFrom:
             resourceFieldRef:

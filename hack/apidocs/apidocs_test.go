@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,24 +23,42 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func currentAPI() api {
-	return must(readAPI(root + "/config/crd/bases/platformbundle.io_platformbundles.yaml"))
+func currentAPIs() (apis []api) {
+	for _, plural := range []string{"platformbundles", "platformfleets", "platformfleetmembers"} {
+		apis = append(apis, must(readAPI(root+"/config/crd/bases/platformbundle.io_"+plural+".yaml")))
+	}
+	return apis
 }
 
-// newValidator checks a YAML document against the schema as it would be generated now.
+// newValidator checks a YAML document against the schema of its kind, as it would be generated now.
 func newValidator(t *testing.T) func(document string) error {
 	t.Helper()
-	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource("bundle.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(must(currentAPI().jsonSchema()))))); err != nil {
-		t.Fatal(err)
+	compiler, schemas := jsonschema.NewCompiler(), map[string]*jsonschema.Schema{}
+	for _, a := range currentAPIs() {
+		if err := compiler.AddResource(a.kind, must(jsonschema.UnmarshalJSON(bytes.NewReader(must(a.jsonSchema()))))); err != nil {
+			t.Fatal(err)
+		}
+		schemas[a.kind] = must(compiler.Compile(a.kind))
 	}
-	schema := must(compiler.Compile("bundle.json"))
 	return func(document string) error {
 		data, err := yaml.YAMLToJSONStrict([]byte(document))
 		if err != nil {
 			return err
 		}
-		return schema.Validate(must(jsonschema.UnmarshalJSON(bytes.NewReader(data))))
+		object := must(jsonschema.UnmarshalJSON(bytes.NewReader(data)))
+		return schemas[object.(map[string]any)["kind"].(string)].Validate(object)
+	}
+}
+
+func TestFleetSchemaTakesNumbersAndPercentages(t *testing.T) {
+	const fleet = `{apiVersion: platformbundle.io/v1alpha1, kind: PlatformFleet, metadata: {name: a},
+spec: {clusters: {namespace: a}, stages: [{name: a, maxConcurrent: %s}],
+  bundle: {phases: [{name: a, components: [{name: a, source: {inline: x}}]}]}}}`
+	validate := newValidator(t)
+	for budget, valid := range map[string]bool{"3": true, `"10%"`: true, "many": false, "true": false} {
+		if err := validate(fmt.Sprintf(fleet, budget)); (err == nil) != valid {
+			t.Errorf("maxConcurrent: %s: got %v", budget, err)
+		}
 	}
 }
 
@@ -66,11 +85,11 @@ spec: {vars: {any: text}, historyLimit: 5, driftPolicy: Report, acceptDataLoss: 
 var (
 	// exampleBlock matches fenced YAML, and a shell's here-document.
 	exampleBlock = regexp.MustCompile("(?ms)^( *)```ya?ml\n(.*?)^ *```|^( *)[^\n]*<<-? ?'?EOF'?[^\n]*\n(.*?)^ *EOF$")
-	bundleKind   = regexp.MustCompile(`(?m)^kind: PlatformBundle\b`)
+	bundleKind   = regexp.MustCompile(`(?m)^kind: Platform(Bundle|Fleet)\b`)
 	hasPhases    = regexp.MustCompile(`(?m)^ +phases:`)
 )
 
-// bundlesIn returns the whole bundles in a YAML file, or in the examples of a Markdown file.
+// bundlesIn returns the whole bundles and fleets in a YAML file, or in the examples of a Markdown file.
 func bundlesIn(file string) []string {
 	text := string(must(os.ReadFile(file)))
 	blocks := []string{text}
@@ -120,11 +139,12 @@ func TestSamplesAndExamplesPassTheSchema(t *testing.T) {
 }
 
 func TestReference(t *testing.T) {
-	text := currentAPI().reference()
+	text := referenceOf(currentAPIs())
 	for _, want := range []string{
 		"| `phases` | list of [object](#specphases), keyed by `name`, **required** | Phases are rolled out in order.",
 		"| `historyLimit` | integer, default `10` |", "| 1 to 50 |", "| `Correct`, `Report` |", `^(https?\|oci)`,
 		"- set exactly one of helm", "## `status.history[]`",
+		"## `PlatformFleet.spec.stages[]`", "| `maxConcurrent` | integer or string |", "## `PlatformFleetMember.status`",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the reference lacks %q", want)

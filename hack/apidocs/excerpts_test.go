@@ -25,6 +25,13 @@ var surroundings = []string{
 	  certificates: [{name: a, namespace: a, secretName: a, %s}]}`,
 }
 
+// fleetSurroundings are to a fleet what surroundings are to a bundle.
+var fleetSurroundings = []string{
+	`{clusters: {namespace: a}, bundle: {phases: [{name: a, components: [{name: a, source: {inline: a}}]}]}, %s}`,
+	`{bundle: {phases: [{name: a, components: [{name: a, source: {inline: a}}]}]}, %s}`,
+	`{clusters: {namespace: a}, %s}`,
+}
+
 // checkExcerpt passes fields that are valid in a spec, a component or a certificate.
 func checkExcerpt(validate func(string) error, excerpt string) error {
 	data, err := yaml.YAMLToJSONStrict([]byte(excerpt))
@@ -35,14 +42,16 @@ func checkExcerpt(validate func(string) error, excerpt string) error {
 	if spec, ok := strings.CutPrefix(object, `{"spec":`); ok {
 		object = spec[:len(spec)-1]
 	}
-	const bundle = `{apiVersion: platformbundle.io/v1alpha1, kind: PlatformBundle, metadata: {name: a}, spec: %s}`
+	const whole = `{apiVersion: platformbundle.io/v1alpha1, kind: %s, metadata: {name: a}, spec: %s}`
 	var refusals []error
-	for _, spec := range surroundings {
-		err := validate(fmt.Sprintf(bundle, fmt.Sprintf(spec, object[1:len(object)-1])))
-		if err == nil {
-			return nil
+	for kind, specs := range map[string][]string{"PlatformBundle": surroundings, "PlatformFleet": fleetSurroundings} {
+		for _, spec := range specs {
+			err := validate(fmt.Sprintf(whole, kind, fmt.Sprintf(spec, object[1:len(object)-1])))
+			if err == nil {
+				return nil
+			}
+			refusals = append(refusals, err)
 		}
-		refusals = append(refusals, err)
 	}
 	return errors.Join(refusals...)
 }

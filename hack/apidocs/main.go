@@ -1,10 +1,14 @@
-// Apidocs writes the API reference, and the JSON schema for editors, from the CRD. Run it as `make generate`.
+// Apidocs writes the API reference, and the JSON schemas for editors, from the CRDs that its arguments name. Run it as
+// `make generate`.
 package main
 
 import (
 	"flag"
 	"fmt"
 	"os"
+	"path"
+	"path/filepath"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
@@ -20,29 +24,33 @@ type api struct {
 }
 
 func main() {
-	crd := flag.String("crd", "", "the CRD to read")
 	reference := flag.String("reference", "", "the Markdown file to write")
-	schema := flag.String("schema", "", "the JSON schema to write")
+	schemas := flag.String("schemas", "", "the folder to write the JSON schemas to")
 	flag.Parse()
-	if err := run(*crd, *reference, *schema); err != nil {
+	if err := run(flag.Args(), *reference, *schemas); err != nil {
 		fmt.Fprintln(os.Stderr, "apidocs:", err)
 		os.Exit(1)
 	}
 }
 
-func run(crdFile, referenceFile, schemaFile string) error {
-	a, err := readAPI(crdFile)
-	if err != nil {
-		return err
+func run(crdFiles []string, referenceFile, schemaDir string) error {
+	var apis []api
+	for _, file := range crdFiles {
+		a, err := readAPI(file)
+		if err != nil {
+			return err
+		}
+		schema, err := a.jsonSchema()
+		if err != nil {
+			return err
+		}
+		name := strings.ToLower(a.kind) + "-" + path.Base(a.apiVersion) + ".json"
+		if err := os.WriteFile(filepath.Join(schemaDir, name), schema, 0o644); err != nil {
+			return err
+		}
+		apis = append(apis, a)
 	}
-	schema, err := a.jsonSchema()
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(schemaFile, schema, 0o644); err != nil {
-		return err
-	}
-	return os.WriteFile(referenceFile, []byte(a.reference()), 0o644)
+	return os.WriteFile(referenceFile, []byte(referenceOf(apis)), 0o644)
 }
 
 func readAPI(file string) (api, error) {

@@ -8,13 +8,14 @@ import (
 	"strings"
 )
 
-const preface = `<!-- Generated from the CRD by "make generate". Edit the comments in api/, not this file. -->
+const preface = `<!-- Generated from the CRDs by "make generate". Edit the comments in api/, not this file. -->
 
 # API reference
 
-%s
+Editors can use a [JSON schema](first-bundle.md#writing-your-own) of each kind.
 
-It is kind ` + "`%s` of `%s`" + `. Editors can use a [JSON schema](first-bundle.md#writing-your-own).
+| Kind | API version | Description |
+|---|---|---|
 `
 
 // section is the table of one object's fields.
@@ -26,15 +27,28 @@ type section struct {
 }
 
 // reference has a section for each shape of object, under the first path at which it occurs.
-type reference struct{ sections []*section }
+type reference struct {
+	sections []*section
+	// earlier counts the sections of the kinds before the one that is being collected.
+	earlier int
+}
 
-func (a api) reference() string {
+// referenceOf starts the paths of all kinds but the first with the kind's name.
+func referenceOf(apis []api) string {
 	var r reference
-	r.collect("spec", a.root.Properties["spec"])
-	r.collect("status", a.root.Properties["status"])
-
 	var out strings.Builder
-	fmt.Fprintf(&out, preface, oneLine(a.root.Description), a.kind, a.apiVersion)
+	out.WriteString(preface)
+	for i, a := range apis {
+		prefix := ""
+		if i > 0 {
+			prefix = a.kind + "."
+		}
+		r.earlier = len(r.sections)
+		r.collect(prefix+"spec", a.root.Properties["spec"])
+		r.collect(prefix+"status", a.root.Properties["status"])
+		fmt.Fprintf(&out, "| [`%s`](#%s) | `%s` | %s |\n",
+			a.kind, anchor(prefix+"spec"), a.apiVersion, cell(prose(a.root.Description)))
+	}
 	for _, s := range r.sections {
 		fmt.Fprintf(&out, "\n## `%s`\n\n", s.path)
 		if len(s.others) > 0 {
@@ -63,7 +77,9 @@ func (r *reference) collect(path string, p props) {
 		r.collect(path+".*", *mapValues(p))
 	case len(p.Properties) > 0:
 		if s := r.sectionOf(p); s != nil {
-			s.others = append(s.others, path)
+			if slices.Index(r.sections, s) >= r.earlier {
+				s.others = append(s.others, path)
+			}
 			return
 		}
 		r.sections = append(r.sections, &section{path: path, object: p})
@@ -103,6 +119,8 @@ func (r *reference) typeOf(p props) string {
 		return "map of " + r.typeOf(*mapValues(p))
 	case len(p.Properties) > 0:
 		return fmt.Sprintf("[object](#%s)", anchor(r.sectionOf(p).path))
+	case p.XIntOrString:
+		return "integer or string"
 	case p.Format == "date-time":
 		return "time"
 	}

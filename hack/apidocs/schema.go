@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // jsonSchema returns a schema of draft 7, the newest that editors agree on.
@@ -16,7 +17,7 @@ func (a api) jsonSchema() ([]byte, error) {
 	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", a.kind
 	root.Required = slices.Concat([]string{"apiVersion", "kind", "metadata"}, root.Required)
 	root.Properties["apiVersion"], root.Properties["kind"] = constant(a.apiVersion), constant(a.kind)
-	root.Properties["metadata"] = forEditors(metadata())
+	root.Properties["metadata"] = forEditors(metadata(a.maxName()))
 
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -50,6 +51,7 @@ func forEditors(p props) props {
 		p.Format = "" // int32 and its like are OpenAPI's own.
 	}
 	p.XValidations, p.XListType, p.XListMapKeys, p.XMapType, p.XPreserveUnknownFields = nil, nil, nil, nil, nil
+	p.XIntOrString = false
 	return p
 }
 
@@ -57,14 +59,22 @@ func constant(value string) props {
 	return props{Type: "string", Enum: []apiextensionsv1.JSON{{Raw: []byte(strconv.Quote(value))}}}
 }
 
+// maxName is what the kind's own rule, if it has one, leaves of the length of a name.
+func (a api) maxName() int64 {
+	if len(a.root.XValidations) > 0 {
+		return int64(validation.LabelValueMaxLength)
+	}
+	return int64(validation.DNS1123SubdomainMaxLength)
+}
+
 // metadata describes what a CRD may not. It has the server's fields too, so that the output of kubectl get passes.
-func metadata() props {
+func metadata(maxName int64) props {
 	text, integer, list := props{Type: "string"}, props{Type: "integer"}, props{Type: "array"}
 	textMap := props{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: &text}}
 	return props{Type: "object", Required: []string{"name"}, Properties: map[string]props{
 		"name": {
-			Description: "Name identifies the bundle in the cluster. A bundle has no namespace.",
-			Type:        "string", MaxLength: new(int64(63)), Pattern: `^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`,
+			Description: "Name identifies the object in the cluster. It has no namespace.",
+			Type:        "string", MaxLength: &maxName, Pattern: `^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`,
 		},
 		"labels": textMap, "annotations": textMap, "finalizers": list, "ownerReferences": list, "managedFields": list,
 		"uid": text, "resourceVersion": text, "generation": integer, "deletionGracePeriodSeconds": integer,

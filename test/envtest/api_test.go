@@ -72,7 +72,7 @@ spec:
 		samples := 0
 		for _, file := range must(filepath.Glob(filepath.Join(corpus.RepoRoot(), "config", "samples", "*.yaml"))) {
 			for document := range strings.SplitSeq(string(must(os.ReadFile(file))), "\n---\n") {
-				if strings.Contains(document, "\nkind: PlatformBundle\n") {
+				if strings.Contains(document, "\nkind: Platform") {
 					Expect(dryRun(parseObject("%s", document))).To(Succeed(), file)
 					samples++
 				}

@@ -46,8 +46,8 @@ func sampleOnLoopback(file, repository string) v1alpha1.PlatformBundleSpec {
 var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
 	const system, gatewayAPI = "istio-system", "gateway.networking.k8s.io/v1"
 	var repository string
-	// The first is installed by the demo, and the second by the specs of the mesh's root.
-	covered := []string{"demo.yaml", "istio-mesh-ca.yaml", "kustomization.yaml"}
+	// The first two are installed by the demos, and the third by the specs of the mesh's root.
+	covered := []string{"demo.yaml", "fleet.yaml", "istio-mesh-ca.yaml", "kustomization.yaml"}
 	// No cert-manager runs, so the spec reports on the objects that wait for it.
 	awaitingReport := map[string]map[string]string{
 		"cert-manager.yaml": {"ClusterIssuer": "self-signed"},

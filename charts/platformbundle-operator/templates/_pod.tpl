@@ -51,6 +51,9 @@
   valueFrom:
     fieldRef:
       fieldPath: metadata.namespace
+{{- /* A fleet installs this image in its members. */}}
+- name: PLATFORMBUNDLE_IMAGE
+  value: {{ include "platformbundle.image" . | quote }}
 - name: PLATFORMBUNDLE_MEMORY_LIMIT
   valueFrom:
     resourceFieldRef:

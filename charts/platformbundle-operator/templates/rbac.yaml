@@ -29,12 +29,15 @@ rules:
   verbs: ["*"]
 {{- else }}
 - apiGroups: [platformbundle.io]
-  resources: [platformbundles]
+  resources: [platformbundles, platformfleets]
   verbs: [get, list, watch, patch]
 - apiGroups: [platformbundle.io]
-  resources: [platformbundles/status, platformbundles/finalizers]
+  resources: [platformbundles/status, platformbundles/finalizers, platformfleets/status, platformfleets/finalizers]
   verbs: [patch, update]
-# All bundles share these three watches.
+- apiGroups: [platformbundle.io]
+  resources: [platformfleetmembers]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+# All bundles share these three watches. A hub is known by the UID of its namespace kube-system.
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]

@@ -1,0 +1,1720 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: platformfleets.platformbundle.io
+spec:
+  group: platformbundle.io
+  names:
+    kind: PlatformFleet
+    listKind: PlatformFleetList
+    plural: platformfleets
+    shortNames:
+    - pf
+    singular: platformfleet
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.history[0].revision
+      name: Revision
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: PlatformFleet rolls one bundle out to many clusters, in stages.
+          Its name is also the bundle's name in each member.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is what to roll out, where, and in which order.
+            properties:
+              adopt:
+                description: |-
+                  Adopt lets the fleet take over, each in its stage's turn, bundles, copies and operators that it did not write, or
+                  that have a revision that this hub does not know. Remove it afterwards.
+                type: boolean
+              bundle:
+                description: |-
+                  Bundle is the spec of each member's PlatformBundle. The hub pins its sources, and adds the vars cluster.name and
+                  cluster.labels.KEY.
+                properties:
+                  acceptDataLoss:
+                    description: |-
+                      AcceptDataLoss names CRDs that may be changed even where their objects lose data by it. If the scope of one
+                      changes, it is deleted with all its objects and created again.
+                    items:
+                      maxLength: 253
+                      pattern: ^[a-z0-9][-a-z0-9]*\.[-.a-z0-9]+$
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  approval:
+                    default: Automatic
+                    description: Approval says whether changed output is rolled out
+                      by itself, or waits in status.plan.
+                    enum:
+                    - Automatic
+                    - Manual
+                    type: string
+                  authority:
+                    description: Authority is the CA that signs the certificates.
+                      By default the operator makes one for the bundle.
+                    properties:
+                      algorithm:
+                        description: |-
+                          Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072 for
+                          a CA).
+                        enum:
+                        - ECDSA
+                        - RSA
+                        type: string
+                      duration:
+                        description: Duration is the life of each new root. It is
+                          rotated after two thirds of it. The default is 87600h.
+                        maxLength: 32
+                        pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration of at least 5s, such as 87600h
+                          rule: duration(self) >= duration('5s')
+                      overlap:
+                        description: Overlap is the least time that each stage of
+                          a rotation lasts. The default is 48h.
+                        maxLength: 32
+                        pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration of at least 1s, such as 48h
+                          rule: duration(self) >= duration('1s')
+                      secretRef:
+                        description: |-
+                          SecretRef names your own CA: tls.crt with any chain, tls.key, and ca.crt if the root is not in the chain. Istio's
+                          names for these keys work too.
+                        properties:
+                          name:
+                            description: Name is the object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                          namespace:
+                            description: Namespace is the object's namespace.
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        - namespace
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'duration is the life of a root that the operator makes:
+                        leave it out with secretRef'
+                      rule: '!(has(self.secretRef) && has(self.duration))'
+                  certificates:
+                    description: Certificates are TLS Secrets that the operator issues
+                      and renews.
+                    items:
+                      description: Certificate is a TLS Secret that the bundle's authority
+                        issues and renews.
+                      properties:
+                        ca:
+                          description: |-
+                            CA asks for an intermediate CA, in the layout that istiod reads from its cacerts Secret. The bundle's root then
+                            rotates only on request.
+                          type: boolean
+                        dnsNames:
+                          description: DNSNames are further names of the server. An
+                            IP address may stand among them.
+                          items:
+                            maxLength: 253
+                            pattern: ^((\*\.)?[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?(\.[a-zA-Z0-9]([-a-zA-Z0-9]*[a-zA-Z0-9])?)*|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*)$
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: set
+                        duration:
+                          description: Duration is the certificate's life. It is renewed
+                            after two thirds of it. The default is 2160h, or 8760h
+                            for a CA.
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at least 3s, such as 2160h
+                            rule: duration(self) >= duration('3s')
+                        injectInto:
+                          description: 'InjectInto names further objects that get
+                            the CA: those that call the server by URL, and those outside
+                            the bundle.'
+                          items:
+                            description: InjectionTarget selects objects that hold
+                              a caBundle.
+                            properties:
+                              group:
+                                description: Group is the objects' API group. It follows
+                                  from the kind, so it may be left out.
+                                enum:
+                                - admissionregistration.k8s.io
+                                - apiextensions.k8s.io
+                                - apiregistration.k8s.io
+                                type: string
+                              kind:
+                                description: Kind is the objects' kind.
+                                enum:
+                                - ValidatingWebhookConfiguration
+                                - MutatingWebhookConfiguration
+                                - CustomResourceDefinition
+                                - APIService
+                                type: string
+                              labelSelector:
+                                description: LabelSelector selects objects as kubectl's
+                                  --selector does.
+                                maxLength: 1024
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name selects one object.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - kind
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set name or labelSelector
+                              rule: has(self.name) || has(self.labelSelector)
+                          maxItems: 16
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        keys:
+                          additionalProperties:
+                            description: SecretKey is one of the standard keys of
+                              a TLS Secret.
+                            enum:
+                            - tls.crt
+                            - tls.key
+                            - ca.crt
+                            type: string
+                          description: 'Keys adds keys to the Secret, each a copy
+                            of tls.crt, tls.key or ca.crt: {cert: tls.crt}.'
+                          maxProperties: 16
+                          type: object
+                          x-kubernetes-validations:
+                          - message: 'write the new key first, as in {cert: tls.crt}'
+                            rule: '!(''tls.crt'' in self) && !(''tls.key'' in self)
+                              && !(''ca.crt'' in self)'
+                        name:
+                          description: Name identifies the certificate.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        namespace:
+                          description: Namespace is that of the Secret and of the
+                            Service. It is created if it is missing.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        secretName:
+                          description: SecretName is the Secret to write. If a component
+                            has a Secret of that name, its data is replaced.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        service:
+                          description: |-
+                            Service is the Service that presents the certificate. Its DNS names go into the certificate, and the CA goes into
+                            every webhook, CRD conversion and APIService of the bundle that points at it.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      - secretName
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'set service or dnsNames for a server''s certificate,
+                          or else ca: true'
+                        rule: (has(self.ca) && self.ca) != (has(self.service) || has(self.dnsNames))
+                      - message: a ca certificate serves no webhook, so it takes no
+                          injectInto
+                        rule: '!(has(self.ca) && self.ca && has(self.injectInto))'
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-validations:
+                    - message: two certificates may not share a Secret
+                      rule: self.all(a, self.exists_one(b, a.__namespace__ == b.__namespace__
+                        && a.secretName == b.secretName))
+                  deletionPolicy:
+                    default: Delete
+                    description: DeletionPolicy says what happens to the bundle's
+                      objects when the bundle is deleted.
+                    enum:
+                    - Delete
+                    - Orphan
+                    - Purge
+                    type: string
+                  dependsOn:
+                    description: |-
+                      DependsOn names bundles that must be Ready at their current generation before this one changes anything, and that
+                      are not uninstalled while this one exists.
+                    items:
+                      description: Dependency names another bundle.
+                      properties:
+                        name:
+                          description: Name is the bundle's name.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  driftPolicy:
+                    default: Correct
+                    description: DriftPolicy says what is done about objects that
+                      others change or delete.
+                    enum:
+                    - Correct
+                    - Report
+                    type: string
+                  historyLimit:
+                    default: 10
+                    description: HistoryLimit is how many revisions status.history
+                      holds.
+                    format: int32
+                    maximum: 50
+                    minimum: 1
+                    type: integer
+                  importedReleases:
+                    description: |-
+                      ImportedReleases lists, as namespace/name, the Helm releases that kubectl bundle import has put in this bundle. A
+                      spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be removed.
+                    items:
+                      maxLength: 128
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: set
+                    x-kubernetes-validations:
+                    - message: 'the file was imported without releases that the bundle
+                        has, which applying it would uninstall: run kubectl bundle
+                        import again, which adds to the bundle, or, if that is meant,
+                        remove this field'
+                      rule: size(self) == 0 || sets.contains(self, oldSelf)
+                  interval:
+                    description: |-
+                      Interval is how often version ranges, tags, branches and URLs without a sha256 are looked up again. The default
+                      is 10m.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 1s, such as 10m
+                      rule: duration(self) >= duration('1s')
+                  namespaces:
+                    description: Namespaces are created if they are missing, and given
+                      labels and annotations.
+                    items:
+                      description: Namespace is a namespace to create if it is missing,
+                        and to give labels and annotations.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Annotations are set on the namespace.
+                          maxProperties: 64
+                          type: object
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are set on the namespace.
+                          maxProperties: 64
+                          type: object
+                        name:
+                          description: Name is the namespace's name.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  onFailure:
+                    default: Retry
+                    description: OnFailure says what is done about a revision that
+                      fails.
+                    enum:
+                    - Retry
+                    - Rollback
+                    type: string
+                  phases:
+                    description: Phases are rolled out in order. Each starts when
+                      the one before it is ready.
+                    items:
+                      description: Phase is a set of components that are installed
+                        concurrently.
+                      properties:
+                        components:
+                          description: Components are what the phase installs. The
+                            order of their objects is inferred.
+                          items:
+                            description: Component is one chart, kustomization or
+                              set of manifests.
+                            properties:
+                              adopt:
+                                description: Adopt takes over the component's objects,
+                                  and its Helm release, where they already exist.
+                                type: boolean
+                              deletionPolicy:
+                                description: |-
+                                  DeletionPolicy Orphan leaves the component's objects in place, and runs no hook, when the component or the bundle
+                                  is removed. The default is Delete.
+                                enum:
+                                - Delete
+                                - Orphan
+                                - Purge
+                                type: string
+                                x-kubernetes-validations:
+                                - message: a component's deletionPolicy is Delete
+                                    or Orphan
+                                  rule: self != 'Purge'
+                              ignore:
+                                description: Ignore leaves fields to others.
+                                items:
+                                  description: IgnoreRule leaves fields to others.
+                                    They are set when the object is created, and a
+                                    change to them is no drift.
+                                  properties:
+                                    managers:
+                                      description: Managers are field managers whose
+                                        changes stay. With paths too, a change stays
+                                        if it matches either.
+                                      items:
+                                        maxLength: 128
+                                        minLength: 1
+                                        type: string
+                                      maxItems: 16
+                                      minItems: 1
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    paths:
+                                      description: Paths are JSON pointers into the
+                                        rendered object, such as /spec/replicas. A
+                                        * stands for any key or index.
+                                      items:
+                                        maxLength: 512
+                                        pattern: ^(/([^/~]|~[01])+)+$
+                                        type: string
+                                      maxItems: 32
+                                      minItems: 1
+                                      type: array
+                                      x-kubernetes-list-type: set
+                                    target:
+                                      description: Target selects the objects. The
+                                        default is all of the component's.
+                                      properties:
+                                        group:
+                                          description: Group is the objects' API group.
+                                          maxLength: 253
+                                          type: string
+                                        kind:
+                                          description: Kind is the objects' kind.
+                                          maxLength: 63
+                                          type: string
+                                        labelSelector:
+                                          description: LabelSelector selects objects
+                                            as kubectl's --selector does.
+                                          maxLength: 1024
+                                          type: string
+                                        name:
+                                          description: Name is the object's name.
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          description: Namespace is the objects' namespace.
+                                          maxLength: 63
+                                          type: string
+                                      type: object
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: set paths or managers
+                                    rule: has(self.paths) || has(self.managers)
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              issueCertificates:
+                                description: |-
+                                  IssueCertificates has the operator serve the component's cert-manager Certificates, Issuers and inject-ca-from
+                                  annotations itself, so that it works on a cluster with no cert-manager.
+                                type: boolean
+                              name:
+                                description: Name is the component's identity, whatever
+                                  its phase, and the default Helm release name.
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              namespace:
+                                description: Namespace is given to objects that name
+                                  none, and is created if it is missing. The default
+                                  is "default".
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                              patches:
+                                description: Patches change the rendered objects,
+                                  hooks included, in order.
+                                items:
+                                  description: Patch changes rendered objects.
+                                  properties:
+                                    patch:
+                                      description: 'Patch is YAML or JSON: a list
+                                        is a JSON patch, and a map is a strategic
+                                        merge patch.'
+                                      maxLength: 65536
+                                      minLength: 1
+                                      type: string
+                                    target:
+                                      description: Target selects the objects.
+                                      properties:
+                                        group:
+                                          description: Group is the objects' API group.
+                                          maxLength: 253
+                                          type: string
+                                        kind:
+                                          description: Kind is the objects' kind.
+                                          maxLength: 63
+                                          type: string
+                                        labelSelector:
+                                          description: LabelSelector selects objects
+                                            as kubectl's --selector does.
+                                          maxLength: 1024
+                                          type: string
+                                        name:
+                                          description: Name is the object's name.
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          description: Namespace is the objects' namespace.
+                                          maxLength: 63
+                                          type: string
+                                      type: object
+                                  required:
+                                  - patch
+                                  - target
+                                  type: object
+                                maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              readiness:
+                                description: Readiness replaces the judgement of whether
+                                  objects are ready.
+                                items:
+                                  description: ReadinessRule replaces the judgement
+                                    of whether objects are ready. The first rule that
+                                    selects an object counts.
+                                  properties:
+                                    failed:
+                                      description: Failed is a CEL expression that
+                                        is true when the object has failed. It is
+                                        asked first.
+                                      maxLength: 4096
+                                      minLength: 1
+                                      type: string
+                                    ready:
+                                      description: Ready is a CEL expression over
+                                        the live object, self, that is true when it
+                                        is ready.
+                                      maxLength: 4096
+                                      minLength: 1
+                                      type: string
+                                    skip:
+                                      description: Skip counts the objects as ready
+                                        once they are applied.
+                                      type: boolean
+                                    target:
+                                      description: Target selects the objects.
+                                      properties:
+                                        group:
+                                          description: Group is the objects' API group.
+                                          maxLength: 253
+                                          type: string
+                                        kind:
+                                          description: Kind is the objects' kind.
+                                          maxLength: 63
+                                          type: string
+                                        labelSelector:
+                                          description: LabelSelector selects objects
+                                            as kubectl's --selector does.
+                                          maxLength: 1024
+                                          type: string
+                                        name:
+                                          description: Name is the object's name.
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          description: Namespace is the objects' namespace.
+                                          maxLength: 63
+                                          type: string
+                                      type: object
+                                  required:
+                                  - target
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: 'set ready or failed, or else skip: true'
+                                    rule: (has(self.skip) && self.skip) != (has(self.ready)
+                                      || has(self.failed))
+                                maxItems: 32
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              recreate:
+                                description: Recreate deletes an object and creates
+                                  it again when a field that cannot change is changed.
+                                type: boolean
+                              releaseName:
+                                description: ReleaseName is a chart's .Release.Name.
+                                  The default is the component's name.
+                                maxLength: 53
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                              source:
+                                description: Source is where the chart or the manifests
+                                  come from.
+                                properties:
+                                  configMap:
+                                    description: ConfigMap holds manifests, one file
+                                      to a key, or a single archive in binaryData.
+                                    properties:
+                                      name:
+                                        description: Name is the object's name.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      namespace:
+                                        description: Namespace is the object's namespace.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                    required:
+                                    - name
+                                    - namespace
+                                    type: object
+                                  git:
+                                    description: Git is a commit of a git repository.
+                                    properties:
+                                      branch:
+                                        description: Branch is a branch, which is
+                                          looked up at each interval.
+                                        maxLength: 255
+                                        minLength: 1
+                                        type: string
+                                      commit:
+                                        description: Commit is a commit's full hash.
+                                        maxLength: 40
+                                        pattern: ^[0-9a-fA-F]{40}$
+                                        type: string
+                                      semver:
+                                        description: Semver is a range. The highest
+                                          tag within it is looked up at each interval.
+                                        maxLength: 128
+                                        pattern: ^[v=<>!~^* ]*[0-9xX*][-+.,|=<>!~^*
+                                          0-9a-zA-Z]*$
+                                        type: string
+                                      tag:
+                                        description: Tag is a tag, which is looked
+                                          up at each interval.
+                                        maxLength: 255
+                                        minLength: 1
+                                        type: string
+                                      url:
+                                        description: URL is an http, https or ssh
+                                          URL, or user@host:path. It may hold a user's
+                                          name, and no password.
+                                        maxLength: 2048
+                                        pattern: ^(https?://([^\s/@:?#]+@)?[^\s/@?#]+(/\S*)?|ssh://([^\s/@:]+@)?[^\s/@?#]+/\S*|[^\s/@:]+@[^\s/@:]+:\S+)$
+                                        type: string
+                                    required:
+                                    - url
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of branch, tag, semver
+                                        and commit
+                                      rule: '(has(self.branch) ? 1 : 0) + (has(self.tag)
+                                        ? 1 : 0) + (has(self.semver) ? 1 : 0) + (has(self.commit)
+                                        ? 1 : 0) <= 1'
+                                  helm:
+                                    description: Helm is a chart in a chart repository
+                                      or an OCI registry.
+                                    properties:
+                                      chart:
+                                        description: Chart is the chart's name in
+                                          the repository.
+                                        maxLength: 253
+                                        pattern: ^[a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                        type: string
+                                      passCredentials:
+                                        description: |-
+                                          PassCredentials sends the credentials of secretRef also to another host or port that index.yaml names for the
+                                          chart, as Helm's --pass-credentials does. A registry has no index, and needs none.
+                                        type: boolean
+                                      repo:
+                                        description: |-
+                                          Repo is the http or https URL of the folder that holds index.yaml, or the oci URL under which the chart is
+                                          pushed. It may hold no credentials.
+                                        maxLength: 2048
+                                        pattern: ^(https?|oci)://[^\s/@?#]+([/?]\S*)?$
+                                        type: string
+                                      version:
+                                        description: Version is an exact version,
+                                          such as 1.30.3, or a range, such as 1.30.x,
+                                          that is looked up at each interval.
+                                        maxLength: 128
+                                        pattern: ^[v=<>!~^* ]*[0-9xX*][-+.,|=<>!~^*
+                                          0-9a-zA-Z]*$
+                                        type: string
+                                    required:
+                                    - chart
+                                    - repo
+                                    - version
+                                    type: object
+                                  http:
+                                    description: HTTP is a YAML file or an archive
+                                      at a URL.
+                                    properties:
+                                      sha256:
+                                        description: SHA256 is the file's digest in
+                                          hexadecimal. Without it the URL is looked
+                                          up again at each interval.
+                                        maxLength: 64
+                                        pattern: ^[0-9a-fA-F]{64}$
+                                        type: string
+                                      url:
+                                        description: URL is an http or https URL.
+                                          It may hold no credentials.
+                                        maxLength: 2048
+                                        pattern: ^https?://[^\s/@?#]+([/?]\S*)?$
+                                        type: string
+                                    required:
+                                    - url
+                                    type: object
+                                  inline:
+                                    description: Inline is a string of YAML manifests.
+                                    maxLength: 1048576
+                                    minLength: 1
+                                    type: string
+                                  oci:
+                                    description: 'OCI is an artifact in a registry:
+                                      a chart, or files as Flux and oras push them.'
+                                    properties:
+                                      digest:
+                                        description: Digest is the digest of the artifact's
+                                          manifest.
+                                        maxLength: 71
+                                        pattern: ^sha256:[0-9a-f]{64}$
+                                        type: string
+                                      semver:
+                                        description: Semver is a range. The highest
+                                          tag within it is looked up at each interval.
+                                        maxLength: 128
+                                        pattern: ^[v=<>!~^* ]*[0-9xX*][-+.,|=<>!~^*
+                                          0-9a-zA-Z]*$
+                                        type: string
+                                      tag:
+                                        description: Tag is a tag, which is looked
+                                          up at each interval.
+                                        maxLength: 128
+                                        pattern: ^[a-zA-Z0-9_][-+._a-zA-Z0-9]*$
+                                        type: string
+                                      url:
+                                        description: URL is oci://host/repository,
+                                          with no tag or digest.
+                                        maxLength: 2048
+                                        pattern: ^oci://[^\s/@?#]+/[^\s@:?#]+$
+                                        type: string
+                                    required:
+                                    - url
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - message: set at most one of tag, semver and
+                                        digest
+                                      rule: '(has(self.tag) ? 1 : 0) + (has(self.semver)
+                                        ? 1 : 0) + (has(self.digest) ? 1 : 0) <= 1'
+                                  path:
+                                    description: Path is the folder or file to render,
+                                      within what the source delivers. The default
+                                      is all of it.
+                                    maxLength: 1024
+                                    type: string
+                                  secretRef:
+                                    description: SecretRef names a Secret with the
+                                      source's credentials, private CA or client certificate.
+                                    properties:
+                                      name:
+                                        description: Name is the object's name.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      namespace:
+                                        description: Namespace is the object's namespace.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                    required:
+                                    - name
+                                    - namespace
+                                    type: object
+                                  verify:
+                                    description: Verify refuses what is not signed
+                                      by one of the given keys.
+                                    properties:
+                                      provider:
+                                        description: Provider is cosign, for an artifact
+                                          or chart in a registry, or helm, for a chart's
+                                          provenance file.
+                                        enum:
+                                        - cosign
+                                        - helm
+                                        type: string
+                                      secretRef:
+                                        description: SecretRef names a Secret of public
+                                          keys. A signature by any one of them is
+                                          enough.
+                                        properties:
+                                          name:
+                                            description: Name is the object's name.
+                                            maxLength: 253
+                                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                            type: string
+                                          namespace:
+                                            description: Namespace is the object's
+                                              namespace.
+                                            maxLength: 63
+                                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                            type: string
+                                        required:
+                                        - name
+                                        - namespace
+                                        type: object
+                                    required:
+                                    - provider
+                                    - secretRef
+                                    type: object
+                                type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of helm, http, oci, git,
+                                    configMap and inline
+                                  rule: '(has(self.helm) ? 1 : 0) + (has(self.http)
+                                    ? 1 : 0) + (has(self.oci) ? 1 : 0) + (has(self.git)
+                                    ? 1 : 0) + (has(self.configMap) ? 1 : 0) + (has(self.inline)
+                                    ? 1 : 0) == 1'
+                                - message: configMap and inline sources take no secretRef
+                                  rule: '!has(self.secretRef) || !has(self.configMap)
+                                    && !has(self.inline)'
+                                - message: 'only helm and oci sources can be verified:
+                                    pin others with sha256 or commit'
+                                  rule: '!has(self.verify) || has(self.helm) || has(self.oci)'
+                                - message: an inline source takes no path
+                                  rule: '!has(self.path) || !has(self.inline)'
+                              substitute:
+                                description: Substitute fills ${name} from the bundle's
+                                  variables, in values, patches and manifests.
+                                type: boolean
+                              values:
+                                description: Values are a chart's values. They are
+                                  laid over those of valuesFrom.
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              valuesFrom:
+                                description: ValuesFrom are values files held in ConfigMaps
+                                  and Secrets. They are merged in order, the last
+                                  one winning.
+                                items:
+                                  description: ValuesReference names a values file
+                                    in a ConfigMap or a Secret.
+                                  properties:
+                                    key:
+                                      description: Key is the key that holds the file.
+                                        The default is values.yaml.
+                                      maxLength: 253
+                                      pattern: ^[-._a-zA-Z0-9]+$
+                                      type: string
+                                    kind:
+                                      description: Kind is the kind of the object.
+                                      enum:
+                                      - ConfigMap
+                                      - Secret
+                                      type: string
+                                    name:
+                                      description: Name is the object's name.
+                                      maxLength: 253
+                                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                    namespace:
+                                      description: Namespace is the object's namespace.
+                                      maxLength: 63
+                                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                      type: string
+                                    optional:
+                                      description: Optional lets the object, or the
+                                        key, be missing.
+                                      type: boolean
+                                    targetPath:
+                                      description: TargetPath makes the key's content
+                                        one string value, at a path such as auth.password,
+                                        in place of a file.
+                                      maxLength: 250
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
+                                  - namespace
+                                  type: object
+                                maxItems: 16
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - name
+                            - source
+                            type: object
+                          maxItems: 128
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-map-keys:
+                          - name
+                          x-kubernetes-list-type: map
+                        name:
+                          description: Name identifies the phase.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        timeout:
+                          description: |-
+                            Timeout is how long the phase may take before its revision counts as failed. The rollout still goes on if the
+                            phase becomes ready later. The default is 10m.
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration of at least 1s, such as 5m
+                            rule: duration(self) >= duration('1s')
+                      required:
+                      - components
+                      - name
+                      type: object
+                    maxItems: 20
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                    x-kubernetes-validations:
+                    - message: 'a bundle may have at most 500 components: split it'
+                      rule: self.map(p, size(p.components)).sum() <= 500
+                    - message: a component's name must be unique across all phases
+                      rule: self.all(p, self.all(q, p.name == q.name || !sets.intersects(p.components.map(c,
+                        c.name), q.components.map(c, c.name))))
+                  serviceAccountRef:
+                    description: |-
+                      ServiceAccountRef is the ServiceAccount as which everything is read and written for this bundle. The default
+                      is the operator's own.
+                    properties:
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      namespace:
+                        description: Namespace is the object's namespace.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  suspend:
+                    description: Suspend stops rollouts and drift repair. Deletion
+                      waits until it is lifted.
+                    type: boolean
+                  vars:
+                    additionalProperties:
+                      type: string
+                    description: Vars are the variables of the components that set
+                      substitute. They are laid over those of varsFrom.
+                    maxProperties: 256
+                    type: object
+                  varsFrom:
+                    description: VarsFrom are ConfigMaps and Secrets whose keys are
+                      variables. They are merged in order, the last one winning.
+                    items:
+                      description: VarsReference names a ConfigMap or a Secret whose
+                        keys are variables.
+                      properties:
+                        kind:
+                          description: Kind is the kind of the object.
+                          enum:
+                          - ConfigMap
+                          - Secret
+                          type: string
+                        name:
+                          description: Name is the object's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        namespace:
+                          description: Namespace is the object's namespace.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        optional:
+                          description: Optional lets the object be missing.
+                          type: boolean
+                      required:
+                      - kind
+                      - name
+                      - namespace
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - phases
+                type: object
+                x-kubernetes-validations:
+                - message: suspend belongs to the fleet's own spec, or to one member's
+                    bundle
+                  rule: '!has(self.suspend) || !self.suspend'
+              clusters:
+                description: Clusters selects the members.
+                properties:
+                  namespace:
+                    description: Namespace is where the clusters are listed.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                  selector:
+                    description: Selector selects clusters by their labels. The default
+                      is all.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                required:
+                - namespace
+                type: object
+              copy:
+                description: |-
+                  Copy names Secrets and ConfigMaps in clusters.namespace that each member gets before its bundle. A change of
+                  their data is a revision.
+                items:
+                  description: FleetCopy names an object in clusters.namespace that
+                    each member gets.
+                  properties:
+                    kind:
+                      description: Kind is the kind of the object.
+                      enum:
+                      - ConfigMap
+                      - Secret
+                      type: string
+                    name:
+                      description: Name is the object's name, on the hub and in members.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                      type: string
+                    toNamespace:
+                      description: ToNamespace is its namespace in members, which
+                        is created if it is missing. The default is clusters.namespace.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              historyLimit:
+                default: 10
+                description: HistoryLimit is how many revisions status.history holds.
+                format: int32
+                maximum: 50
+                minimum: 1
+                type: integer
+              interval:
+                description: |-
+                  Interval is how often the hub looks up version ranges, tags, branches and URLs again, and checks the members'
+                  copies and operators. The default is 10m.
+                maxLength: 32
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration of at least 1s, such as 10m
+                  rule: duration(self) >= duration('1s')
+              onFailure:
+                default: Halt
+                description: OnFailure says what is done when more members of a stage
+                  fail than it tolerates.
+                enum:
+                - Halt
+                - Rollback
+                type: string
+              operator:
+                description: Operator has the hub install and upgrade the operator
+                  in members. If it is unset, the operator must be there.
+                properties:
+                  values:
+                    description: Values are those of the operator's chart. The image
+                      is the hub's unless they say otherwise.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+              overrides:
+                description: Overrides change the bundle for some members. All that
+                  match apply, in order.
+                items:
+                  description: FleetOverride changes the bundle for the members that
+                    it selects.
+                  properties:
+                    omit:
+                      description: Omit names components that these members do not
+                        get.
+                      items:
+                        maxLength: 63
+                        type: string
+                      maxItems: 128
+                      type: array
+                      x-kubernetes-list-type: set
+                    selector:
+                      description: Selector selects members by their labels. The default
+                        is all.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    values:
+                      additionalProperties:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Values are laid over those of the component that
+                        each key names.
+                      maxProperties: 128
+                      type: object
+                    vars:
+                      additionalProperties:
+                        type: string
+                      description: Vars are laid over the bundle's.
+                      maxProperties: 256
+                      type: object
+                  type: object
+                maxItems: 128
+                type: array
+                x-kubernetes-list-type: atomic
+              removalPolicy:
+                default: Orphan
+                description: |-
+                  RemovalPolicy says what happens to the bundle of a cluster that the selector no longer matches, and to all
+                  bundles when the fleet is deleted. A cluster that is unreachable or no longer listed always keeps its bundle.
+                enum:
+                - Orphan
+                - Delete
+                type: string
+              serviceAccountRef:
+                description: |-
+                  ServiceAccountRef is the ServiceAccount as which the hub reads clusters, copies and the credentials of sources.
+                  The default is the operator's own.
+                properties:
+                  name:
+                    description: Name is the object's name.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                  namespace:
+                    description: Namespace is the object's namespace.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                - namespace
+                type: object
+              stages:
+                description: |-
+                  Stages get each revision in order. A member is in the first whose selector matches. The default is one stage,
+                  named all.
+                items:
+                  description: FleetStage is a set of members that get a revision
+                    once the stages before it are ready.
+                  properties:
+                    approval:
+                      description: |-
+                        Approval Manual holds each revision until the platformbundle.io/approve annotation has the stage's token. The
+                        default is Automatic.
+                      enum:
+                      - Automatic
+                      - Manual
+                      type: string
+                    maxConcurrent:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: |-
+                        MaxConcurrent is how many members change at a time. A percentage is rounded down, to at least one. The default
+                        is 25%.
+                      pattern: ^([1-9][0-9]?|100)%$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be at least 1, or a percentage such as 10%
+                        rule: type(self) == string || self >= 1
+                    maxFailures:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: MaxFailures is how many members may fail before
+                        the stage does. A percentage is rounded down. The default
+                        is 0.
+                      pattern: ^(0|[1-9][0-9]?|100)%$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be at least 0, or a percentage such as 10%
+                        rule: type(self) == string || self >= 0
+                    maxUnreachable:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: |-
+                        MaxUnreachable is how many members may be unreachable or suspended without holding up the next stage. A
+                        percentage is rounded down. The default is 0.
+                      pattern: ^(0|[1-9][0-9]?|100)%$
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be at least 0, or a percentage such as 10%
+                        rule: type(self) == string || self >= 0
+                    name:
+                      description: Name identifies the stage.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    selector:
+                      description: Selector selects members by their labels. The default
+                        takes all that are left.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    soak:
+                      description: Soak is how long the members must stay ready and
+                        reachable, without a break, before the next stage starts.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration of at least 0s, such as 30m
+                        rule: duration(self) >= duration('0s')
+                    timeout:
+                      description: Timeout is how long a member may take to become
+                        ready before it counts as failed. The default is 30m.
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration of at least 1s, such as 30m
+                        rule: duration(self) >= duration('1s')
+                  required:
+                  - name
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              suspend:
+                description: Suspend stops all writes to members, which go on running
+                  what they have.
+                type: boolean
+            required:
+            - bundle
+            - clusters
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: 'Status is how far the rollout has got. It does not grow
+              with the members: each has a PlatformFleetMember.'
+            properties:
+              conditions:
+                description: Conditions are Ready, Reconciling and Stalled. Stalled
+                  means that a person must act.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              history:
+                description: |-
+                  History holds the latest revisions, newest first. The last one that succeeded is never dropped. Its counts are
+                  of the members' bundles.
+                items:
+                  description: Revision is one rollout of changed output. It holds
+                    no values and no manifests.
+                  properties:
+                    cause:
+                      description: |-
+                        Cause is Install, SpecChanged, SourceChanged for new content behind a URL, ConfigMap or Secret, Rollback, Retry
+                        for a revision that was rolled back and is asked for again, or Regenerate for new values that were asked for.
+                      type: string
+                    created:
+                      description: Created is how many objects the rollout created.
+                      format: int32
+                      type: integer
+                    deleted:
+                      description: Deleted is how many objects the rollout pruned.
+                      format: int32
+                      type: integer
+                    digest:
+                      description: Digest identifies the rendered output.
+                      type: string
+                    finishedAt:
+                      description: FinishedAt is when the rollout got its outcome.
+                      format: date-time
+                      type: string
+                    outcome:
+                      description: Outcome is how the rollout ended.
+                      enum:
+                      - Progressing
+                      - Succeeded
+                      - Failed
+                      - Superseded
+                      - RolledBack
+                      type: string
+                    reason:
+                      description: Reason is the condition reason with which the rollout
+                        failed.
+                      type: string
+                    revision:
+                      description: Revision counts rollouts from 1.
+                      format: int64
+                      type: integer
+                    startedAt:
+                      description: StartedAt is when the rollout began.
+                      format: date-time
+                      type: string
+                    updated:
+                      description: Updated is how many objects the rollout changed.
+                      format: int32
+                      type: integer
+                    versions:
+                      description: Versions lists the first 16 components whose version
+                        changed.
+                      items:
+                        description: VersionChange is a change of a component's version.
+                        properties:
+                          component:
+                            description: Component is the component's name.
+                            type: string
+                          from:
+                            description: From is the version before. It is empty for
+                              a new component.
+                            type: string
+                          to:
+                            description: To is the version after. It is empty for
+                              a removed component.
+                            type: string
+                        required:
+                        - component
+                        type: object
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - component
+                      x-kubernetes-list-type: map
+                  required:
+                  - cause
+                  - created
+                  - deleted
+                  - digest
+                  - outcome
+                  - revision
+                  - startedAt
+                  - updated
+                  type: object
+                maxItems: 50
+                type: array
+                x-kubernetes-list-type: atomic
+              lastHandledReconcile:
+                description: LastHandledReconcile is the last value of the platformbundle.io/reconcile
+                  annotation that was served.
+                type: string
+              lastHandledRollback:
+                description: LastHandledRollback is the last value of the platformbundle.io/rollback
+                  annotation that was served.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              problems:
+                description: Problems are the ten worst causes for which members are
+                  not ready.
+                items:
+                  description: FleetProblem is one cause, with the members that have
+                    it.
+                  properties:
+                    count:
+                      description: Count is how many members have it.
+                      format: int32
+                      type: integer
+                    members:
+                      description: Members names the first three.
+                      items:
+                        type: string
+                      maxItems: 3
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    message:
+                      description: Message describes the cause.
+                      maxLength: 1024
+                      type: string
+                    reason:
+                      description: Reason is the kind of the cause.
+                      type: string
+                  required:
+                  - count
+                  - members
+                  - message
+                  - reason
+                  type: object
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
+              removal:
+                description: Removal is the bundles that are to be deleted under removalPolicy
+                  Delete.
+                properties:
+                  approvalToken:
+                    description: |-
+                      ApprovalToken is the value of the platformbundle.io/approve annotation that deletes exactly these, while they
+                      await approval.
+                    type: string
+                  count:
+                    description: Count is how many there are.
+                    format: int32
+                    type: integer
+                  members:
+                    description: Members names the first three clusters.
+                    items:
+                      type: string
+                    maxItems: 3
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - count
+                - members
+                type: object
+              stages:
+                description: Stages is the progress of the newest revision.
+                items:
+                  description: StageStatus is the progress of one stage.
+                  properties:
+                    approvalToken:
+                      description: ApprovalToken is the value of the platformbundle.io/approve
+                        annotation that starts this revision in this stage.
+                      type: string
+                    failed:
+                      description: Failed is how many of them have failed.
+                      format: int32
+                      type: integer
+                    name:
+                      description: Name is the stage's name.
+                      type: string
+                    ready:
+                      description: Ready is how many of them are ready at the stage's
+                        revision.
+                      format: int32
+                      type: integer
+                    revision:
+                      description: Revision is the newest that the stage has started.
+                      format: int64
+                      type: integer
+                    soakEndsAt:
+                      description: SoakEndsAt is when the soak ends if nothing breaks
+                        it.
+                      format: date-time
+                      type: string
+                    state:
+                      description: State is how far the stage has got with the newest
+                        revision.
+                      enum:
+                      - Pending
+                      - AwaitingApproval
+                      - Progressing
+                      - Soaking
+                      - Ready
+                      - Failed
+                      type: string
+                    suspended:
+                      description: Suspended is how many of them are held by their
+                        own bundle's suspend.
+                      format: int32
+                      type: integer
+                    total:
+                      description: Total is how many members the stage has.
+                      format: int32
+                      type: integer
+                    unreachable:
+                      description: Unreachable is how many of them the hub cannot
+                        reach.
+                      format: int32
+                      type: integer
+                  required:
+                  - failed
+                  - name
+                  - ready
+                  - state
+                  - total
+                  - unreachable
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              warnings:
+                description: Warnings are things to know about that do not stop the
+                  fleet.
+                items:
+                  maxLength: 512
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name may have at most 63 characters, because it is used
+            as a label value
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}
