@@ -18,6 +18,8 @@ const (
 	HookRunAnnotation = "platformbundle.io/hook-run"
 	// RollbackAnnotation, given a new value on a bundle, takes it back to the last other revision that succeeded.
 	RollbackAnnotation = "platformbundle.io/rollback"
+	// RollbackToPrefix begins a value of RollbackAnnotation that names the revision to go to, as in revision=3@any.
+	RollbackToPrefix = "revision="
 	// RotateCAAnnotation, given a new value on a bundle, starts a rotation of its root.
 	RotateCAAnnotation = "platformbundle.io/rotate-ca"
 	// RegenerateAnnotation, given a new value NAMESPACE/SECRET[/KEY][@TOKEN] on a bundle, has a chart generate the random

@@ -211,6 +211,12 @@ type Revision struct {
 	// Deleted is how many objects the rollout pruned.
 	Deleted int32 `json:"deleted"`
 
+	// Components names the first 64 components that the revision added, changed or removed.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	Components []string `json:"components,omitempty"`
+
 	// Versions lists the first 16 components whose version changed.
 	// +optional
 	// +listType=map

@@ -14,6 +14,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -108,7 +109,9 @@ func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	each(items, func(it *item) { r.normalize(ctx, it, kinds) })
 
 	result := Result{References: r.references.versions(), Secrets: r.references.secretValues()}
+	secrets := sync.OnceValue(func() *redact.Set { return redact.Of(result.Secrets...) })
 	for _, it := range items {
+		it.component.Values = it.storedValues(secrets)
 		it.addSubstitutionHints()
 		r.variables.concealWarnings(it)
 		result.Faults = append(result.Faults, it.faults...)

@@ -32,13 +32,15 @@ type item struct {
 	// outdated means that a stored render was passed over, as the APIs that its chart asks about have changed.
 	outdated bool
 	// missing is a reference that does not exist. It is no fault yet, as an earlier phase may make it.
-	missing   error
-	values    []byte
-	artifact  *source.Artifact
-	seen      sighting
-	documents []manifest.Document
-	hooks     []weighedHook
-	faults    []*fault.Fault
+	missing error
+	values  []byte
+	// secretFiles holds those of the values files that came from Secrets.
+	secretFiles []manifest.Fields
+	artifact    *source.Artifact
+	seen        sighting
+	documents   []manifest.Document
+	hooks       []weighedHook
+	faults      []*fault.Fault
 }
 
 func (r *run) newItems() []*item {

@@ -56,16 +56,18 @@ func (r *references) read(ctx context.Context, id manifest.ID) (map[string][]byt
 	return manifest.DataOf(object), nil
 }
 
-// conceal remembers the strings of a values file that came from a Secret.
-func (r *references) conceal(file render.ValuesFile) {
+// conceal remembers the strings of a values file that came from a Secret, and returns its values. For any other file it
+// returns nil.
+func (r *references) conceal(file render.ValuesFile) (values manifest.Fields) {
 	if !file.Secret {
-		return
+		return nil
 	}
 	// A file that does not parse reaches no template, and its fault is reported when all files are merged.
 	if data, err := render.MergeValues([]render.ValuesFile{file}); err == nil {
-		values, _ := manifest.Parse(data)
+		values, _ = manifest.Parse(data)
 		r.remember(slices.Collect(manifest.Texts(values)))
 	}
+	return values
 }
 
 func (r *references) remember(secrets []string) {

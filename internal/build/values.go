@@ -56,7 +56,7 @@ func (r *run) values(ctx context.Context, it *item) ([]byte, error) {
 				Name: fmt.Sprintf("%s key %s", id, ref.GetKey()), Data: data,
 				Secret: id.Is(manifest.Secret), TargetPath: ref.TargetPath,
 			}
-			r.references.conceal(file)
+			it.secretFiles = append(it.secretFiles, r.references.conceal(file))
 			files = append(files, file)
 		case ref.Optional:
 		case keys == nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,18 +18,20 @@ import (
 func rollbackCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rollback NAME",
-		Short: "Restore the last other revision that succeeded",
-		Long: `Restore the last other revision that succeeded, from its stored render. The spec
-is not changed, so the bundle stays Stalled until you apply a corrected one.`,
+		Short: "Restore an earlier revision that succeeded",
+		Long: `Restore an earlier revision that succeeded, from its stored render. The spec is
+not changed, so the bundle stays Stalled until you apply a corrected one.`,
+		Example: `  kubectl bundle rollback mesh
+  kubectl bundle rollback mesh --to 3`,
 	}
+	var to revisionNumber
+	command.Flags().Var(&to, "to", "Revision to restore; by default the last other one that succeeded")
 	wait := addWaitFlags(command, rolloutTimeout)
 	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		if err := refuseSuspended(bundle); err != nil {
 			return err
 		}
-		g, err := client.request(ctx, bundle.Name, v1alpha1.RollbackAnnotation, func(b *v1alpha1.PlatformBundle) bool {
-			return b.Status.LastHandledRollback == b.Annotations[v1alpha1.RollbackAnnotation]
-		})
+		g, err := client.requestRollback(ctx, bundle.Name, to)
 		if err != nil {
 			return err
 		}
@@ -58,6 +61,17 @@ is not changed, so the bundle stays Stalled until you apply a corrected one.`,
 		return nil
 	}
 	return env.onBundle(command, run)
+}
+
+func (c *bundleClient) requestRollback(ctx context.Context, name string, to revisionNumber) (goal, error) {
+	token := time.Now().UTC().Format(time.RFC3339Nano)
+	if to > 0 {
+		token = fmt.Sprintf("%s%d@%s", v1alpha1.RollbackToPrefix, to, token)
+	}
+	written, err := c.annotate(ctx, name, v1alpha1.RollbackAnnotation, token)
+	return goal{written: written, answered: func(b *v1alpha1.PlatformBundle) bool {
+		return b.Status.LastHandledRollback == b.Annotations[v1alpha1.RollbackAnnotation]
+	}}, err
 }
 
 func whyNoRollback(warnings []string) string {

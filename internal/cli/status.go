@@ -18,7 +18,7 @@ func statusCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [NAME]",
 		Short: "Show a bundle's phases and components, and what they wait for",
-		Long:  "Show a bundle's phases and components, and what they wait for.\nWith no name, show every bundle.",
+		Long:  "Show a bundle's phases and components, and what they wait for.\nWith no name, print one line for each bundle.",
 		Example: `  kubectl bundle status mesh --watch
   kubectl bundle status mesh -o json`,
 		Args:              argumentCount(0, 1),
@@ -50,6 +50,10 @@ func statusCommand(env *Env) *cobra.Command {
 		}
 		if awaitsOperator(scene.Bundles) && !format.chosen() {
 			scene.Notice = client.explainSilence(command.Context())
+		}
+		if name == "" && !format.chosen() {
+			view.List(env.Out, scene)
+			return nil
 		}
 		display.Finish(scene, time.Now())
 		return data.err

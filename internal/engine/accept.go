@@ -4,9 +4,9 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine/execute"
 	"github.com/platformbundle/operator/internal/engine/prepare"
-	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // intake changes which revision a bundle has, for a build that has finished or on request.
@@ -14,6 +14,7 @@ type intake struct {
 	*execute.Scope
 	builder *prepare.Builder
 	mover   mover
+	store   *store.Store
 }
 
 // takeBuild takes in a build that has finished, with or without faults.
@@ -56,32 +57,4 @@ func (in intake) claim(plan *order.Plan) bool {
 	in.Memory.ForgetRules()
 	in.mover.changed = in.Clock.Now
 	return true
-}
-
-func (in intake) serveRollback(state revision.State) {
-	// Whether a new spec makes a revision, and so what there is to go back from, is known once it is built.
-	undecided := in.Revisions.Complete && state == revision.Building && !in.builder.HasBuilt(in.Goal)
-	if undecided || !in.Revisions.TakeRollbackRequest(in.Goal) {
-		return
-	}
-	refusal := in.rollBack("was rolled back on request")
-	if refusal != "" {
-		in.Revisions.Caution(revision.IdleRollback + refusal)
-	}
-}
-
-// rollBack starts a revision that restores the last success from the store, or says why it cannot.
-func (in intake) rollBack(what string) (refusal string) {
-	revisions, around := in.Revisions, in.Cluster.Surroundings()
-	if refusal := revisions.RollbackRefusal(in.Goal, around); refusal != "" {
-		return refusal
-	}
-	revisions.Doubt(revisions.PreviousObjects, in.Unsure) // The forms of CRDs are about to be trusted.
-	target := revisions.RollbackTarget(around)
-	if !in.claim(target.Plan) {
-		return "another bundle now holds some of the earlier revision's objects"
-	}
-	revisions.RollBack(in.Goal, target, what, in.Clock.Now)
-	in.builder.Cancel()
-	return ""
 }

@@ -53,7 +53,7 @@ func (e *Engine) newPass(s *session, bundle *v1alpha1.PlatformBundle, peers revi
 	p.executor = execute.New(scope)
 	p.executor.Built = s.builder.Last != nil
 	p.mover = mover{move: &s.move, Scope: scope, moves: e.moves, wake: e.Wake}
-	p.intake = intake{Scope: scope, builder: s.builder, mover: p.mover}
+	p.intake = intake{Scope: scope, builder: s.builder, mover: p.mover, store: e.Store}
 	return p
 }
 
@@ -70,7 +70,7 @@ func (p *pass) run(ctx context.Context) (Report, error) {
 		return report, err
 	}
 
-	p.observe()
+	p.observe(ctx)
 	situation := p.situation()
 	if situation.State == revision.Suspended || situation.Unmet != nil || situation.Interrupted {
 		p.revisions.Clock = store.Clock{} // A phase gets its whole timeout again afterwards.
@@ -104,13 +104,13 @@ func (p *pass) situation() revision.Situation {
 }
 
 // observe takes in what has happened since the last pass: requests, and a build that has finished.
-func (p *pass) observe() {
+func (p *pass) observe(ctx context.Context) {
 	p.revisions.NoteOrphans(p.goal)
 	if p.revisions.TakeRegeneration(p.goal) {
 		p.builder.Restart()
 	}
 	p.builder.Collect(p.goal, p.intake.takeBuild)
-	p.intake.serveRollback(p.situation().State)
+	p.intake.serveRollback(ctx, p.situation().State)
 	p.revisions.ForgetTaken(func(id manifest.ID) bool { return p.engine.claims.Holder(id) != "" })
 }
 
@@ -132,7 +132,7 @@ func (p *pass) recordResults(ctx context.Context) error {
 }
 
 func (p *pass) save(ctx context.Context) error {
-	p.revisions.History.Trim(p.goal.Spec.GetHistoryLimit())
+	p.revisions.Trim(p.goal.Spec.GetHistoryLimit())
 	if !p.revisions.Changed() {
 		return nil
 	}

@@ -55,7 +55,7 @@ func Ask(ctx context.Context, query Query) (*Preview, error) {
 		return nil, err
 	}
 	stored := p.revisions.Current
-	p.observe()
+	p.observe(ctx)
 	if err := awaitWatches(ctx, p.executor); err != nil {
 		return nil, err
 	}

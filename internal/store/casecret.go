@@ -49,7 +49,7 @@ func (s *Store) LoadCASecret(ctx context.Context, bundle string) (*CASecret, err
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the bundle's CA: %w", err)
 	}
-	if err := checkFormat(secret); err != nil {
+	if err := checkFormat(secret, caFormatVersion); err != nil {
 		return nil, err
 	}
 	caSecret.stored, caSecret.Account = secret, string(secret.Data[accountKey])
@@ -82,7 +82,7 @@ func (s *Store) SaveCASecret(ctx context.Context, c *CASecret) error {
 		return nil
 	}
 	secret := newSecret(CASecretName(c.bundle), c.bundle, contentAuthorities,
-		map[string][]byte{formatKey: []byte(strconv.Itoa(formatVersion)), authoritiesKey: data})
+		map[string][]byte{formatKey: []byte(strconv.Itoa(caFormatVersion)), authoritiesKey: data})
 	if c.Account != "" {
 		secret.Data[accountKey] = []byte(c.Account)
 	}

@@ -13,16 +13,17 @@ import (
 
 // snapshot is a record as it was last loaded or saved.
 type snapshot struct {
-	state    []byte
-	entries  map[manifest.ID]Entry
-	releases [3]*release.Release
+	state     []byte
+	entries   map[manifest.ID]Entry
+	releases  [3]*release.Release
+	successes []Success
 }
 
 // MarkSaved takes the record as it is for the stored one.
 func (r *Record) MarkSaved() {
 	r.saved = &snapshot{
 		state: r.significant(), entries: make(map[manifest.ID]Entry, len(r.Inventory)),
-		releases: [3]*release.Release{r.Current, r.Previous, r.Pending},
+		releases: r.held(), successes: slices.Clone(r.Successes),
 	}
 	for id, entry := range r.Inventory {
 		r.saved.entries[id] = entry.copy()
@@ -32,8 +33,9 @@ func (r *Record) MarkSaved() {
 // Changed reports whether the record has to be saved.
 func (r *Record) Changed() bool {
 	saved := r.saved
-	if saved == nil || saved.releases != [3]*release.Release{r.Current, r.Previous, r.Pending} ||
-		len(saved.entries) != len(r.Inventory) {
+	same := func(a, b Success) bool { return a.Revision == b.Revision && a.Release == b.Release }
+	if saved == nil || saved.releases != r.held() || len(saved.entries) != len(r.Inventory) ||
+		!slices.EqualFunc(saved.successes, r.Successes, same) {
 		return true
 	}
 	for id, entry := range r.Inventory {
@@ -56,6 +58,7 @@ func (r *Record) significant() []byte {
 func (r *Record) Copy() *Record {
 	c := NewRecord(r.Bundle)
 	c.Current, c.Previous, c.Pending, c.Found = r.Current, r.Previous, r.Pending, r.Found
+	c.Successes = slices.Clone(r.Successes)
 	_ = json.Unmarshal(r.significant(), &c.State) // It has just been encoded.
 	for id, entry := range r.Inventory {
 		c.Inventory[id] = new(entry.copy())

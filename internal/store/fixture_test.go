@@ -21,7 +21,7 @@ func noteFilled(value reflect.Value, filled map[string]bool) {
 		}
 	case reflect.Struct:
 		for field, content := range value.Fields() {
-			if tagged := field.Tag.Get("json") != ""; tagged || field.Anonymous {
+			if tag := field.Tag.Get("json"); tag != "" && tag != "-" || field.Anonymous {
 				name := value.Type().String() + "." + field.Name
 				filled[name] = filled[name] || !content.IsZero()
 				noteFilled(content, filled)
@@ -35,7 +35,9 @@ func TestTheFixturesHaveEveryStoredField(t *testing.T) {
 	g, filled := NewWithT(t), map[string]bool{}
 	for name, document := range map[string]reflect.Type{
 		"ledger.json": reflect.TypeFor[storedState](), "release.json": reflect.TypeFor[storedRelease](),
-		"authorities.json": reflect.TypeFor[map[string]*pki.Authority](),
+		"authorities.json":       reflect.TypeFor[map[string]*pki.Authority](),
+		"../format2/ledger.json": reflect.TypeFor[storedState](), "../format2/release.json": reflect.TypeFor[storedRelease](),
+		"../format2/inventory.json": reflect.TypeFor[[]*Entry](), "../format2/piece.json": reflect.TypeFor[storedOutput](),
 	} {
 		value := reflect.New(document)
 		g.Expect(json.Unmarshal(fixture(t, name), value.Interface())).To(Succeed())
@@ -45,7 +47,7 @@ func TestTheFixturesHaveEveryStoredField(t *testing.T) {
 	g.Expect(filled).To(HaveKey("pki.KeySpec.Size"), "the walk reaches the deepest field")
 	for name, set := range filled {
 		if !set {
-			t.Errorf("no fixture in testdata/format1 sets %s", name)
+			t.Errorf("no fixture in testdata sets %s", name)
 		}
 	}
 }

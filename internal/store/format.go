@@ -8,16 +8,15 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
-
-	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/model/digest"
-	"github.com/platformbundle/operator/internal/model/manifest"
-	"github.com/platformbundle/operator/internal/model/release"
+	corev1 "k8s.io/api/core/v1"
 )
 
 // formatVersion is written to every head. A change that an older operator would misread needs a new version, and a
-// migration from each earlier one.
-const formatVersion = 1
+// migration from each earlier one. Format 1 is format 2 with no pieces, values or successes, so it is read as it is.
+const formatVersion = 2
+
+// caFormatVersion is written to every CA Secret.
+const caFormatVersion = 1
 
 // maxUnpacked bounds what a stored document may expand to.
 const maxUnpacked = 1 << 30
@@ -37,41 +36,20 @@ type storedState struct {
 	Pending   blobRef  `json:"pending,omitzero"`
 	// SharedCRDs repeats those of Current, for other bundles to read.
 	SharedCRDs []string `json:"sharedCRDs,omitempty"`
+	// InventoryPieces stand in for a large Inventory.
+	InventoryPieces []blobRef       `json:"inventoryPieces,omitempty"`
+	Successes       []storedSuccess `json:"successes,omitempty"`
 }
 
-type storedRelease struct {
-	Phases       []storedPhase         `json:"phases"`
-	Certificates []release.Certificate `json:"certificates,omitempty"`
-	Namespaces   []v1alpha1.Namespace  `json:"namespaces,omitempty"`
-}
-
-type storedPhase struct {
-	Name       string            `json:"name"`
-	Components []storedComponent `json:"components"`
-}
-
-type storedComponent struct {
-	release.Provenance
-	Objects []storedObject `json:"objects,omitempty"`
-	Hooks   []storedHook   `json:"hooks,omitempty"`
-}
-
-type storedHook struct {
-	storedObject
-	release.HookRules
-}
-
-type storedObject struct {
-	manifest.Origin
-	Unresolved bool            `json:"unresolved,omitempty"`
-	Object     json.RawMessage `json:"object"`
+type document interface {
+	storedState | []*Entry | storedRelease | storedOutput
 }
 
 // pack encodes a document, and puts objects in the places that it leaves for them, in order. They are compact already,
 // and the encoder would spend longer on checking that than on all the rest.
-func pack[T storedState | storedRelease](document T, objects ...[]byte) ([]byte, error) {
+func pack[T document](content T, objects ...[]byte) ([]byte, error) {
 	const key, place = `"object":`, `"object":null`
-	frame, err := json.Marshal(document)
+	frame, err := json.Marshal(content)
 	if err != nil {
 		return nil, fmt.Errorf("encoding state: %w", err)
 	}
@@ -86,100 +64,66 @@ func pack[T storedState | storedRelease](document T, objects ...[]byte) ([]byte,
 	return compressor.EncodeAll(slices.Concat(parts...), nil), nil
 }
 
-func unpack[T storedState | storedRelease](packed []byte) (T, error) {
-	var document T
+func unpack[T document](packed []byte) (content T, _ error) {
 	data, err := decompressor.DecodeAll(packed, nil)
 	if err == nil {
-		err = json.Unmarshal(data, &document)
+		err = json.Unmarshal(data, &content)
 	}
-	return document, err
+	return content, err
 }
 
-func packState(r *Record) ([]byte, error) {
-	return pack(storedState{
+func read[T document](l listing, ref blobRef) (content T, _ error) {
+	packed, err := l.packed(ref)
+	if err != nil {
+		return content, err
+	}
+	return unpack[T](packed)
+}
+
+// packState adds the pieces of a large inventory to blobs, and returns the document that names them.
+func packState(r *Record, blobs blobSet) ([]byte, error) {
+	stored := storedState{
 		State:     r.State,
 		Inventory: slices.SortedFunc(maps.Values(r.Inventory), func(a, b *Entry) int { return a.Compare(b.ID) }),
-		Current:   r.blobs[r.Current],
-		Previous:  r.blobs[r.Previous],
-		Pending:   r.blobs[r.Pending],
+		Current:   r.locations[r.Current].root,
+		Previous:  r.locations[r.Previous].root,
+		Pending:   r.locations[r.Pending].root,
 
 		SharedCRDs: r.Current.SharedCRDs(),
-	})
-}
-
-func packRelease(r *release.Release) ([]byte, error) {
-	stored := storedRelease{Certificates: r.Certificates, Namespaces: r.Namespaces}
-	for _, phase := range r.Phases {
-		stored.Phases = append(stored.Phases, storedPhase{Name: phase.Name})
 	}
-	var objects [][]byte
-	for phase, component := range r.Components() {
-		c := storedComponent{Provenance: component.Provenance}
-		for _, object := range component.Objects {
-			c.Objects = append(c.Objects, storedObject{Origin: object.Origin, Unresolved: object.Unresolved})
-			objects = append(objects, object.JSON)
-		}
-		for _, hook := range component.Hooks {
-			c.Hooks = append(c.Hooks, storedHook{storedObject{Origin: hook.Origin}, hook.HookRules})
-			objects = append(objects, hook.JSON)
-		}
-		stored.Phases[phase].Components = append(stored.Phases[phase].Components, c)
+	for _, success := range r.Successes {
+		stored.Successes = append(stored.Successes, storedSuccess{Success: success, Root: success.at.root})
 	}
-	return pack(stored, objects...)
-}
-
-// unpackRelease takes the objects that are unchanged from like, so that two releases share their memory.
-func unpackRelease(packed []byte, like *release.Release) (*release.Release, error) {
-	stored, err := unpack[storedRelease](packed)
-	if err != nil {
-		return nil, err
-	}
-	known := map[string]*manifest.Object{}
-	for _, object := range like.Objects() {
-		known[object.Hash] = object
-	}
-	r := &release.Release{Certificates: stored.Certificates, Namespaces: stored.Namespaces}
-	for _, phase := range stored.Phases {
-		p := release.Phase{Name: phase.Name}
-		for _, c := range phase.Components {
-			component, err := c.restore(known)
+	if len(stored.Inventory) > largestInlineInventory {
+		for _, run := range cutInventory(stored.Inventory) {
+			packed, err := pack(run)
 			if err != nil {
 				return nil, err
 			}
-			p.Components = append(p.Components, component)
+			stored.InventoryPieces = append(stored.InventoryPieces, blobs.add(packed))
 		}
-		r.Phases = append(r.Phases, p)
+		stored.Inventory = nil
 	}
-	return r, nil
+	return pack(stored)
 }
 
-func (c storedComponent) restore(known map[string]*manifest.Object) (*release.Component, error) {
-	component := &release.Component{Provenance: c.Provenance}
-	for _, o := range c.Objects {
-		object, err := o.restore(known)
+// readState returns the state with its whole inventory, and where all of it is but the head.
+func (l listing) readState(head *corev1.Secret) (stored storedState, at location, err error) {
+	if pointer := head.Data[statePartsKey]; pointer == nil {
+		stored, err = unpack[storedState](head.Data[stateKey])
+	} else if err = json.Unmarshal(pointer, &at.root); err == nil {
+		stored, err = read[storedState](l, at.root)
+	}
+	if err != nil {
+		return stored, at, err
+	}
+	at.pieces = stored.InventoryPieces
+	for _, ref := range at.pieces {
+		entries, err := read[[]*Entry](l, ref)
 		if err != nil {
-			return nil, err
+			return stored, at, err
 		}
-		component.Objects = append(component.Objects, object)
+		stored.Inventory = append(stored.Inventory, entries...)
 	}
-	for _, h := range c.Hooks {
-		object, err := h.restore(known)
-		if err != nil {
-			return nil, err
-		}
-		component.Hooks = append(component.Hooks, release.Hook{Object: object, HookRules: h.HookRules})
-	}
-	return component, nil
-}
-
-func (o storedObject) restore(known map[string]*manifest.Object) (*manifest.Object, error) {
-	same := known[digest.Short(o.Object)]
-	if same != nil && same.Origin == o.Origin && same.Unresolved == o.Unresolved {
-		return same, nil
-	}
-	object, err := manifest.Restore(o.Origin, o.Object)
-	if err == nil {
-		object.Unresolved = o.Unresolved
-	}
-	return object, err
+	return stored, at, nil
 }

@@ -37,7 +37,7 @@ func (s *Store) Inventories(ctx context.Context) (map[Holder]Holding, error) {
 			continue
 		}
 		// A state that is unreadable lists nothing. Its own bundle reports or rebuilds it.
-		if stored, _, err := readState(secret, secrets); err == nil {
+		if stored, _, err := (listing{bundle, secrets}).readState(secret); err == nil {
 			holding := Holding{SharedCRDs: stored.SharedCRDs}
 			for _, entry := range stored.Inventory {
 				holding.Objects = append(holding.Objects, entry.ID)

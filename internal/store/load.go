@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strconv"
 
@@ -17,15 +16,23 @@ import (
 // Load reads a bundle's record in one request. What is missing or damaged is left out, to be rebuilt. A record of a
 // newer format is an error, and is never overwritten.
 func (s *Store) Load(ctx context.Context, bundle string) (*Record, error) {
+	l, err := s.list(ctx, bundle)
+	if err != nil {
+		return nil, err
+	}
+	return open(ctx, bundle, l.secrets)
+}
+
+func (s *Store) list(ctx context.Context, bundle string) (listing, error) {
 	list, err := s.secrets.List(ctx, of(bundle))
 	if err != nil {
-		return nil, fmt.Errorf("reading the bundle's state: %w", err)
+		return listing{}, fmt.Errorf("reading the bundle's state: %w", err)
 	}
-	return open(ctx, bundle, byName(list.Items))
+	return listing{bundle, byName(list.Items)}, nil
 }
 
 func open(ctx context.Context, bundle string, secrets map[string]*corev1.Secret) (*Record, error) {
-	r := NewRecord(bundle)
+	r, l := NewRecord(bundle), listing{bundle, secrets}
 	for name := range secrets {
 		r.secrets[name] = "" // Not to be relied on until it has been read whole.
 	}
@@ -33,73 +40,61 @@ func open(ctx context.Context, bundle string, secrets map[string]*corev1.Secret)
 	if head == nil {
 		return r, nil
 	}
-	if err := checkFormat(head); err != nil {
+	if err := checkFormat(head, formatVersion); err != nil {
 		return nil, err
 	}
 	r.secrets[head.Name], r.head.version = head.UID, head.ResourceVersion
-	stored, parts, err := readState(head, secrets)
+	stored, at, err := l.readState(head)
 	if err != nil {
 		log.FromContext(ctx).Error(err, "The stored state is unreadable and will be rebuilt")
 		return r, nil
 	}
-	r.trust(parts, secrets)
+	r.trust(at, l)
 	r.Found, r.State = true, stored.State
 	for _, entry := range stored.Inventory {
 		r.Inventory[entry.ID] = entry
 	}
-	r.Current = r.readRelease(ctx, stored.Current, secrets)
+	r.Current = r.readRelease(ctx, stored.Current, l)
 	if r.Current == nil && stored.Current.Parts > 0 {
 		// With no render to compare with, a source that has turned empty would pass for a removal.
 		r.Unproven = true
 	}
-	r.Previous = r.readRelease(ctx, stored.Previous, secrets)
-	r.Pending = r.readRelease(ctx, stored.Pending, secrets)
+	r.Previous = r.readRelease(ctx, stored.Previous, l)
+	r.Pending = r.readRelease(ctx, stored.Pending, l)
+	for _, success := range stored.Successes {
+		if err := r.readSuccess(l, success); err != nil {
+			log.FromContext(ctx).Error(err, "A stored revision is unreadable and is dropped",
+				"revision", success.Revision)
+		}
+	}
 	return r, nil
 }
 
-func checkFormat(secret *corev1.Secret) error {
-	if version, _ := strconv.Atoi(string(secret.Data[formatKey])); version > formatVersion {
+func checkFormat(secret *corev1.Secret, newest int) error {
+	if version, _ := strconv.Atoi(string(secret.Data[formatKey])); version > newest {
 		return fault.Blockedf(v1alpha1.ReasonStateUnreadable,
 			"Secret %s/%s has state format %d, and this operator reads up to %d: run the newer operator again",
-			secret.Namespace, secret.Name, version, formatVersion)
+			secret.Namespace, secret.Name, version, newest)
 	}
 	return nil
 }
 
-func readState(head *corev1.Secret, secrets map[string]*corev1.Secret) (stored storedState, parts blobRef, err error) {
-	packed := head.Data[stateKey]
-	if pointer := head.Data[statePartsKey]; pointer != nil {
-		if err = json.Unmarshal(pointer, &parts); err != nil {
-			return stored, parts, err
-		}
-		if packed, err = parts.read(head.Labels[ownerLabel], secrets); err != nil {
-			return stored, parts, err
-		}
-	}
-	stored, err = unpack[storedState](packed)
-	return stored, parts, err
-}
-
-func (r *Record) readRelease(ctx context.Context, ref blobRef, secrets map[string]*corev1.Secret) *release.Release {
+func (r *Record) readRelease(ctx context.Context, ref blobRef, l listing) *release.Release {
 	if ref.Parts == 0 {
 		return nil
 	}
-	var read *release.Release
-	packed, err := ref.read(r.Bundle, secrets)
-	if err == nil {
-		read, err = unpackRelease(packed, r.Current)
-	}
+	stored, at, err := l.readRelease(ref, r.Current)
 	if err != nil {
 		log.FromContext(ctx).Error(err, "A stored release is unreadable and is dropped", "digest", ref.Digest)
 		return nil
 	}
-	r.trust(ref, secrets)
-	r.blobs[read] = ref
-	return read
+	r.trust(at, l)
+	r.locations[stored] = at
+	return stored
 }
 
-func (r *Record) trust(ref blobRef, secrets map[string]*corev1.Secret) {
-	for _, name := range ref.names(r.Bundle) {
-		r.secrets[name] = secrets[name].UID
+func (r *Record) trust(at location, l listing) {
+	for _, name := range at.names(r.Bundle) {
+		r.secrets[name] = l.secrets[name].UID
 	}
 }

@@ -31,6 +31,8 @@ type Record struct {
 	Current, Previous *release.Release
 	// Pending is the release that waits for approval.
 	Pending *release.Release
+	// Successes are the revisions whose renders are kept, newest first.
+	Successes []Success
 
 	// Found means that the record was read from the cluster.
 	Found bool
@@ -44,8 +46,8 @@ type Record struct {
 	// saved is nil if the record may differ from the stored one in any way.
 	saved *snapshot
 	// secrets holds the bundle's Secrets that are known to exist. A part that is damaged has no UID.
-	secrets map[string]types.UID
-	blobs   map[*release.Release]blobRef
+	secrets   map[string]types.UID
+	locations map[*release.Release]location
 }
 
 // State is the progress of a bundle. It is part of the stored format.
@@ -119,6 +121,8 @@ type Rollback struct {
 	Spec     string            `json:"spec"`
 	Rejected map[string]string `json:"rejected,omitempty"`
 	Message  string            `json:"message"`
+	// Undone means that Current is what was given up, restored in its turn. The rollback ends when that succeeds.
+	Undone bool `json:"undone,omitempty"`
 }
 
 // Clock is when a phase started.
@@ -158,7 +162,7 @@ type Migration struct {
 func NewRecord(bundle string) *Record {
 	return &Record{
 		Bundle: bundle, Inventory: map[manifest.ID]*Entry{},
-		secrets: map[string]types.UID{}, blobs: map[*release.Release]blobRef{},
+		secrets: map[string]types.UID{}, locations: map[*release.Release]location{},
 	}
 }
 
@@ -186,5 +190,17 @@ func (r *Record) Lose(gone func(types.UID) bool) bool {
 func (r *Record) Discard() {
 	r.State = State{Retired: r.Retired, Injected: r.Injected, Secrets: r.Secrets}
 	r.Found, r.Current, r.Previous, r.Pending = false, nil, nil, nil
+	r.Successes = nil
 	clear(r.Inventory)
+}
+
+// held returns the releases that stay in memory, any of which may be nil.
+func (r *Record) held() [3]*release.Release {
+	return [3]*release.Release{r.Current, r.Previous, r.Pending}
+}
+
+// has reports whether a document is known to be stored whole.
+func (r *Record) has(at location) bool {
+	return at.root.Parts > 0 &&
+		!slices.ContainsFunc(at.names(r.Bundle), func(name string) bool { return r.secrets[name] == "" })
 }

@@ -1,23 +1,24 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/model/release"
+	"github.com/platformbundle/operator/internal/kube"
 )
 
 // ErrStale means that the stored record is no longer the one that was loaded. The caller must load it again.
@@ -30,84 +31,97 @@ func (s *Store) Save(ctx context.Context, r *Record) error {
 	if err := s.save(ctx, r); err != nil {
 		return s.unwritable("state", err)
 	}
+	r.freeRenders()
 	r.MarkSaved()
 	return nil
 }
 
 func (s *Store) save(ctx context.Context, r *Record) error {
-	releases := []*release.Release{r.Current, r.Previous, r.Pending}
-	maps.DeleteFunc(r.blobs, func(stored *release.Release, _ blobRef) bool {
-		return !slices.Contains(releases, stored)
-	})
-	needed := []string{headName(r.Bundle)}
-	for _, stored := range releases {
-		if stored == nil {
+	if err := s.saveReleases(ctx, r); err != nil {
+		return err
+	}
+	r.locateSuccesses()
+	needed, err := s.saveState(ctx, r)
+	if err != nil {
+		return err
+	}
+	for _, held := range r.held() {
+		needed.Insert(r.locations[held].names(r.Bundle)...)
+	}
+	for _, success := range r.Successes {
+		needed.Insert(success.at.names(r.Bundle)...)
+	}
+	return s.sweep(ctx, r, needed)
+}
+
+func (s *Store) saveReleases(ctx context.Context, r *Record) (err error) {
+	held, blobs := r.held(), blobSet{}
+	releases := sets.New(held[:]...)
+	for _, success := range r.Successes {
+		releases.Insert(success.Release)
+	}
+	for stored := range releases.Delete(nil) {
+		if r.has(r.locations[stored]) {
 			continue
 		}
-		if err := s.saveRelease(ctx, r, stored); err != nil {
+		if r.locations[stored], err = packRelease(stored, blobs); err != nil {
 			return err
 		}
-		needed = append(needed, r.blobs[stored].names(r.Bundle)...)
 	}
-	parts, err := s.saveState(ctx, r)
-	if err != nil {
-		return err
-	}
-	return s.sweep(ctx, r, append(needed, parts.names(r.Bundle)...))
+	return s.saveBlobs(ctx, r, contentRelease, blobs)
 }
 
-func (s *Store) saveRelease(ctx context.Context, r *Record, stored *release.Release) error {
-	ref, known := r.blobs[stored]
-	if known && !slices.ContainsFunc(ref.names(r.Bundle), func(name string) bool { return r.secrets[name] == "" }) {
-		return nil
-	}
-	packed, err := packRelease(stored)
+// saveState returns the names of the Secrets that hold the state.
+func (s *Store) saveState(ctx context.Context, r *Record) (sets.Set[string], error) {
+	blobs := blobSet{}
+	packed, err := packState(r, blobs)
 	if err != nil {
-		return err
-	}
-	r.blobs[stored] = refTo(packed)
-	return s.saveParts(ctx, r, contentRelease, packed)
-}
-
-func (s *Store) saveState(ctx context.Context, r *Record) (blobRef, error) {
-	packed, err := packState(r)
-	if err != nil {
-		return blobRef{}, err
+		return nil, err
 	}
 	data := map[string][]byte{formatKey: []byte(strconv.Itoa(formatVersion))}
-	var parts blobRef
 	if len(packed) <= partSize {
 		data[stateKey] = packed
-	} else {
-		parts = refTo(packed)
-		if data[statePartsKey], err = json.Marshal(parts); err != nil {
-			return parts, err
-		}
-		if err := s.saveParts(ctx, r, contentState, packed); err != nil {
-			return parts, err
-		}
+	} else if data[statePartsKey], err = json.Marshal(blobs.add(packed)); err != nil {
+		return nil, err
 	}
-	return parts, s.saveHead(ctx, r, newSecret(headName(r.Bundle), r.Bundle, contentState, data))
+	if err := s.saveBlobs(ctx, r, contentState, blobs); err != nil {
+		return nil, err
+	}
+	names := sets.New(headName(r.Bundle))
+	for ref := range blobs {
+		names.Insert(ref.names(r.Bundle)...)
+	}
+	return names, s.saveHead(ctx, r, newSecret(headName(r.Bundle), r.Bundle, contentState, data))
 }
 
-func (s *Store) saveParts(ctx context.Context, r *Record, content string, packed []byte) error {
-	for i, name := range refTo(packed).names(r.Bundle) {
-		if r.secrets[name] != "" {
-			continue
+// saveBlobs writes the parts that are not stored yet.
+func (s *Store) saveBlobs(ctx context.Context, r *Record, content string, blobs blobSet) error {
+	var parts []*corev1.Secret
+	for ref, packed := range blobs {
+		for i, name := range ref.names(r.Bundle) {
+			if r.secrets[name] == "" {
+				parts = append(parts, newSecret(name, r.Bundle, content,
+					map[string][]byte{partKey: packed[i*partSize : min((i+1)*partSize, len(packed))]}))
+			}
 		}
-		part := newSecret(name, r.Bundle, content,
-			map[string][]byte{partKey: packed[i*partSize : min((i+1)*partSize, len(packed))]})
-		r.secrets[name] = "" // It may come to exist even if the answer is lost.
-		saved, err := s.create(ctx, part)
-		if apierrors.IsAlreadyExists(err) {
-			saved, err = s.secrets.Update(ctx, part, metav1.UpdateOptions{FieldManager: v1alpha1.FieldManager})
-		}
-		if err != nil {
-			return err
-		}
-		r.secrets[name] = saved.UID
 	}
-	return nil
+	uids, errs := make([]types.UID, len(parts)), make([]error, len(parts))
+	kube.Concurrently(parts, func(i int, part *corev1.Secret) { uids[i], errs[i] = s.savePart(ctx, part) })
+	for i, part := range parts {
+		r.secrets[part.Name] = uids[i] // It may have come to exist even if the answer is lost.
+	}
+	return cmp.Or(errs...)
+}
+
+func (s *Store) savePart(ctx context.Context, part *corev1.Secret) (types.UID, error) {
+	saved, err := s.create(ctx, part)
+	if apierrors.IsAlreadyExists(err) {
+		saved, err = s.secrets.Update(ctx, part, metav1.UpdateOptions{FieldManager: v1alpha1.FieldManager})
+	}
+	if err != nil {
+		return "", err
+	}
+	return saved.UID, nil
 }
 
 func (s *Store) saveHead(ctx context.Context, r *Record, head *corev1.Secret) error {
@@ -161,17 +175,18 @@ func (s *Store) create(ctx context.Context, secret *corev1.Secret) (*corev1.Secr
 	return s.secrets.Create(ctx, secret, options)
 }
 
-func (s *Store) sweep(ctx context.Context, r *Record, needed []string) error {
-	for name := range r.secrets {
-		if slices.Contains(needed, name) {
-			continue
-		}
-		err := s.secrets.Delete(ctx, name, metav1.DeleteOptions{})
-		if client.IgnoreNotFound(err) != nil {
+func (s *Store) sweep(ctx context.Context, r *Record, needed sets.Set[string]) error {
+	spare := sets.KeySet(r.secrets).Difference(needed).UnsortedList()
+	errs := make([]error, len(spare))
+	kube.Concurrently(spare, func(i int, name string) {
+		errs[i] = client.IgnoreNotFound(s.secrets.Delete(ctx, name, metav1.DeleteOptions{}))
+	})
+	for i, name := range spare {
+		if errs[i] == nil {
+			delete(r.secrets, name)
+		} else {
 			r.secrets[name] = "" // It may be gone even so.
-			return err
 		}
-		delete(r.secrets, name)
 	}
-	return nil
+	return cmp.Or(errs...)
 }

@@ -53,14 +53,43 @@ func (b blobRef) names(bundle string) []string {
 	return names
 }
 
-func (b blobRef) read(bundle string, secrets map[string]*corev1.Secret) ([]byte, error) {
+// location is where a document is stored, with the pieces that it names.
+type location struct {
+	root   blobRef
+	pieces []blobRef
+}
+
+func (at location) names(bundle string) []string {
+	names := at.root.names(bundle)
+	for _, piece := range at.pieces {
+		names = append(names, piece.names(bundle)...)
+	}
+	return names
+}
+
+// blobSet holds packed documents that are to be stored.
+type blobSet map[blobRef][]byte
+
+func (b blobSet) add(packed []byte) blobRef {
+	ref := refTo(packed)
+	b[ref] = packed
+	return ref
+}
+
+// listing holds, by name, Secrets that were read at one moment, and among them a bundle's.
+type listing struct {
+	bundle  string
+	secrets map[string]*corev1.Secret
+}
+
+func (l listing) packed(ref blobRef) ([]byte, error) {
 	var packed bytes.Buffer
-	for _, name := range b.names(bundle) {
-		if secret := secrets[name]; secret != nil {
+	for _, name := range ref.names(l.bundle) {
+		if secret := l.secrets[name]; secret != nil {
 			packed.Write(secret.Data[partKey])
 		}
 	}
-	if refTo(packed.Bytes()) != b {
+	if refTo(packed.Bytes()) != ref {
 		return nil, errDamaged
 	}
 	return packed.Bytes(), nil

@@ -32,6 +32,7 @@ func TestStore(t *testing.T) {
 	for name, test := range map[string]func(rig){
 		"round-trip": rig.roundTrip, "split": rig.split, "bounded": rig.bounded, "stale": rig.stale,
 		"damaged-release": rig.damagedRelease, "damaged-state": rig.damagedState, "lost": rig.lost, "neighbours": rig.neighbours,
+		"migration": rig.migration, "successes": rig.successes, "small-change": rig.smallChange,
 		"ca-format": rig.caSecretFormat, "ca-writes": rig.caSecretWrites, "ca-damaged": rig.caSecretDamaged,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -120,7 +121,7 @@ func (r rig) roundTrip() {
 
 func (r rig) split() {
 	r.expectStored(r.saved("mesh", noise()))
-	r.expectSecrets(3, 2)
+	r.expectSecrets(3, 3)
 	r.Expect(r.secrets("ledger")[2].Data).To(HaveKeyWithValue("ledger-parts", MatchRegexp(`^\{"digest":"[0-9a-f]{32}","parts":2\}$`)))
 	r.Expect(r.inventories()).To(Equal(map[Holder]Holding{{Name: "mesh", UID: "uid"}: {Objects: []manifest.ID{configID}}}))
 

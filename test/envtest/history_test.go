@@ -53,7 +53,7 @@ var _ = Describe("History", func() {
 		Expect(b.history()[0].Revision).To(BeEquivalentTo(5))
 	})
 
-	It("takes no more room after 200 revisions than after three", func() {
+	It("takes no more room after 200 revisions than after five", func() {
 		const limit, revisions = 5, 200
 		storedObjects := func() int {
 			configMaps, secrets := &corev1.ConfigMapList{}, &corev1.SecretList{}
@@ -67,15 +67,16 @@ var _ = Describe("History", func() {
 
 		b := install(revision(1))
 		b.patch(`spec: {historyLimit: %d}`, limit)
-		b.upgrade(revision(2))
-		b.upgrade(revision(3))
-		afterThree := storedObjects()
-		for n := 4; n <= revisions; n++ {
+		for n := 2; n <= limit; n++ {
+			b.upgrade(revision(n))
+		}
+		afterFive := storedObjects()
+		for n := limit + 1; n <= revisions; n++ {
 			b.upgrade(revision(n))
 		}
 
 		Expect(b.history()).To(HaveLen(limit))
 		Expect(b.history()[0].Revision).To(BeEquivalentTo(revisions))
-		Expect(storedObjects()).To(BeNumerically("<=", afterThree))
+		Expect(storedObjects()).To(BeNumerically("<=", afterFive))
 	})
 })

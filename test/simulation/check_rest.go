@@ -10,8 +10,8 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-// mostStateSecrets is a state and two releases.
-const mostStateSecrets = 3
+// mostStateSecrets is a state, and the document and the pieces of five successes and of the release before.
+const mostStateSecrets = 1 + 6*4
 
 // checkRest says how a snapshot falls short of a goal. Only the excused objects may have been left behind.
 func (s *script) checkRest(now snapshot, g goal, excused map[id]bool) []string {

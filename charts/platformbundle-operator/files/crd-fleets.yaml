@@ -642,6 +642,76 @@ spec:
                                     - name
                                     - namespace
                                     type: object
+                                  dependencies:
+                                    description: Dependencies pin the charts that
+                                      a chart needs and does not hold in its charts
+                                      folder. A fleet fills them in.
+                                    items:
+                                      description: ChartDependency is the version
+                                        of a chart that another chart's dependency
+                                        gets.
+                                      properties:
+                                        chart:
+                                          description: Chart is the chart's name in
+                                            the repository.
+                                          maxLength: 253
+                                          pattern: ^[a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                          type: string
+                                        digest:
+                                          description: |-
+                                            Digest refuses any other chart under that version. It is the archive's digest or, for a chart in a registry,
+                                            the manifest's, as helm push prints it.
+                                          maxLength: 71
+                                          pattern: ^sha256:[0-9a-f]{64}$
+                                          type: string
+                                        passCredentials:
+                                          description: |-
+                                            PassCredentials sends the credentials of secretRef also to another host or port that index.yaml names for the
+                                            chart, as Helm's --pass-credentials does. A registry has no index, and needs none.
+                                          type: boolean
+                                        repo:
+                                          description: |-
+                                            Repo is the http or https URL of the folder that holds index.yaml, or the oci URL under which the chart is
+                                            pushed. It may hold no credentials.
+                                          maxLength: 2048
+                                          pattern: ^(https?|oci)://[^\s/@?#]+([/?]\S*)?$
+                                          type: string
+                                        secretRef:
+                                          description: SecretRef names a Secret with
+                                            the repository's credentials, for when
+                                            no component names the repository.
+                                          properties:
+                                            name:
+                                              description: Name is the object's name.
+                                              maxLength: 253
+                                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                              type: string
+                                            namespace:
+                                              description: Namespace is the object's
+                                                namespace.
+                                              maxLength: 63
+                                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                              type: string
+                                          required:
+                                          - name
+                                          - namespace
+                                          type: object
+                                        version:
+                                          description: Version is an exact version,
+                                            such as 1.30.3, or a range, such as 1.30.x,
+                                            that is looked up at each interval.
+                                          maxLength: 128
+                                          pattern: ^[v=<>!~^* ]*[0-9xX*][-+.,|=<>!~^*
+                                            0-9a-zA-Z]*$
+                                          type: string
+                                      required:
+                                      - chart
+                                      - repo
+                                      - version
+                                      type: object
+                                    maxItems: 100
+                                    type: array
+                                    x-kubernetes-list-type: atomic
                                   git:
                                     description: Git is a commit of a git repository.
                                     properties:
@@ -694,6 +764,13 @@ spec:
                                           the repository.
                                         maxLength: 253
                                         pattern: ^[a-zA-Z0-9][-._a-zA-Z0-9]*$
+                                        type: string
+                                      digest:
+                                        description: |-
+                                          Digest refuses any other chart under that version. It is the archive's digest or, for a chart in a registry,
+                                          the manifest's, as helm push prints it.
+                                        maxLength: 71
+                                        pattern: ^sha256:[0-9a-f]{64}$
                                         type: string
                                       passCredentials:
                                         description: |-
@@ -1480,6 +1557,14 @@ spec:
                         Cause is Install, SpecChanged, SourceChanged for new content behind a URL, ConfigMap or Secret, Rollback, Retry
                         for a revision that was rolled back and is asked for again, or Regenerate for new values that were asked for.
                       type: string
+                    components:
+                      description: Components names the first 64 components that the
+                        revision added, changed or removed.
+                      items:
+                        type: string
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: set
                     created:
                       description: Created is how many objects the rollout created.
                       format: int32

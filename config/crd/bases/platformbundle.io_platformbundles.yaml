@@ -1210,6 +1210,14 @@ spec:
                         Cause is Install, SpecChanged, SourceChanged for new content behind a URL, ConfigMap or Secret, Rollback, Retry
                         for a revision that was rolled back and is asked for again, or Regenerate for new values that were asked for.
                       type: string
+                    components:
+                      description: Components names the first 64 components that the
+                        revision added, changed or removed.
+                      items:
+                        type: string
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: set
                     created:
                       description: Created is how many objects the rollout created.
                       format: int32

@@ -91,6 +91,7 @@ func (r *Revisions) revise(goal Goal, out Output, now time.Time) {
 	if open != nil && sameSpec && r.Rollback == nil && !r.Current.Final() {
 		// The rollout has reached what could not be worked out at its start. It is still the same rollout.
 		open.Digest, open.Versions = out.Plan.Digest, history.Versions(r.Previous, out.Release)
+		open.Components = r.changedBy(out, open.Components)
 		return
 	}
 	cause := v1alpha1.CauseSourceChanged
@@ -107,13 +108,23 @@ func (r *Revisions) revise(goal Goal, out Output, now time.Time) {
 	r.begin(cause, out, now)
 }
 
+// changedBy adds to known the components that output adds, changes or removes.
+func (r *Revisions) changedBy(out Output, known []string) []string {
+	if r.Plan == nil {
+		return history.Components(known, nil, out.Plan.Outputs)
+	}
+	return history.Components(known, r.Plan.Outputs, out.Plan.Outputs)
+}
+
 func (r *Revisions) isNewest(plan *order.Plan) bool {
 	return len(r.History) > 0 && r.History[0].Digest == plan.Digest
 }
 
 func (r *Revisions) begin(cause v1alpha1.Cause, out Output, now time.Time) {
 	versions := history.Versions(r.Current, out.Release)
-	r.History.Begin(v1alpha1.Revision{Digest: out.Plan.Digest, Cause: cause, Versions: versions}, now)
+	r.History.Begin(v1alpha1.Revision{
+		Digest: out.Plan.Digest, Cause: cause, Versions: versions, Components: r.changedBy(out, nil),
+	}, now)
 	r.Clock, r.Cautions, r.Left, r.LeftObjects, r.LeftUnnamed = store.Clock{}, nil, nil, nil, 0
 }
 

@@ -123,4 +123,8 @@ func (r *Revisions) Succeed(now time.Time) {
 	r.History.Conclude(v1alpha1.OutcomeSucceeded, "", now)
 	r.Complete, r.Unproven, r.Installed, r.Clock = true, false, installsOf(r.Current), store.Clock{}
 	r.Secrets = r.stillRendered(r.Secrets)
+	r.keep(r.History[0].Revision, r.Current)
+	if r.Rollback != nil && r.Rollback.Undone {
+		r.Rollback = nil
+	}
 }

@@ -86,6 +86,10 @@ func rollbackLosesValues(record *store.Record) string {
 	if !record.Complete || len(served) == 0 || maps.Equal(inputsOf(record.Current), inputsOf(record.Previous)) {
 		return ""
 	}
+	return losesValue(served[0])
+}
+
+func losesValue(request release.Regeneration) string {
 	return fmt.Sprintf("it would put back the old value of %s, which was regenerated: change the spec back instead",
-		served[0])
+		request)
 }

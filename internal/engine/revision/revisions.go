@@ -73,8 +73,13 @@ func Open(record *store.Record, bundle *v1alpha1.PlatformBundle, around order.Su
 	if record.Current == nil {
 		record.Spec = ""
 	}
-	if record.Previous != nil {
-		r.PreviousObjects = planOf(record.Previous, around).Objects()
+	previous := planOf(record.Previous, around)
+	if previous != nil {
+		r.PreviousObjects = previous.Objects()
+	}
+	if len(r.Successes) == 0 {
+		r.numberRenders(previous)
+		r.trimSuccesses(bundle.Spec.GetHistoryLimit())
 	}
 	record.MarkSaved()
 	return r

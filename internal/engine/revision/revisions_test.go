@@ -61,7 +61,7 @@ func (s *story) rollOut(spec, mode string) {
 
 func (s *story) rollBack() {
 	NewWithT(s.t).Expect(s.RollbackRefusal(s.goal, order.Surroundings{})).To(BeEmpty())
-	s.RollBack(s.goal, s.RollbackTarget(order.Surroundings{}), "was rolled back", now)
+	s.RollBack(s.goal, s.RollbackTarget(s.Previous, order.Surroundings{}), "was rolled back", now)
 }
 
 func modeOf(r *release.Release) string {

@@ -45,10 +45,10 @@ func (r *Revisions) RollbackRefusal(goal Goal, around order.Surroundings) string
 	return rollbackLosesValues(r.Record)
 }
 
-// RollbackTarget returns the last success, with its CRDs as they are now.
+// RollbackTarget returns an earlier render, with its CRDs as they are now.
 // Going back to an older one could erase fields.
-func (r *Revisions) RollbackTarget(around order.Surroundings) Output {
-	target := r.Previous.Replacing(func(object *manifest.Object) *manifest.Object {
+func (r *Revisions) RollbackTarget(render *release.Release, around order.Surroundings) Output {
+	target := render.Replacing(func(object *manifest.Object) *manifest.Object {
 		entry, step := r.Inventory[object.ID], r.Plan.Steps[object.ID]
 		switch {
 		case !object.ID.Is(manifest.CRD) || entry == nil || entry.Hash == object.Hash:

@@ -35,6 +35,18 @@ func (r *Release) Confirmed() *Release {
 	})
 }
 
+// WithValues returns the release with values, by component, for those that have none.
+func (r *Release) WithValues(values map[string]Values) *Release {
+	return r.edit(func(c *Component) *Component {
+		if c.Values.Plain != "" {
+			return c
+		}
+		filled := *c
+		filled.Values = values[c.Name]
+		return &filled
+	})
+}
+
 // edit puts what change returns, which may be nil, in the place of each component. If none changes, it returns r.
 func (r *Release) edit(change func(*Component) *Component) *Release {
 	if r == nil {

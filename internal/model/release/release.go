@@ -30,6 +30,15 @@ type Component struct {
 	Objects []*manifest.Object
 	// Hooks are in the order in which they run.
 	Hooks []Hook
+	// Values is zero in a render that was stored in format 1.
+	Values Values
+}
+
+// Values holds, as JSON, the values that a component was given. It is part of the stored format.
+type Values struct {
+	Plain string `json:"plain"`
+	// Masked is Plain with a marker for all that came from a Secret. It is empty if nothing did.
+	Masked string `json:"masked,omitempty"`
 }
 
 // Provenance is what a component was rendered from. It is part of the stored format.

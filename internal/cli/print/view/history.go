@@ -11,7 +11,8 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-// History prints a table of revisions. Why one failed, and the versions that it changed, are on lines below it.
+// History prints a table of revisions. Why one failed, and the components and versions that it changed, are on lines
+// below it.
 func History(out io.Writer, history []v1alpha1.Revision, now time.Time) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -29,6 +30,9 @@ func History(out io.Writer, history []v1alpha1.Revision, now time.Time) {
 		fmt.Fprint(out, rows[i+1])
 		if r.Reason != "" {
 			fmt.Fprintf(out, "%sfailed with %s\n", indent, r.Reason)
+		}
+		if len(r.Components) > 0 {
+			fmt.Fprintf(out, "%schanged %s\n", indent, printable(strings.Join(r.Components, ", ")))
 		}
 		for _, change := range r.Versions {
 			fmt.Fprintln(out, indent+describeVersion(change))
