@@ -87,13 +87,17 @@ type PlatformFleetMemberStatus struct {
 	// +optional
 	Since *metav1.MicroTime `json:"since,omitempty"`
 
-	// Revision is the fleet's revision that the member was last given.
+	// Failing is set on an unreachable or suspended member that had failed before. It still counts as failed.
+	// +optional
+	Failing bool `json:"failing,omitempty"`
+
+	// Revision is the fleet's revision that the member has.
 	// +optional
 	Revision int64 `json:"revision,omitempty"`
 
-	// Labels are those that the cluster had when it was given that revision.
+	// PendingRevision is the one that it is being given.
 	// +optional
-	Labels map[string]string `json:"labels,omitempty"`
+	PendingRevision int64 `json:"pendingRevision,omitempty"`
 
 	// ClusterID is the UID of the cluster's kube-system namespace.
 	// +optional
@@ -103,12 +107,40 @@ type PlatformFleetMemberStatus struct {
 	// +optional
 	OperatorVersion string `json:"operatorVersion,omitempty"`
 
-	// SpecDigest identifies the bundle's spec as the member stored it, where its admission changed what was sent.
-	// +optional
-	SpecDigest string `json:"specDigest,omitempty"`
-
 	// BundleReadyAt is the lastTransitionTime of the bundle's Ready condition, by the member's clock. While it stays
 	// the same, readiness is unbroken.
 	// +optional
 	BundleReadyAt *metav1.Time `json:"bundleReadyAt,omitempty"`
+
+	// Applied is what the hub needs to notice an edit, and to put it back.
+	// +optional
+	Applied MemberApplied `json:"applied,omitzero"`
+}
+
+// MemberApplied is what a member was given with its revision.
+type MemberApplied struct {
+	// Digest is the revision's digest.
+	// +optional
+	Digest string `json:"digest,omitempty"`
+
+	// Labels are those that the cluster had then.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Content identifies the bundle, copies and operator that followed from both.
+	// +optional
+	Content string `json:"content,omitempty"`
+
+	// BundleUID is the bundle's UID.
+	// +optional
+	BundleUID types.UID `json:"bundleUID,omitempty"`
+
+	// SpecDigest identifies the bundle's spec as the member stored it.
+	// +optional
+	SpecDigest string `json:"specDigest,omitempty"`
+
+	// Copies lists, as kind/namespace/name, the copies that are in the member.
+	// +optional
+	// +listType=atomic
+	Copies []string `json:"copies,omitempty"`
 }

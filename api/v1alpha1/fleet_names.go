@@ -16,8 +16,6 @@ const (
 	FleetDigestAnnotation = "platformbundle.io/fleet-digest"
 	// FleetContentAnnotation identifies all that the member was given with it: bundle, copies and operator.
 	FleetContentAnnotation = "platformbundle.io/fleet-content"
-	// FleetCopiesAnnotation lists the copies that the fleet has put in the member.
-	FleetCopiesAnnotation = "platformbundle.io/fleet-copies"
 	// FleetFinalizer holds a deleted fleet until its removalPolicy is served and its state is removed.
 	FleetFinalizer = "platformbundle.io/fleet"
 )

@@ -86,8 +86,7 @@ type PlatformFleetSpec struct {
 	// +optional
 	Operator *FleetOperator `json:"operator,omitempty"`
 
-	// Adopt lets the fleet take over, each in its stage's turn, bundles, copies and operators that it did not write, or
-	// that have a revision that this hub does not know. Remove it afterwards.
+	// Adopt lets the fleet take over, each in its stage's turn, bundles, copies and operators that it did not write.
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`
 

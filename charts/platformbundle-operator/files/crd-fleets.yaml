@@ -59,9 +59,8 @@ spec:
             description: Spec is what to roll out, where, and in which order.
             properties:
               adopt:
-                description: |-
-                  Adopt lets the fleet take over, each in its stage's turn, bundles, copies and operators that it did not write, or
-                  that have a revision that this hub does not know. Remove it afterwards.
+                description: Adopt lets the fleet take over, each in its stage's turn,
+                  bundles, copies and operators that it did not write.
                 type: boolean
               bundle:
                 description: |-

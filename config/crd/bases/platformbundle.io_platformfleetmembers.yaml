@@ -76,6 +76,37 @@ spec:
           status:
             description: Status is what the member runs, and how it is doing.
             properties:
+              applied:
+                description: Applied is what the hub needs to notice an edit, and
+                  to put it back.
+                properties:
+                  bundleUID:
+                    description: BundleUID is the bundle's UID.
+                    type: string
+                  content:
+                    description: Content identifies the bundle, copies and operator
+                      that followed from both.
+                    type: string
+                  copies:
+                    description: Copies lists, as kind/namespace/name, the copies
+                      that are in the member.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  digest:
+                    description: Digest is the revision's digest.
+                    type: string
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels are those that the cluster had then.
+                    type: object
+                  specDigest:
+                    description: SpecDigest identifies the bundle's spec as the member
+                      stored it.
+                    type: string
+                type: object
               bundleReadyAt:
                 description: |-
                   BundleReadyAt is the lastTransitionTime of the bundle's Ready condition, by the member's clock. While it stays
@@ -85,12 +116,10 @@ spec:
               clusterID:
                 description: ClusterID is the UID of the cluster's kube-system namespace.
                 type: string
-              labels:
-                additionalProperties:
-                  type: string
-                description: Labels are those that the cluster had when it was given
-                  that revision.
-                type: object
+              failing:
+                description: Failing is set on an unreachable or suspended member
+                  that had failed before. It still counts as failed.
+                type: boolean
               message:
                 description: Message describes the cause.
                 maxLength: 1024
@@ -99,22 +128,21 @@ spec:
                 description: OperatorVersion is the version of the operator in the
                   member.
                 type: string
+              pendingRevision:
+                description: PendingRevision is the one that it is being given.
+                format: int64
+                type: integer
               reason:
                 description: Reason is why it is not ready.
                 type: string
               revision:
-                description: Revision is the fleet's revision that the member was
-                  last given.
+                description: Revision is the fleet's revision that the member has.
                 format: int64
                 type: integer
               since:
                 description: Since is when the member got this state. For one that
                   is unreachable, that is the last contact.
                 format: date-time
-                type: string
-              specDigest:
-                description: SpecDigest identifies the bundle's spec as the member
-                  stored it, where its admission changed what was sent.
                 type: string
               stage:
                 description: Stage is the stage that the member is in.
