@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fleet/operator"
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/history"
 	"github.com/platformbundle/operator/internal/model/lastapplied"
@@ -18,6 +19,8 @@ type Content struct {
 	Bundle    v1alpha1.PlatformBundleSpec `json:"bundle"`
 	Overrides []v1alpha1.FleetOverride    `json:"overrides,omitempty"`
 	Copies    []Copy                      `json:"copies,omitempty"`
+	// Operator is nil unless the hub installs it. Build leaves it for the caller to set.
+	Operator *operator.Install `json:"operator,omitempty"`
 	// Sources describes, by component, what the hub downloaded. It changes nothing for a member.
 	Sources map[string]Download `json:"sources,omitempty"`
 }
