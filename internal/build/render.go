@@ -26,7 +26,8 @@ type earlier struct {
 // renderPhases renders phase by phase, since a chart sees the CRDs of the phases before its own.
 func (r *run) renderPhases(ctx context.Context) {
 	before := earlier{declared: map[manifest.ID]bool{}}
-	for _, items := range r.phases {
+	for i, items := range r.phases {
+		r.rehearse(ctx, i, &before)
 		each(items, func(it *item) { r.render(ctx, it, &before) })
 		for _, it := range items {
 			before.add(it, r.Settled[it.spec.Name])

@@ -11,18 +11,22 @@ import (
 
 func newCheckCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check -f FILE",
+		Use:   "check (-f FILE | -f DIR | -k DIR)",
 		Short: "Find a bundle's faults, with no cluster",
 		Long: `Check bundles against the CRD, fetch and render them, and run every preflight
 check that needs no cluster. ConfigMaps and Secrets in the same files stand in
-for those that the bundles refer to. No kubeconfig is read.
+for those that the bundles refer to, and a bundle is checked on top of those in
+its dependsOn. No kubeconfig is read.
 
 Exits with 0 if there is no fault, 1 if there is, and 2 if it could not check.`,
-		Example: `  kubectl bundle check -f platform.yaml -f values.yaml --kube-version 1.33`,
-		Args:    argumentCount(0, 0),
+		Example: `  kubectl bundle check -f platform.yaml -f values.yaml --kube-version 1.33
+  kubectl bundle check -f bundles --local https://example.com/platform.git=. --strict`,
+		Args: argumentCount(0, 0),
 	}
 	p := newPreview(env, command)
 	p.addOfflineFlags(command)
+	command.Flags().BoolVar(&p.strict, "strict", false,
+		"Fail on whatever is left unchecked, such as a dependency that is not among the files")
 	command.RunE = func(command *cobra.Command, _ []string) error { return p.check(command.Context()) }
 	return command
 }

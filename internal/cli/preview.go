@@ -31,6 +31,8 @@ type preview struct {
 	// imagined is the cluster of the commands that need none.
 	imagined       offline.Options
 	stateNamespace string
+	// strict makes a fault of whatever is left unchecked.
+	strict bool
 	// given stands in for the files, where they have been read already.
 	given *input
 }

@@ -55,6 +55,7 @@ func (p *preview) previewAll(ctx context.Context, names []string) ([]bundlePrevi
 	}
 	defer closeIt()
 	query.Pipeline = shared
+	notes = append(notes, strayCheckouts(shared.Fetcher.Checkouts(), candidates)...)
 	previews, err := p.previewEach(ctx, c, config, query, candidates, notes)
 	query.Moving = movesAmong(previews)
 	if len(query.Moving) == 0 {

@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/cli/offline"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
-	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/report"
 	"github.com/platformbundle/operator/internal/store"
 )
@@ -43,62 +41,68 @@ func (p *preview) renderOffline(ctx context.Context) ([]rendering, error) {
 		return nil, err
 	}
 	p.imagined.Objects = in.Others
-	c, err := offline.New(p.imagined)
-	if err != nil {
-		return nil, err
-	}
 	shared, closeIt, err := p.newPipeline()
 	if err != nil {
 		return nil, err
 	}
 	defer closeIt()
 	shared.Reserved = func(id manifest.ID) bool { return store.Reserved(usualStateNamespace, id) }
+	checker := &offline.Checker{Pipeline: shared, Options: p.imagined, Bundles: specsOf(in.Bundles)}
+	strays := strayCheckouts(shared.Fetcher.Checkouts(), in.Bundles)
 	var renderings []rendering
 	claimed := claims{}
 	for _, candidate := range in.Bundles {
-		var result build.Result
-		if candidate.bundle != nil {
-			result = shared.Run(ctx, c, build.Request{Spec: &candidate.bundle.Spec})
+		result, err := checker.Check(ctx, candidate.name)
+		if err != nil {
+			return nil, err
 		}
-		for _, f := range result.Faults {
-			if f.Reason == v1alpha1.ReasonReferenceMissing {
-				f.Message += " (no cluster is read: give it, or a stand-in, with -f)"
-			}
-		}
-		mask := report.NewMask(result.Secrets, report.SecretsOf(result.Plan))
-		warnings := append(unchecked(result.Plan), claimed.enter(candidate.name, result.Plan)...)
-		findings := report.FindingsOf(result.Plan, warnings, append(candidate.faults, result.Faults...), mask)
-		renderings = append(renderings,
-			rendering{name: candidate.name, plan: result.Plan, mask: mask, Findings: findings})
+		result.Unchecked, strays = append(result.Unchecked, strays...), nil
+		renderings = append(renderings, p.present(candidate, result, claimed.enter(candidate.name, result.Plan)))
 	}
 	return renderings, ctx.Err()
 }
 
-// unchecked warns of what only a cluster can settle.
-func unchecked(p *order.Plan) (warnings []string) {
-	if p == nil {
-		return nil
-	}
-	unknown := map[string]bool{}
-	for _, phase := range p.Phases {
-		for _, step := range phase.Steps {
-			if step.Unresolved {
-				unknown[step.Kind().GroupVersion().String()+"/"+step.ID.Kind] = true
-			}
-		}
-		for _, c := range phase.Components {
-			if c.Provisional && len(c.Objects) == 0 {
-				warnings = append(warnings, release.Place(phase.Name, c.Name)+
-					": it is not checked, as it cannot be rendered without what an earlier phase may make")
-			}
+func specsOf(candidates []candidate) map[string]*v1alpha1.PlatformBundleSpec {
+	specs := map[string]*v1alpha1.PlatformBundleSpec{}
+	for _, c := range candidates {
+		specs[c.name] = nil
+		if c.bundle != nil {
+			specs[c.name] = &c.bundle.Spec
 		}
 	}
-	if len(unknown) > 0 {
-		warnings = append(warnings,
-			fmt.Sprintf("the bundle does not define %s, and would wait for the cluster to serve that; "+
-				"name what it does serve with --api-versions", fault.Few(slices.Sorted(maps.Keys(unknown)), 5, ", ")))
+	return specs
+}
+
+// reasonUnchecked is that of the faults which only --strict makes.
+const reasonUnchecked v1alpha1.Reason = "Unchecked"
+
+// present masks a result. What is left unchecked is a warning or, under --strict, a fault.
+func (p *preview) present(c candidate, result *offline.Result, warnings []string) rendering {
+	for _, f := range result.Faults {
+		if f.Reason == v1alpha1.ReasonReferenceMissing {
+			f.Message += " (no cluster is read: give it, or a stand-in, with -f)"
+		}
 	}
-	return warnings
+	faults := slices.Concat(c.faults, result.Faults)
+	if p.strict {
+		for _, text := range result.Unchecked {
+			faults = append(faults, fault.Invalidf(reasonUnchecked, "%s", text))
+		}
+	} else {
+		warnings = slices.Concat(result.Unchecked, warnings)
+	}
+	mask := report.NewMask(result.Secrets, report.SecretsOf(result.Plan))
+	findings := report.FindingsOf(result.Plan, warnings, faults, mask)
+	findings.Warnings = withoutRepeats(findings.Warnings)
+	return rendering{name: c.name, plan: result.Plan, mask: mask, Findings: findings}
+}
+
+func withoutRepeats(texts []string) []string {
+	seen := sets.New[string]()
+	return slices.DeleteFunc(texts, func(text string) bool {
+		defer seen.Insert(text)
+		return seen.Has(text)
+	})
 }
 
 // renderSound is renderOffline for a command whose output has no room for findings. They go to standard error.
