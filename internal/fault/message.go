@@ -18,7 +18,8 @@ func Join(faults []*Fault) *Fault {
 	slices.SortStableFunc(faults, func(a, b *Fault) int { return cmp.Compare(b.Class, a.Class) })
 	messages := make([]string, len(faults))
 	for i, f := range faults {
-		if messages[i] = Clip(f.Message, each); f.unabridged {
+		messages[i] = Clip(f.Message, each)
+		if f.unabridged {
 			messages[i] = Clip(f.Message, unabridged)
 		}
 	}

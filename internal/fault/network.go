@@ -18,10 +18,12 @@ func DescribeNetworkError(err error) string {
 		return "the host name does not resolve; check the URL and the DNS"
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "the server's certificate is not trusted; check its names, its dates and its authority, which may need ca.crt in secretRef"
+		return "the server's certificate is not trusted; check its names, its dates and its authority, " +
+			"which may need ca.crt in secretRef"
 	}
 	if operation, ok := errors.AsType[*net.OpError](err); ok && operation.Op == "remote error" {
-		return "the server ended the TLS handshake; check whether it needs a client certificate, tls.crt and tls.key in secretRef"
+		return "the server ended the TLS handshake; check whether it needs a client certificate, " +
+			"tls.crt and tls.key in secretRef"
 	}
 	timeout, _ := errors.AsType[net.Error](err)
 	switch {

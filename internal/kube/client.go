@@ -107,10 +107,7 @@ func (c *Client) DeleteWith(
 		Preconditions:     &metav1.Preconditions{UID: &uid, ResourceVersion: &resourceVersion},
 		PropagationPolicy: &propagation,
 	}
-	body, err := json.Marshal(options)
-	if err != nil {
-		return nil, fmt.Errorf("encoding delete options: %w", err)
-	}
+	body, _ := json.Marshal(options) // Strings always encode.
 	fields, _, err := send(ctx, at(c.rest.Delete(), ref).SetHeader("Content-Type", "application/json").Body(body))
 	if Absent(err, ref) || err == nil && manifest.Text(fields, "metadata", "deletionTimestamp") == "" {
 		return nil, nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"time"
 
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
@@ -98,5 +99,5 @@ func (c *Cluster) Sync(ctx context.Context) error {
 	if c.discovery.latest.Load() != nil {
 		return nil
 	}
-	return c.Discover(ctx, neverBefore)
+	return c.Discover(ctx, time.Time{}) // Any earlier answer will do.
 }

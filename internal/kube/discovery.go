@@ -18,9 +18,6 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// neverBefore makes Discover accept any earlier answer.
-var neverBefore time.Time
-
 // catalog is one answer of discovery.
 type catalog struct {
 	asked   time.Time

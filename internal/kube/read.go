@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/platformbundle/operator/internal/model/live"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -37,9 +38,15 @@ func (c *Cluster) Find(ctx context.Context, ref Ref) (*live.Object, error) {
 
 // Absent tells the server's word that an object does not exist from a 404 for a path that it does not serve.
 func Absent(err error, ref Ref) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
-		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == ref.Name
+	return apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) && DetailsOf(err).Name == ref.Name
+}
+
+// DetailsOf returns what a refusal says of its object and its causes. It is zero for any other error.
+func DetailsOf(err error) metav1.StatusDetails {
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
+		return *status.ErrStatus.Details
+	}
+	return metav1.StatusDetails{}
 }
 
 // Watched returns an object as a watch of the given version shows it, or nil.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -38,7 +39,7 @@ func Convert(object manifest.Fields, served Served) (Result, error) {
 	if !found {
 		return Result{}, nil
 	}
-	c := &conversion{object: clone(object), served: served}
+	c := &conversion{object: runtime.DeepCopyJSON(object), served: served}
 	for _, apply := range rulesFor(from) {
 		apply(c)
 		if c.refusal != "" {

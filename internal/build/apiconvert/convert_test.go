@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -27,7 +28,7 @@ func TestLeavesOtherObjectsAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			given := object(t, c.apiVersion, c.kind, "spec: {selector: {}, empty: null}")
-			before := clone(given)
+			before := runtime.DeepCopyJSON(given)
 			g.Expect(Convert(given, c.served)).To(BeZero())
 			g.Expect(given).To(Equal(before))
 		})
@@ -50,7 +51,7 @@ func TestRefusesWhatCannotBeCarriedOver(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			g := NewWithT(t)
-			before := clone(given)
+			before := runtime.DeepCopyJSON(given)
 			result, err := Convert(given, current)
 			g.Expect(err).To(MatchError(ContainSubstring(want)))
 			g.Expect(result).To(BeZero())

@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
@@ -68,7 +69,7 @@ func spreadOverVersions(c *conversion) {
 			continue
 		}
 		for i, version := range entries(c.spec(), "versions") {
-			if !fill(version, clone(value), setting.own) {
+			if !fill(version, runtime.DeepCopyJSONValue(value), setting.own) {
 				c.refuse("it has both spec.%s and spec.versions[%d].%s: remove one of them",
 					setting.shared, i, setting.own)
 			}

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+	"k8s.io/apimachinery/pkg/runtime"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -53,7 +54,7 @@ func internalCRD(object manifest.Fields) (*apiextensions.CustomResourceDefinitio
 // withoutCABundle hides what is often a placeholder that normalising removes.
 func withoutCABundle(spec manifest.Fields) manifest.Fields {
 	if manifest.Map(spec, "conversion") != nil {
-		spec = clone(spec)
+		spec = runtime.DeepCopyJSON(spec)
 		delete(manifest.Map(spec, "conversion", "webhook", "clientConfig"), manifest.CABundle)
 	}
 	return spec

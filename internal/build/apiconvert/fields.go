@@ -10,29 +10,6 @@ import (
 
 // The helpers below accept nil maps, and never overwrite a value: what has the wrong type stays for a type check.
 
-// clone copies deeply. Unlike runtime.DeepCopyJSON it accepts any type of scalar.
-func clone[T any](value T) T {
-	var copied any
-	switch value := any(value).(type) {
-	case manifest.Fields:
-		fields := make(manifest.Fields, len(value))
-		for key, child := range value {
-			fields[key] = clone(child)
-		}
-		copied = fields
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = clone(item)
-		}
-		copied = items
-	}
-	if copied == nil {
-		return value
-	}
-	return copied.(T)
-}
-
 // take removes a field and returns its value.
 func take(parent manifest.Fields, key string) any {
 	value := parent[key]

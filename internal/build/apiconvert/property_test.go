@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -14,7 +16,7 @@ func TestMutatedFixturesConvertSafely(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, fixture := range fixtures(t) {
 		for range mutantsPerFixture {
-			mutant := clone(fixture)
+			mutant := runtime.DeepCopyJSON(fixture)
 			for range 1 + random.IntN(3) {
 				mutate(random, mutant)
 			}
@@ -31,7 +33,7 @@ func checkConversion(given manifest.Fields) (problem string) {
 			problem = fmt.Sprint("Convert panics: ", cause)
 		}
 	}()
-	first, second := clone(given), clone(given)
+	first, second := runtime.DeepCopyJSON(given), runtime.DeepCopyJSON(given)
 	result, err := Convert(first, current)
 	repeated, repeatedErr := Convert(second, current)
 	switch {
@@ -73,5 +75,5 @@ func mutate(random *rand.Rand, object manifest.Fields) {
 	if random.IntN(3) == 0 {
 		values = parts
 	}
-	setters[random.IntN(len(setters))](clone(values[random.IntN(len(values))]))
+	setters[random.IntN(len(setters))](runtime.DeepCopyJSON(values[random.IntN(len(values))]))
 }

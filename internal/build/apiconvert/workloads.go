@@ -3,6 +3,8 @@ package apiconvert
 import (
 	"math"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -15,14 +17,14 @@ func inheritTemplateLabels(c *conversion) {
 		}
 		return
 	}
-	if fill(c.spec(), manifest.Fields{"matchLabels": clone(labels)}, "selector") {
+	if fill(c.spec(), manifest.Fields{"matchLabels": runtime.DeepCopyJSON(labels)}, "selector") {
 		c.differs("spec.selector is made from the pod template's labels, which can then no longer change")
 	}
 	metadata := manifest.Map(c.object, "metadata")
 	if own, isMap := metadata["labels"].(manifest.Fields); isMap && len(own) == 0 {
 		delete(metadata, "labels")
 	}
-	fill(metadata, clone(labels), "labels")
+	fill(metadata, runtime.DeepCopyJSON(labels), "labels")
 }
 
 // keepRolloutOneByOne keeps one pod where apps/v1 would take 25%.

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -56,18 +55,13 @@ func wantsFloats(err error, documents []manifest.Document) bool {
 		message := err.Error()
 		return strings.Contains(message, "incompatible types for comparison") || strings.Contains(message, "int64")
 	}
-	return slices.ContainsFunc(documents, func(d manifest.Document) bool { return misprintsInteger(d.Fields) })
+	return slices.ContainsFunc(documents, misprintsInteger)
 }
 
 // misprintsInteger finds what printf makes of an integer under a verb for floats, such as %!f(int64=5).
-func misprintsInteger(value any) bool {
-	switch value := value.(type) {
-	case string:
-		return strings.Contains(value, "(int64=")
-	case []any:
-		return slices.ContainsFunc(value, misprintsInteger)
-	case manifest.Fields:
-		return slices.ContainsFunc(slices.Collect(maps.Values(value)), misprintsInteger)
-	}
-	return false
+func misprintsInteger(document manifest.Document) bool {
+	return manifest.HasLeaf(document.Fields, func(leaf any) bool {
+		text, _ := leaf.(string)
+		return strings.Contains(text, "(int64=")
+	})
 }

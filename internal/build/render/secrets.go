@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/platformbundle/operator/internal/fault/redact"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // secretValues lists the strings to keep out of an error message.
@@ -35,21 +36,15 @@ func secretsOfChart(values []byte, lookedUp [][]byte) secretValues {
 }
 
 func (s *secretValues) addLeaves(value any) {
-	switch v := value.(type) {
-	case string:
-		*s = append(*s, v)
-	case int64:
-		*s = append(*s, strconv.FormatInt(v, 10))
-		s.addLeaves(float64(v))
-	case float64:
-		*s = append(*s, strconv.FormatFloat(v, 'f', -1, 64), strconv.FormatFloat(v, 'g', -1, 64))
-	case []any:
-		for _, item := range v {
-			s.addLeaves(item)
-		}
-	case map[string]any:
-		for _, item := range v {
-			s.addLeaves(item)
+	for leaf := range manifest.Leaves(value) {
+		switch v := leaf.(type) {
+		case string:
+			*s = append(*s, v)
+		case int64:
+			*s = append(*s, strconv.FormatInt(v, 10))
+			s.addLeaves(float64(v))
+		case float64:
+			*s = append(*s, strconv.FormatFloat(v, 'f', -1, 64), strconv.FormatFloat(v, 'g', -1, 64))
 		}
 	}
 }

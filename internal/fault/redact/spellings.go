@@ -21,7 +21,8 @@ func spellings(secret string) []string {
 	encoded, _ := json.Marshal(text) // A string always encodes.
 	query := url.QueryEscape(text)
 	forms := []string{
-		text, quoted[1 : len(quoted)-1], string(encoded[1 : len(encoded)-1]), strings.ReplaceAll(text, "'", "''"), html.EscapeString(text),
+		text, quoted[1 : len(quoted)-1], string(encoded[1 : len(encoded)-1]),
+		strings.ReplaceAll(text, "'", "''"), html.EscapeString(text),
 		query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(text), url.User(text).String(),
 		base64.StdEncoding.EncodeToString([]byte(secret)), base64.StdEncoding.EncodeToString([]byte(text)),
 	}

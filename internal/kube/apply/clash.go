@@ -3,7 +3,6 @@ package apply
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
@@ -63,10 +62,8 @@ func dryRunUpdate(ctx context.Context, c *kube.Cluster, r Request, from, to mani
 }
 
 func blamedFields(err error) (fields []string) {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Details != nil {
-		for _, cause := range status.ErrStatus.Details.Causes {
-			fields = append(fields, cause.Field)
-		}
+	for _, cause := range kube.DetailsOf(err).Causes {
+		fields = append(fields, cause.Field)
 	}
 	return fields
 }

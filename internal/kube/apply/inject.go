@@ -3,7 +3,6 @@ package apply
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -17,11 +16,8 @@ import (
 func Inject(
 	ctx context.Context, c *kube.Cluster, bundle string, id manifest.ID, target *live.Object, overlay Overlay,
 ) (*live.Object, error) {
-	body, err := trustOnly(id, target, overlay)
-	if err != nil {
-		return nil, err
-	}
 	ref := kube.Ref{Resource: manifest.Injectable[id.Kind], Name: id.Name}
+	body := trustOnly(id, target, overlay)
 	fields, _, err := c.Apply(ctx, ref, kube.Applied{Body: body, Manager: live.GuestManager(bundle)})
 	if err != nil {
 		return nil, err
@@ -33,17 +29,13 @@ func Inject(
 func PatchCABundles(
 	ctx context.Context, c *kube.Cluster, id manifest.ID, target *live.Object, overlay Overlay,
 ) (*live.Object, error) {
-	body, err := trustOnly(id, target, overlay)
-	if err != nil {
-		return nil, err
-	}
 	ref := kube.Ref{Resource: manifest.Injectable[id.Kind], Name: id.Name}
-	fields, err := c.Patch(ctx, ref, types.StrategicMergePatchType, body)
+	fields, err := c.Patch(ctx, ref, types.StrategicMergePatchType, trustOnly(id, target, overlay))
 	return c.Seen(ref, fields), err
 }
 
 // trustOnly returns an object that has nothing but its identity and the overlay.
-func trustOnly(id manifest.ID, target *live.Object, overlay Overlay) ([]byte, error) {
+func trustOnly(id manifest.ID, target *live.Object, overlay Overlay) []byte {
 	resource := manifest.Injectable[id.Kind]
 	object := manifest.Fields{
 		"apiVersion": resource.GroupVersion().String(), "kind": id.Kind,
@@ -65,9 +57,6 @@ func trustOnly(id manifest.ID, target *live.Object, overlay Overlay) ([]byte, er
 		}
 	}
 	overlay.layOver(object)
-	body, err := json.Marshal(object)
-	if err != nil {
-		return nil, fmt.Errorf("encoding the injection: %w", err)
-	}
-	return body, nil
+	body, _ := json.Marshal(object) // Strings always encode.
+	return body
 }

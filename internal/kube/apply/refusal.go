@@ -2,7 +2,6 @@ package apply
 
 import (
 	"encoding/json"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -75,8 +75,7 @@ func IllTyped(err error) bool { return err != nil && illTyped(err, err.Error()) 
 
 // denied: policies, quotas and permissions can change while the bundle does not. Admission picks its own status code.
 func denied(err error, message string) *Refusal {
-	if apierrors.IsForbidden(err) || strings.Contains(message, "denied the request") ||
-		strings.Contains(message, "denied request") {
+	if apierrors.IsForbidden(err) || DeniedByAdmission(err) {
 		return &Refusal{
 			Class: fault.Blocked, Detail: "was denied: " + message + "; change the object, or the policy or permission",
 		}
@@ -89,9 +88,8 @@ func invalid(err error, message string) *Refusal {
 		!apierrors.IsMethodNotSupported(err) && !strings.Contains(message, "request is too large") {
 		return nil
 	}
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	if ok && status.ErrStatus.Details != nil && len(status.ErrStatus.Details.Causes) > 0 {
-		message = describeCauses(status.ErrStatus.Details.Causes)
+	if causes := kube.DetailsOf(err).Causes; len(causes) > 0 {
+		message = describeCauses(causes)
 	}
 	return &Refusal{Class: fault.Invalid, Detail: "is invalid: " + message +
 		"; correct it or, for a field that cannot change, delete the live object"}

@@ -64,6 +64,5 @@ func census(ctx context.Context, c *kube.Cluster, ref kube.Ref) (sample, error) 
 // deleted tells a deleted object from the other things that answer 404: a version that this API server does not serve
 // yet, or a missing Namespace. Passing over those would leave an object behind in the old version.
 func deleted(err error, ref kube.Ref) bool {
-	status, ok := errors.AsType[*apierrors.StatusError](err)
-	return ok && kube.Absent(err, ref) && status.ErrStatus.Details.Kind == ref.Resource.Resource
+	return kube.Absent(err, ref) && kube.DetailsOf(err).Kind == ref.Resource.Resource
 }

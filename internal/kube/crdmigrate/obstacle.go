@@ -1,7 +1,6 @@
 package crdmigrate
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -82,15 +82,14 @@ func refusal(err error) string {
 	if match := denier.FindStringSubmatch(err.Error()); match != nil {
 		return match[1] + " denies it; change the object or the policy"
 	}
-	status, ok := errors.AsType[*apierrors.StatusError](err)
 	switch {
-	case !ok:
+	case !kube.Answered(err):
 		return ""
 	case apierrors.IsInvalid(err):
-		return "it is invalid" + invalidFields(status) + "; correct or delete it"
+		return "it is invalid" + invalidFields(err) + "; correct or delete it"
 	case apierrors.IsForbidden(err):
 		return "patching it is forbidden; grant the permission"
-	case apierrors.IsNotFound(err) && status.ErrStatus.Details != nil && status.ErrStatus.Details.Kind == "namespaces":
+	case apierrors.IsNotFound(err) && kube.DetailsOf(err).Kind == "namespaces":
 		return "its Namespace is gone; create that again, or delete the object"
 	case apierrors.IsBadRequest(err), apierrors.IsRequestEntityTooLargeError(err),
 		strings.Contains(err.Error(), "request is too large"):
@@ -99,13 +98,11 @@ func refusal(err error) string {
 	return ""
 }
 
-func invalidFields(status *apierrors.StatusError) string {
+func invalidFields(err error) string {
 	var paths []string
-	if details := status.ErrStatus.Details; details != nil {
-		for _, cause := range details.Causes {
-			if cause.Field != "" && cause.Field != "<nil>" {
-				paths = append(paths, cause.Field)
-			}
+	for _, cause := range kube.DetailsOf(err).Causes {
+		if cause.Field != "" && cause.Field != "<nil>" {
+			paths = append(paths, cause.Field)
 		}
 	}
 	if len(paths) == 0 {

@@ -26,8 +26,10 @@ type storedRelease struct {
 	Version int32 `json:"version"`
 	Chart   struct {
 		Metadata struct {
-			Name    string `json:"name"`
-			Version string `json:"version"`
+			Name        string `json:"name"`
+			Version     string `json:"version"`
+			Description string `json:"description"`
+			AppVersion  string `json:"appVersion"`
 		} `json:"metadata"`
 		Files []struct {
 			Name string `json:"name"`
@@ -45,6 +47,10 @@ func (s *storedRelease) extras() (texts [][]byte) {
 	for _, hook := range s.Hooks {
 		texts = append(texts, []byte(hook.Manifest))
 	}
+	return append(texts, s.crds()...)
+}
+
+func (s *storedRelease) crds() (texts [][]byte) {
 	for _, file := range s.Chart.Files {
 		if strings.HasPrefix(file.Name, "crds/") {
 			texts = append(texts, file.Data)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/platformbundle/operator/internal/kube"
 )
@@ -42,24 +41,11 @@ type ChartTraits struct {
 
 // Chart returns no traits for a record that cannot be read, which FindRelease reports.
 func (s Sighting) Chart() ChartTraits {
-	var stored struct {
-		Chart struct {
-			Metadata struct{ Description, AppVersion string }
-			Files    []struct {
-				Name string
-				Data []byte
-			}
-		}
-	}
+	var stored storedRelease
 	data, err := recordJSON(s.record)
 	if err != nil || json.Unmarshal(data, &stored) != nil {
 		return ChartTraits{}
 	}
-	traits := ChartTraits{Description: stored.Chart.Metadata.Description, AppVersion: stored.Chart.Metadata.AppVersion}
-	for _, file := range stored.Chart.Files {
-		if strings.HasPrefix(file.Name, "crds/") {
-			traits.CRDs = append(traits.CRDs, file.Data)
-		}
-	}
-	return traits
+	chart := stored.Chart.Metadata
+	return ChartTraits{Description: chart.Description, AppVersion: chart.AppVersion, CRDs: stored.crds()}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 
-	"golang.org/x/sync/errgroup"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,13 +12,10 @@ import (
 	"k8s.io/component-helpers/auth/rbac/validation"
 
 	"github.com/platformbundle/operator/internal/kube"
-	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // noNamespace can have no bindings, so a review in it shows the rules that hold everywhere.
 const noNamespace = "_"
-
-const parallelReviews = 8
 
 // Missing returns the permissions that the cluster's ServiceAccount lacks, each once. RBAC's rules cost one request for
 // each namespace. Only what they do not allow is put to the server, which may have other authorizers.
@@ -32,25 +28,15 @@ func Missing(ctx context.Context, c *kube.Cluster, rollout Rollout) (Needs, erro
 	if err != nil {
 		return nil, err
 	}
-	denied := make([]*Need, len(doubts))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelReviews)
-	for i, alike := range doubts {
-		group.Go(func() (err error) {
-			denied[i], err = r.firstDenied(ctx, alike)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
+	denied, errs := make([]*Need, len(doubts)), make([]error, len(doubts))
+	kube.Concurrently(doubts, func(i int, alike Needs) { denied[i], errs[i] = r.firstDenied(ctx, alike) })
 	var missing Needs
 	for _, need := range denied {
 		if need != nil {
 			missing = append(missing, *need)
 		}
 	}
-	return missing, nil
+	return missing, cmp.Or(errs...)
 }
 
 type reviewer struct {
@@ -163,9 +149,8 @@ func (r *reviewer) ask(ctx context.Context, resource string, review runtime.Obje
 	if err != nil {
 		return err
 	}
-	var answer manifest.Fields
-	answer, err = r.cluster.Create(ctx,
-		kube.Ref{Resource: authorizationv1.SchemeGroupVersion.WithResource(resource)}, body)
+	ref := kube.Ref{Resource: authorizationv1.SchemeGroupVersion.WithResource(resource)}
+	answer, err := r.cluster.Create(ctx, ref, body)
 	if err != nil {
 		return err
 	}

@@ -10,33 +10,13 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// The errors of the requests that are held back. ErrDelete is an ErrWrite too.
-var (
-	ErrWrite  = errors.New("the connection is read-only")
-	ErrDelete = errors.Join(ErrWrite)
-)
+// ErrWrite is the error of a request that is held back.
+var ErrWrite = errors.New("the connection is read-only")
 
 // Config returns a copy of config whose clients send only reads, dry runs and questions about permissions. Any other
 // request fails with ErrWrite before it leaves the process.
 func Config(config *rest.Config) *rest.Config {
-	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return guard{next} })
-	return config
-}
-
-type guard struct{ next http.RoundTripper }
-
-func (g guard) RoundTrip(r *http.Request) (*http.Response, error) {
-	if harmless(r) {
-		return g.next.RoundTrip(r)
-	}
-	if r.Body != nil {
-		r.Body.Close()
-	}
-	if r.Method == http.MethodDelete {
-		return nil, ErrDelete
-	}
-	return nil, ErrWrite
+	return Fenced(config, func(*http.Request) error { return ErrWrite })
 }
 
 func harmless(r *http.Request) bool {

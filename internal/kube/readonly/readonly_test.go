@@ -30,7 +30,7 @@ func TestOnlyHarmlessRequestsLeave(t *testing.T) {
 		{http.MethodPatch, object + "?dryRun=", readonly.ErrWrite},
 		{http.MethodPut, object, readonly.ErrWrite},
 		{http.MethodPost, "/apis/example.com/v1/reviews", readonly.ErrWrite},
-		{http.MethodDelete, object + "?dryRun=All", readonly.ErrDelete},
+		{http.MethodDelete, object + "?dryRun=All", readonly.ErrWrite},
 	} {
 		request, err := http.NewRequestWithContext(t.Context(), c.method, server.URL+c.path, nil)
 		if err != nil {
@@ -40,7 +40,7 @@ func TestOnlyHarmlessRequestsLeave(t *testing.T) {
 		if err == nil {
 			response.Body.Close()
 		}
-		if !errors.Is(err, c.want) || errors.Is(err, readonly.ErrDelete) != (c.method == http.MethodDelete) {
+		if !errors.Is(err, c.want) {
 			t.Errorf("%s %s: got %v, want %v", c.method, c.path, err, c.want)
 		}
 	}

@@ -29,21 +29,10 @@ func (s *Schema) LostInConversion(object, converted, returned manifest.Fields) [
 }
 
 // leaves returns the scalars in a value, as text. Zero values are left out, as the Go types of webhooks leave them out.
-func leaves(value any) []string {
-	var found []string
-	switch value := value.(type) {
-	case nil:
-	case []any:
-		for _, item := range value {
-			found = append(found, leaves(item)...)
-		}
-	case manifest.Fields:
-		for _, child := range value {
-			found = append(found, leaves(child)...)
-		}
-	default:
-		if !reflect.ValueOf(value).IsZero() {
-			found = append(found, fmt.Sprint(value))
+func leaves(value any) (found []string) {
+	for leaf := range manifest.Leaves(value) {
+		if leaf != nil && !reflect.ValueOf(leaf).IsZero() {
+			found = append(found, fmt.Sprint(leaf))
 		}
 	}
 	return found

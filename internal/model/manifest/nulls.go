@@ -1,28 +1,13 @@
 package manifest
 
-import (
-	"maps"
-	"slices"
-)
-
 // HasNulls reports whether any field of an object, its metadata and status aside, is null.
 func HasNulls(object Fields) bool {
 	for key, value := range object {
-		if key != "metadata" && key != "status" && holdsNull(value) {
+		if key != "metadata" && key != "status" && HasLeaf(value, func(leaf any) bool { return leaf == nil }) {
 			return true
 		}
 	}
 	return false
-}
-
-func holdsNull(value any) bool {
-	switch value := value.(type) {
-	case Fields:
-		return slices.ContainsFunc(slices.Collect(maps.Values(value)), holdsNull)
-	case []any:
-		return slices.ContainsFunc(value, holdsNull)
-	}
-	return value == nil
 }
 
 // dropNulls removes the null fields that empty template values leave. An apply would store them as zero values (a

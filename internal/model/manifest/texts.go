@@ -3,31 +3,35 @@ package manifest
 import (
 	"fmt"
 	"iter"
+	"slices"
 )
 
 // Texts yields every string and number in some fields, as text and in no order.
 func Texts(fields Fields) iter.Seq[string] {
-	return func(yield func(string) bool) { yieldTexts(fields, yield) }
+	return func(yield func(string) bool) {
+		HasLeaf(fields, func(leaf any) bool {
+			return leaf != nil && leaf != true && leaf != false && !yield(fmt.Sprint(leaf))
+		})
+	}
 }
 
-func yieldTexts(value any, yield func(string) bool) bool {
+// HasLeaf reports whether a decoded value holds a scalar or a null that matches. It visits them in no order.
+func HasLeaf(value any, matches func(leaf any) bool) bool {
 	switch value := value.(type) {
-	case string:
-		return yield(value)
-	case int64, float64:
-		return yield(fmt.Sprint(value))
 	case Fields:
 		for _, child := range value {
-			if !yieldTexts(child, yield) {
-				return false
+			if HasLeaf(child, matches) {
+				return true
 			}
 		}
+		return false
 	case []any:
-		for _, child := range value {
-			if !yieldTexts(child, yield) {
-				return false
-			}
-		}
+		return slices.ContainsFunc(value, func(item any) bool { return HasLeaf(item, matches) })
 	}
-	return true
+	return matches(value)
+}
+
+// Leaves yields all that HasLeaf visits.
+func Leaves(value any) iter.Seq[any] {
+	return func(yield func(any) bool) { HasLeaf(value, func(leaf any) bool { return !yield(leaf) }) }
 }

@@ -1,10 +1,10 @@
 // Package git reads one commit of a remote git repository into memory, over HTTP, HTTPS or SSH. It trusts nothing
 // that it reads, runs no program, and uses none of the host's files, agent or settings.
 //
-// go-git scans packs and hashes objects. Its transports are not used, as they speak only protocol 0: with 20,000 pull
-// requests a poll downloads 1.3 MB and not 200 bytes, and a pinned commit may take all of history. Nor is its pack
-// parser: it takes twice the memory and time, and asks nobody before it allocates, so a child process could bound one
-// checkout but not those of a bundle together.
+// go-git scans packs and hashes objects. Its transports are not used, as before version 6, which is a beta, they speak
+// only protocol 0: with 20,000 pull requests a poll downloads 1.3 MB and not 200 bytes, and a pinned commit may take
+// all of history. Nor is its pack parser: it takes twice the memory and time, and asks nobody before it allocates, so
+// a child process could bound one checkout but not those of a bundle together.
 //
 // An error is a fault that names the repository, or else the error of a context that has ended.
 package git
