@@ -72,11 +72,13 @@ func (d *dependencies) update(bundle *v1alpha1.PlatformBundle, exists bool) []st
 		return nil
 	}
 	for _, dependency := range before.dependsOn {
-		if delete(d.dependents[dependency], name); len(d.dependents[dependency]) == 0 {
+		delete(d.dependents[dependency], name)
+		if len(d.dependents[dependency]) == 0 {
 			delete(d.dependents, dependency)
 		}
 	}
-	if delete(d.nodes, name); exists {
+	delete(d.nodes, name)
+	if exists {
 		d.nodes[name] = after
 		for _, dependency := range after.dependsOn {
 			if d.dependents[dependency] == nil {

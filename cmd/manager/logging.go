@@ -19,7 +19,9 @@ func setUpLogging(options *zap.Options) logr.Logger {
 	klog.SetLogger(logger)
 
 	handlers := utilruntime.ErrorHandlers
-	utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{func(ctx context.Context, err error, msg string, details ...any) {
+	utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{func(
+		ctx context.Context, err error, msg string, details ...any,
+	) {
 		if kindHasGone(err, details) {
 			logger.V(1).Info("A watched kind is not served", details...)
 			return

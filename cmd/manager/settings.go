@@ -35,17 +35,26 @@ type settings struct {
 
 func parseFlags() settings {
 	var s settings
-	flag.StringVar(&s.Namespace, "namespace", "platformbundle-system", "Namespace that holds the operator's state. It is created if it is missing.")
+	flag.StringVar(&s.Namespace, "namespace", "platformbundle-system",
+		"Namespace that holds the operator's state. It is created if it is missing.")
 	flag.BoolVar(&s.leaderElect, "leader-elect", false, "Elect a leader, so that several replicas can run.")
-	flag.DurationVar(&s.leaseDuration, "leader-elect-lease-duration", 15*time.Second, "How long a standby waits for a leader that has gone silent.")
+	flag.DurationVar(&s.leaseDuration, "leader-elect-lease-duration", 15*time.Second,
+		"How long a standby waits for a leader that has gone silent.")
 	flag.StringVar(&s.metricsAddress, "metrics-bind-address", "0", "Address of the metrics endpoint, or 0 for none.")
-	flag.BoolVar(&s.metricsSecure, "metrics-secure", true, "Serve metrics over TLS, and only to those who may get /metrics. If false, over HTTP to anyone.")
-	flag.StringVar(&s.metricsCertPath, "metrics-cert-path", "", "Folder with the metrics endpoint's tls.crt and tls.key. The default is a self-signed certificate.")
-	flag.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz, or 0 for none.")
-	flag.StringVar(&s.profilerAddress, "pprof-bind-address", "0", "Address of Go's profiler, or 0 for none. It has no authentication: use a loopback address.")
-	flag.BoolVar(&s.AllowLoopbackSources, "allow-loopback-sources", false, "Let bundles fetch from the operator's own host.")
-	flag.StringVar(&s.SourceMirrors, "source-mirrors", "", "File that lists mirrors to use in place of the sources that bundles name.")
-	flag.BoolVar(&s.RequireServiceAccount, "require-service-account", false, "Refuse bundles that have no serviceAccountRef.")
+	flag.BoolVar(&s.metricsSecure, "metrics-secure", true,
+		"Serve metrics over TLS, and only to those who may get /metrics. If false, over HTTP to anyone.")
+	flag.StringVar(&s.metricsCertPath, "metrics-cert-path", "",
+		"Folder with the metrics endpoint's tls.crt and tls.key. The default is a self-signed certificate.")
+	flag.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081",
+		"Address of /healthz and /readyz, or 0 for none.")
+	flag.StringVar(&s.profilerAddress, "pprof-bind-address", "0",
+		"Address of Go's profiler, or 0 for none. It has no authentication: use a loopback address.")
+	flag.BoolVar(&s.AllowLoopbackSources, "allow-loopback-sources", false,
+		"Let bundles fetch from the operator's own host.")
+	flag.StringVar(&s.SourceMirrors, "source-mirrors", "",
+		"File that lists mirrors to use in place of the sources that bundles name.")
+	flag.BoolVar(&s.RequireServiceAccount, "require-service-account", false,
+		"Refuse bundles that have no serviceAccountRef.")
 	flag.BoolVar(&s.printVersion, "version", false, "Print the version and exit.")
 	s.logging.BindFlags(flag.CommandLine)
 	// The errors that are logged concern the cluster, and a stack says nothing about them.
@@ -75,7 +84,8 @@ func (s settings) check() error {
 		return errors.New("--metrics-cert-path needs --metrics-secure")
 	}
 	// The server would fall back to a self-signed certificate without a word.
-	if _, err := tls.LoadX509KeyPair(filepath.Join(s.metricsCertPath, "tls.crt"), filepath.Join(s.metricsCertPath, "tls.key")); err != nil {
+	cert, key := filepath.Join(s.metricsCertPath, "tls.crt"), filepath.Join(s.metricsCertPath, "tls.key")
+	if _, err := tls.LoadX509KeyPair(cert, key); err != nil {
 		return fmt.Errorf("--metrics-cert-path: %w", err)
 	}
 	return nil

@@ -98,7 +98,8 @@ func (e *Env) askForApproval(ctx context.Context, bundle *v1alpha1.PlatformBundl
 	fmt.Fprint(e.ErrOut, "Approve it? [y/N] ")
 	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(e.In).ReadString('\n') })
 	if err != nil {
-		if fmt.Fprintln(e.ErrOut); !errors.Is(err, io.EOF) {
+		fmt.Fprintln(e.ErrOut)
+		if !errors.Is(err, io.EOF) {
 			return err
 		}
 	}

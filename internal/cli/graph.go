@@ -51,7 +51,8 @@ A bundle in a file is rendered with no cluster, as by check.`,
 			build = graph.Objects
 		}
 		for i, r := range renderings {
-			if p.separate(i); !p.output.chosen() {
+			p.separate(i)
+			if !p.output.chosen() {
 				fmt.Fprint(p.Out, graphFormats[*format](build(r.name, r.plan)))
 			} else if err := p.output.print(p.Out, build(r.name, r.plan)); err != nil {
 				return err

@@ -52,7 +52,8 @@ func (p *preview) plan(ctx context.Context, names []string, full bool) error {
 	status := 0
 	for i, o := range previews {
 		report := report.NewReport(o.name, o.Preview, full)
-		if p.separate(i); !p.output.chosen() {
+		p.separate(i)
+		if !p.output.chosen() {
 			page := p.page(p.Out)
 			page.Full = full
 			page.Report(report)

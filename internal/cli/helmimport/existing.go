@@ -78,7 +78,8 @@ func readAdopted(ctx context.Context, c *kube.Cluster, spec *v1alpha1.PlatformBu
 			if err != nil && fault.From(err).Class == fault.Transient { // Any other record only refines the order.
 				return nil, err
 			}
-			if r.Release = found; found != nil {
+			r.Release = found
+			if found != nil {
 				r.readObjects(&Result{})
 				phases[r] = i
 			}

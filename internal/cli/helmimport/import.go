@@ -48,7 +48,8 @@ func (r *Result) warn(format string, args ...any) {
 // Import reads the releases, and the user's Helm configuration.
 func Import(ctx context.Context, c *kube.Cluster, options Options) (*Result, error) {
 	if len(validation.IsDNS1123Subdomain(options.Name)) > 0 || len(options.Name) > maxName {
-		return nil, fmt.Errorf("%q cannot name a bundle: use at most %d lower-case letters, digits and dashes", options.Name, maxName)
+		return nil, fmt.Errorf("%q cannot name a bundle: use at most %d lower-case letters, digits and dashes",
+			options.Name, maxName)
 	}
 	result := &Result{}
 	repositories, err := loadRepositories(options)

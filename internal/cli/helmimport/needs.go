@@ -41,7 +41,8 @@ func findNeeds(releases []*release, namespaceLabels map[string]map[string]string
 	p := indexProviders(releases, namespaceLabels)
 	var needs []need
 	for _, find := range []func(*release) []need{
-		func(r *release) []need { return p.definitionsUsed(r, result) }, p.objectsUsed, p.groupsWatched, p.servicesCalled, p.webhooksMet,
+		func(r *release) []need { return p.definitionsUsed(r, result) }, p.objectsUsed, p.groupsWatched,
+		p.servicesCalled, p.webhooksMet,
 	} {
 		for _, r := range releases {
 			needs = append(needs, find(r)...)
@@ -52,7 +53,8 @@ func findNeeds(releases []*release, namespaceLabels map[string]map[string]string
 
 func indexProviders(releases []*release, namespaceLabels map[string]map[string]string) *providers {
 	p := &providers{
-		releases: releases, labels: namespaceLabels, objects: map[manifest.ID]*release{}, kinds: map[schema.GroupKind]*release{},
+		releases: releases, labels: namespaceLabels, objects: map[manifest.ID]*release{},
+		kinds:  map[schema.GroupKind]*release{},
 		groups: map[string]*release{}, controllers: map[schema.GroupResource]*release{},
 	}
 	for _, r := range releases {
@@ -84,7 +86,8 @@ func (r *release) grants() (grants []schema.GroupResource) {
 		for _, rule := range manifest.Maps(object.Fields(), "rules") {
 			for _, group := range manifest.Get[[]any](rule, "apiGroups") {
 				for _, resource := range manifest.Get[[]any](rule, "resources") {
-					grants = append(grants, schema.GroupResource{Group: fmt.Sprint(group), Resource: fmt.Sprint(resource)})
+					grants = append(grants,
+						schema.GroupResource{Group: fmt.Sprint(group), Resource: fmt.Sprint(resource)})
 				}
 			}
 		}
@@ -105,12 +108,14 @@ func (p *providers) definitionsUsed(r *release, result *Result) (needs []need) {
 			continue
 		}
 		provider := cmp.Or(p.kinds[object.ID.GroupKind()], p.controllers[resourceOf(object)])
-		if needs = append(needs, need{r, provider, object.ID.Kind + " CRD", true}); provider == nil {
+		needs = append(needs, need{r, provider, object.ID.Kind + " CRD", true})
+		if provider == nil {
 			unknown[object.ID.GroupKind().String()] = true
 		}
 	}
 	if len(unknown) > 0 {
-		result.warn("%s uses %s, which no imported release is seen to define. If another does, move it to an earlier phase",
+		result.warn("%s uses %s, which no imported release is seen to define. If another does, "+
+			"move it to an earlier phase",
 			r, fault.Few(slices.Sorted(maps.Keys(unknown)), 3, ", "))
 	}
 	return needs
@@ -161,9 +166,12 @@ func (p *providers) webhooksMet(r *release) (needs []need) {
 			labels = map[string]string{corev1.LabelMetadataName: object.ID.Namespace}
 		}
 		if object.Pod != nil {
-			creations = append(creations, manifest.Creation{Resource: corev1.Resource("pods"), Labels: object.Pod.Labels, NamespaceLabels: labels})
+			creations = append(creations, manifest.Creation{
+				Resource: corev1.Resource("pods"), Labels: object.Pod.Labels, NamespaceLabels: labels,
+			})
 		} else if !manifest.BuiltIn(object.ID.Group) {
-			creations = append(creations, manifest.Creation{Resource: resourceOf(object), Labels: object.Labels, NamespaceLabels: labels})
+			creations = append(creations,
+				manifest.Creation{Resource: resourceOf(object), Labels: object.Labels, NamespaceLabels: labels})
 		}
 	}
 	for _, other := range p.releases {

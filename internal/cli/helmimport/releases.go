@@ -43,7 +43,8 @@ func readReleases(ctx context.Context, c *kube.Cluster, options Options, result 
 		return nil, err
 	}
 	slices.SortFunc(sightings, func(a, b helmrelease.Sighting) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(b.Revision, a.Revision))
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name),
+			cmp.Compare(b.Revision, a.Revision))
 	})
 	same := func(a, b helmrelease.Sighting) bool { return a.Namespace == b.Namespace && a.Name == b.Name }
 	var releases []*release
@@ -59,7 +60,8 @@ func readReleases(ctx context.Context, c *kube.Cluster, options Options, result 
 			continue
 		}
 		if newest.Revision > r.Revision {
-			result.warn("the last upgrade of %s failed. Revision %d is imported, and adopting it undoes what revision %d changed", r, r.Revision, newest.Revision)
+			result.warn("the last upgrade of %s failed. Revision %d is imported, "+
+				"and adopting it undoes what revision %d changed", r, r.Revision, newest.Revision)
 		}
 		for _, s := range sightings {
 			if same(s, newest) && s.Revision == r.Revision {
@@ -74,7 +76,8 @@ func readReleases(ctx context.Context, c *kube.Cluster, options Options, result 
 		if options.Namespace != "" {
 			where = "namespace " + options.Namespace
 		}
-		return nil, errors.New(strings.Join(append([]string{where + " has no Helm release to import"}, result.Gaps...), "; "))
+		problems := append([]string{where + " has no Helm release to import"}, result.Gaps...)
+		return nil, errors.New(strings.Join(problems, "; "))
 	}
 	return releases, nil
 }
@@ -85,7 +88,8 @@ func choose(sightings []helmrelease.Sighting, wanted []string) ([]helmrelease.Si
 	}
 	for _, name := range wanted {
 		if !slices.ContainsFunc(sightings, func(s helmrelease.Sighting) bool { return matches(s, name) }) {
-			return nil, fmt.Errorf("there is no Helm release %s; `helm list --all-namespaces` names those that there are", name)
+			return nil, fmt.Errorf("there is no Helm release %s; "+
+				"`helm list --all-namespaces` names those that there are", name)
 		}
 	}
 	return slices.DeleteFunc(sightings, func(s helmrelease.Sighting) bool {
@@ -117,7 +121,8 @@ func (r *release) readObjects(result *Result) {
 		}
 	}
 	if byFlux {
-		result.warn("Flux manages %s. Suspend its HelmRelease before you apply the bundle, and delete it only while it is suspended", r)
+		result.warn("Flux manages %s. Suspend its HelmRelease before you apply the bundle, "+
+			"and delete it only while it is suspended", r)
 	}
 }
 

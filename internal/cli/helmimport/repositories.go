@@ -62,11 +62,13 @@ func loadRepositories(options Options) (*repositories, error) {
 			chart, address = "", flag
 		}
 		if parsed := sourceURL(address); parsed == nil || parsed.User != nil {
-			return nil, errors.New("--repo takes CHART=URL or URL, with an http, https or oci URL that holds no credentials")
+			return nil, errors.New("--repo takes CHART=URL or URL, " +
+				"with an http, https or oci URL that holds no credentials")
 		}
 		r.given[chart] = address
 	}
-	path := cmp.Or(options.RepositoryConfig, os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml"))
+	path := cmp.Or(options.RepositoryConfig, os.Getenv("HELM_REPOSITORY_CONFIG"),
+		helmpath.ConfigPath("repositories.yaml"))
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) && options.RepositoryConfig == "" {
 		return r, nil
@@ -77,7 +79,8 @@ func loadRepositories(options Options) (*repositories, error) {
 		Repositories []repository `json:"repositories"`
 	}
 	if yaml.Unmarshal(data, &file) != nil { // The error could quote a password.
-		return nil, fmt.Errorf("%s is not a list of Helm repositories; fix it, or name another with --repository-config", path)
+		return nil, fmt.Errorf("%s is not a list of Helm repositories; fix it, "+
+			"or name another with --repository-config", path)
 	}
 	r.configured = file.Repositories
 	return r, nil
@@ -96,19 +99,24 @@ func sourceURL(address string) *url.URL {
 func (r *repositories) resolve(releases []*release, result *Result) {
 	offers := r.offers(releases, result)
 	for _, release := range releases {
-		if release.repo = r.given[release.Chart]; release.repo != "" {
+		release.repo = r.given[release.Chart]
+		if release.repo != "" {
 			continue
 		}
 		found, problem := pick(offers[release], release)
 		if problem == "" {
 			address := sourceURL(found.URL)
 			if address.User != nil || cmp.Or(found.Username, found.CertFile, found.CAFile) != "" {
-				result.warn("Helm has credentials or a CA for repository %s. They are not copied: give %s a source.secretRef", found.Name, release)
+				result.warn("Helm has credentials or a CA for repository %s. They are not copied: "+
+					"give %s a source.secretRef", found.Name, release)
 			}
 			address.User = nil
 			release.repo, release.passCredentials = address.String(), found.PassCredentials
-		} else if release.repo = r.given[""]; release.repo == "" {
-			result.Gaps = append(result.Gaps, fmt.Sprintf("%s has no repo: %s; pass --repo %s=URL", release, problem, release.Chart))
+		} else if r.given[""] != "" {
+			release.repo = r.given[""]
+		} else {
+			result.Gaps = append(result.Gaps,
+				fmt.Sprintf("%s has no repo: %s; pass --repo %s=URL", release, problem, release.Chart))
 		}
 	}
 	for _, chart := range slices.Sorted(maps.Keys(r.given)) {
@@ -125,9 +133,11 @@ func pick(offers []offer, r *release) (found offer, problem string) {
 	case len(offers) == 0:
 		return found, fmt.Sprintf("none of your Helm repositories has the chart %s", r.Chart)
 	case len(exact) == 0:
-		return found, fmt.Sprintf("repository %s has a chart %s, but not this one at %s, unless `helm repo update` brings it", offers[0].Name, r.Chart, r.Version)
+		return found, fmt.Sprintf("repository %s has a chart %s, but not this one at %s, "+
+			"unless `helm repo update` brings it", offers[0].Name, r.Chart, r.Version)
 	case other >= 0:
-		return found, fmt.Sprintf("repositories %s and %s each have a %s %s", exact[0].Name, exact[other].Name, r.Chart, r.Version)
+		return found, fmt.Sprintf("repositories %s and %s each have a %s %s",
+			exact[0].Name, exact[other].Name, r.Chart, r.Version)
 	case sourceURL(exact[0].URL) == nil:
 		return found, fmt.Sprintf("repository %s has no http or https URL", exact[0].Name)
 	}
@@ -142,11 +152,13 @@ func (r *repositories) offers(releases []*release, result *Result) map[*release]
 			Entries map[string][]indexEntry `json:"entries"`
 		}
 		data, err := os.ReadFile(filepath.Join(r.cache, helmpath.CacheIndexFile(repo.Name)))
-		if err == nil && slices.ContainsFunc(releases, func(r *release) bool { return bytes.Contains(data, []byte(r.Chart)) }) {
+		mentioned := func(r *release) bool { return bytes.Contains(data, []byte(r.Chart)) }
+		if err == nil && slices.ContainsFunc(releases, mentioned) {
 			err = yaml.Unmarshal(data, &index)
 		}
 		if err != nil {
-			result.warn("repository %s was not searched, as its cached index is missing or damaged: run `helm repo update`", repo.Name)
+			result.warn("repository %s was not searched, as its cached index is missing or damaged: "+
+				"run `helm repo update`", repo.Name)
 			continue
 		}
 		for _, release := range releases {
@@ -166,5 +178,6 @@ func (r *release) isOf(entry indexEntry) bool {
 	agree := func(a, b string) bool {
 		return a == "" || b == "" || slices.Equal(strings.Fields(a), strings.Fields(b))
 	}
-	return entry.Version == r.Version && agree(entry.AppVersion, r.traits.AppVersion) && agree(entry.Description, r.traits.Description)
+	return entry.Version == r.Version && agree(entry.AppVersion, r.traits.AppVersion) &&
+		agree(entry.Description, r.traits.Description)
 }

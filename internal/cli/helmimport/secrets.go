@@ -11,20 +11,23 @@ import (
 )
 
 var (
-	secretKey   = regexp.MustCompile(`(?i)(password|passwd|passphrase|secret|token|credentials?|(api|access|private|secret|license)_?key)$`)
+	secretKey = regexp.MustCompile(
+		`(?i)(password|passwd|passphrase|secret|token|credentials?|(api|access|private|secret|license)_?key)$`)
 	secretValue = regexp.MustCompile(`PRIVATE KEY-----|://[^/@\s:]+:[^/@\s]+@`)
 )
 
 // warnOfValues warns whenever there are values, since no rule finds every secret. It names paths, never values.
 func warnOfValues(releases []*release, result *Result) {
 	if slices.ContainsFunc(releases, (*release).hasValues) {
-		result.warn("values are copied as Helm has them, and may hold secrets. Read them before you commit or apply the bundle")
+		result.warn("values are copied as Helm has them, and may hold secrets. " +
+			"Read them before you commit or apply the bundle")
 	}
 	for _, r := range releases {
 		values, _ := manifest.Parse(r.Values) // They were encoded a moment ago.
 		if paths := suspects("", values); len(paths) > 0 {
 			slices.Sort(paths)
-			result.warn("%s has values that look secret: %s. Move them to a Secret in valuesFrom", r, fault.Few(paths, 5, ", "))
+			result.warn("%s has values that look secret: %s. Move them to a Secret in valuesFrom",
+				r, fault.Few(paths, 5, ", "))
 		}
 	}
 }
@@ -40,7 +43,8 @@ func suspects(path string, value any) (paths []string) {
 			paths = append(paths, suspects(fmt.Sprintf("%s[%d]", path, i), item)...)
 		}
 	case string:
-		if value != "" && secretKey.MatchString(path) && !strings.HasSuffix(path, "existingSecret") || secretValue.MatchString(value) {
+		if value != "" && secretKey.MatchString(path) && !strings.HasSuffix(path, "existingSecret") ||
+			secretValue.MatchString(value) {
 			return []string{path}
 		}
 	}

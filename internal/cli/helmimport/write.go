@@ -46,7 +46,8 @@ func ordered(value any) any {
 	case manifest.Fields:
 		rank := func(key string) uint { return uint(slices.Index(keyOrder, key)) } // -1 becomes the greatest.
 		mapping := yaml.MapSlice{}
-		for _, key := range slices.SortedFunc(maps.Keys(value), func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) }) {
+		byRank := func(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b)) }
+		for _, key := range slices.SortedFunc(maps.Keys(value), byRank) {
 			item := value[key]
 			if key != "values" {
 				item = ordered(item)

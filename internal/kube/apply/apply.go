@@ -192,7 +192,8 @@ func (r Request) overlaid() ([]byte, error) {
 		if !ceded(field.Key, field.Value(), r.Live) {
 			continue
 		}
-		if field.Remove(); r.Object.ID.Is(manifest.APIService) {
+		field.Remove()
+		if r.Object.ID.Is(manifest.APIService) {
 			delete(manifest.Map(fields, "spec"), skipVerify) // It would be refused beside the other's caBundle.
 		}
 	}

@@ -42,7 +42,8 @@ func (r rewriter) rewrite(ctx context.Context, ref kube.Ref, object manifest.Fie
 		if err == nil {
 			r.store = false
 			written++
-		} else if conflicts++; apierrors.IsConflict(err) && conflicts < mostConflicts {
+		} else if apierrors.IsConflict(err) && conflicts+1 < mostConflicts {
+			conflicts++
 			object, err = r.cluster.Fetch(ctx, ref)
 		}
 		if err != nil {

@@ -26,7 +26,8 @@ type sample struct {
 }
 
 func (s *sample) add(object manifest.Fields) {
-	if s.count++; len(s.names) < namesShown {
+	s.count++
+	if len(s.names) < namesShown {
 		s.names = append(s.names, manifest.IDOf(object).String())
 	}
 }

@@ -42,7 +42,8 @@ func Columns(text string) (n int) {
 // Head returns as much of text as fits in limit columns.
 func Head(text string, limit int) string {
 	for i, r := range text {
-		if limit -= runeColumns(r); limit < 0 {
+		limit -= runeColumns(r)
+		if limit < 0 {
 			return text[:i]
 		}
 	}
