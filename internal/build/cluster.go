@@ -9,6 +9,7 @@ import (
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/live"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // Cluster is all that a build reads of a cluster. The methods are those of a synced *cluster.Cluster, and the plugin
@@ -27,4 +28,15 @@ type Cluster interface {
 	Get(context.Context, kube.Ref) (manifest.Fields, error)
 	List(context.Context, kube.Ref) ([]manifest.Fields, error)
 	ApplyDryRun(ctx context.Context, ref kube.Ref, body []byte) error
+}
+
+// Ownership tells a build which bundle holds which object. It is zero where there is no cluster.
+type Ownership struct {
+	Bundle string
+	// Inventory is a copy of the bundle's own.
+	Inventory map[manifest.ID]store.Entry
+	// Rival returns the other bundle that holds an object, if any.
+	Rival func(manifest.ID) string
+	// StateOf reads the state of another bundle.
+	StateOf func(ctx context.Context, bundle string) (*store.Record, error)
 }

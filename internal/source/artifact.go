@@ -68,3 +68,9 @@ func few(names []string, n int) string {
 	}
 	return fault.Clip(fault.Few(names, n, ", "), 400)
 }
+
+// ChartName returns the name of the chart that the artifact is, or nothing.
+func (a *Artifact) ChartName() string {
+	file, _ := readChartFile(tree(a.Files), ChartFile)
+	return file.Name
+}

@@ -204,3 +204,6 @@ func (r *Record) has(at location) bool {
 	return at.root.Parts > 0 &&
 		!slices.ContainsFunc(at.names(r.Bundle), func(name string) bool { return r.secrets[name] == "" })
 }
+
+// Holds reports whether an object is in the inventory.
+func (r *Record) Holds(id manifest.ID) bool { return r.Inventory[id] != nil }

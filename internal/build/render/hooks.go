@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/releaseutil"
+
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
@@ -120,4 +122,27 @@ func describe(document manifest.Document) string {
 	metadata := manifest.Map(document.Fields, "metadata")
 	name := cmp.Or(manifest.Text(metadata, "name"), manifest.Text(metadata, "generateName"))
 	return fmt.Sprintf("%s %s (%s)", manifest.Text(document.Fields, "kind"), name, document.Origin.File)
+}
+
+// InstallOrder ranks a kind as Helm does when it installs, the lowest first. Kinds that Helm does not list share the
+// last rank.
+func InstallOrder(kind string) int {
+	if rank := slices.Index(releaseutil.InstallOrder, kind); rank >= 0 {
+		return rank
+	}
+	return len(releaseutil.InstallOrder)
+}
+
+// These keep a result within maxReplyBytes.
+const (
+	maxSkippedHooks = 256
+	maxIDLength     = 512
+)
+
+// skipHook notes a hook that never runs, such as a test.
+func (p *product) skipHook(document manifest.Document) {
+	id := manifest.IDOf(document.Fields)
+	if len(p.SkippedHooks) < maxSkippedHooks && len(id.Group+id.Kind+id.Namespace+id.Name) <= maxIDLength {
+		p.SkippedHooks = append(p.SkippedHooks, id)
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/platformbundle/operator/internal/kube/crdmigrate"
 	"github.com/platformbundle/operator/internal/model/health"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/store"
 )
 
@@ -118,4 +119,38 @@ func (s *Scope) Unsure(entry *store.Entry, form *manifest.Object) bool {
 		return !form.Expires || entry.Ended == ""
 	}
 	return !entry.Intact(apply.Request{Bundle: s.Goal.Name, Guest: entry.Guest, Live: actual})
+}
+
+// patience is how long a wait may last that Helm would not make, and that may be in the way of what it waits for.
+func patience(phaseTimeout time.Duration) time.Duration { return min(30*time.Second, phaseTimeout/4) }
+
+// boundedWaits holds when each of a revision's bounded waits began. After a restart they begin again.
+type boundedWaits struct {
+	revision int64
+	began    map[boundedWait]time.Time
+}
+
+// boundedWait is who waits, an object or a component, and for what.
+type boundedWait struct{ who, what string }
+
+// waitsBegun returns the waits of the present revision.
+func (s *Scope) waitsBegun() map[boundedWait]time.Time {
+	revision := s.Revisions.History[0].Revision
+	if s.Memory.waits.began == nil || s.Memory.waits.revision != revision {
+		s.Memory.waits = boundedWaits{revision: revision, began: map[boundedWait]time.Time{}}
+	}
+	return s.Memory.waits.began
+}
+
+// goesOn begins a wait if need be, and reports whether it is still within its limit.
+func (s *Scope) goesOn(wait boundedWait, limit time.Duration) bool {
+	began, now := s.waitsBegun(), time.Now()
+	if began[wait].IsZero() {
+		began[wait] = now
+	}
+	return s.Clock.Before(began[wait].Add(limit))
+}
+
+func (s *Scope) timeoutAt(step *order.Step) time.Duration {
+	return s.Goal.Timeout(s.plan().Phases[step.Phase].Name)
 }

@@ -3,8 +3,10 @@ package manifest
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/util/jsonpath"
 )
 
 // Definition is the kind that a CRD defines.
@@ -68,4 +70,46 @@ func SchemasOf(crd Fields) map[string]Fields {
 		schemas[Text(version, "name")] = Map(version, "schema", "openAPIV3Schema")
 	}
 	return schemas
+}
+
+// APIs lists the served versions as charts ask for them: as group/version, and as group/version/Kind.
+func (d *Definition) APIs() (apis []string) {
+	for _, version := range d.Served {
+		groupVersion := d.Kind.Group + "/" + version
+		apis = append(apis, groupVersion, groupVersion+"/"+d.Kind.Kind)
+	}
+	return apis
+}
+
+// HasAPI reports whether apis has the wanted one. A group with a trailing slash stands for any of its versions.
+func HasAPI(apis []string, wanted string) bool {
+	if !strings.HasSuffix(wanted, "/") {
+		return slices.Contains(apis, wanted)
+	}
+	return slices.ContainsFunc(apis, func(api string) bool { return strings.HasPrefix(api, wanted) })
+}
+
+// GroupOfAPI returns the group of an API that a chart asks for.
+func GroupOfAPI(api string) string {
+	group, _, _ := strings.Cut(api, "/")
+	return group
+}
+
+// printsReady reports whether a CRD's version has a printer column for the Ready condition. A JSONPath has many
+// spellings, so it is tried as the API server would: it must find that condition, and no other in its place.
+func printsReady(version Fields) bool {
+	return slices.ContainsFunc(Maps(version, "additionalPrinterColumns"), func(column Fields) bool {
+		path := Text(column, "jsonPath")
+		return strings.Contains(path, "Ready") && findsCondition(path, "Ready") && !findsCondition(path, "Other")
+	})
+}
+
+func findsCondition(path, conditionType string) bool {
+	query := jsonpath.New("column").AllowMissingKeys(true)
+	if query.Parse("{"+path+"}") != nil {
+		return false
+	}
+	condition := Fields{"type": conditionType, "status": "True", "reason": "Reason", "message": "message"}
+	results, err := query.FindResults(Fields{"status": Fields{"conditions": []any{condition}}})
+	return err == nil && len(results) > 0 && len(results[0]) > 0
 }

@@ -2,6 +2,9 @@ package manifest
 
 import (
 	"encoding/base64"
+	"fmt"
+	"iter"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -85,4 +88,34 @@ func DataOf(object Fields) map[string][]byte {
 		keys[key], _ = base64.StdEncoding.DecodeString(text) // The server encoded it.
 	}
 	return keys
+}
+
+// Texts yields every string and number in some fields, as text and in no order.
+func Texts(fields Fields) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		HasLeaf(fields, func(leaf any) bool {
+			return leaf != nil && leaf != true && leaf != false && !yield(fmt.Sprint(leaf))
+		})
+	}
+}
+
+// HasLeaf reports whether a decoded value holds a scalar or a null that matches. It visits them in no order.
+func HasLeaf(value any, matches func(leaf any) bool) bool {
+	switch value := value.(type) {
+	case Fields:
+		for _, child := range value {
+			if HasLeaf(child, matches) {
+				return true
+			}
+		}
+		return false
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return HasLeaf(item, matches) })
+	}
+	return matches(value)
+}
+
+// Leaves yields all that HasLeaf visits.
+func Leaves(value any) iter.Seq[any] {
+	return func(yield func(any) bool) { HasLeaf(value, func(leaf any) bool { return !yield(leaf) }) }
 }

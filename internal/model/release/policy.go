@@ -41,3 +41,14 @@ type HookRules struct {
 func (c *Component) HooksAt(event string) []Hook {
 	return slices.DeleteFunc(slices.Clone(c.Hooks), func(h Hook) bool { return !slices.Contains(h.Events, event) })
 }
+
+// HasHook reports whether some component has an object as a hook, whatever its events. A nil Release has none.
+func (r *Release) HasHook(id manifest.ID) bool {
+	for _, c := range r.Components() {
+		if slices.Contains(c.SkippedHooks, id) ||
+			slices.ContainsFunc(c.Hooks, func(h Hook) bool { return h.ID == id }) {
+			return true
+		}
+	}
+	return false
+}
