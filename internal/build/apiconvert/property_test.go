@@ -75,5 +75,5 @@ func mutate(random *rand.Rand, object manifest.Fields) {
 	if random.IntN(3) == 0 {
 		values = parts
 	}
-	setters[random.IntN(len(setters))](runtime.DeepCopyJSON(values[random.IntN(len(values))]))
+	setters[random.IntN(len(setters))](runtime.DeepCopyJSONValue(values[random.IntN(len(values))]))
 }
