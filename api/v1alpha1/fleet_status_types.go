@@ -47,6 +47,10 @@ type PlatformFleetStatus struct {
 	// +optional
 	LastHandledRollback string `json:"lastHandledRollback,omitempty"`
 
+	// Notifications is the state of the messages to spec.notify.
+	// +optional
+	Notifications *NotificationStatus `json:"notifications,omitempty"`
+
 	// Warnings are things to know about that do not stop the fleet.
 	// +optional
 	// +listType=atomic

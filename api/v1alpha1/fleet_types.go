@@ -95,6 +95,12 @@ type PlatformFleetSpec struct {
 	// +optional
 	ServiceAccountRef *ObjectReference `json:"serviceAccountRef,omitempty"`
 
+	// Notify lists where to send a message when a stage fails, or the fleet recovers or needs a person.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Notify []Receiver `json:"notify,omitempty"`
+
 	// Interval is how often the hub looks up version ranges, tags, branches and URLs again, and checks the members'
 	// copies and operators. The default is 10m.
 	// +optional

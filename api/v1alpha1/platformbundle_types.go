@@ -126,6 +126,12 @@ type PlatformBundleSpec struct {
 	// +kubebuilder:validation:XValidation:rule="size(self) == 0 || sets.contains(self, oldSelf)",message="the file was imported without releases that the bundle has, which applying it would uninstall: run kubectl bundle import again, which adds to the bundle, or, if that is meant, remove this field"
 	ImportedReleases []string `json:"importedReleases,omitempty"`
 
+	// Notify lists where to send a message when the bundle fails, recovers or needs a person.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	Notify []Receiver `json:"notify,omitempty"`
+
 	// Interval is how often version ranges, tags, branches and URLs without a sha256 are looked up again. The default
 	// is 10m.
 	// +optional

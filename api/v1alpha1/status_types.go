@@ -55,6 +55,10 @@ type PlatformBundleStatus struct {
 	// +optional
 	Authority *AuthorityStatus `json:"authority,omitempty"`
 
+	// Notifications is the state of the messages to spec.notify.
+	// +optional
+	Notifications *NotificationStatus `json:"notifications,omitempty"`
+
 	// Warnings are things to know about that do not stop the bundle.
 	// +optional
 	// +listType=atomic
@@ -194,6 +198,11 @@ type Revision struct {
 	// Reason is the condition reason with which the rollout failed.
 	// +optional
 	Reason Reason `json:"reason,omitempty"`
+
+	// Message says why the rollout failed, or what its Pods were failing with when it was given up.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	Message string `json:"message,omitempty"`
 
 	// StartedAt is when the rollout began.
 	StartedAt metav1.Time `json:"startedAt"`

@@ -382,6 +382,81 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  notify:
+                    description: Notify lists where to send a message when the bundle
+                      fails, recovers or needs a person.
+                    items:
+                      description: Receiver is somewhere to send notifications.
+                      properties:
+                        "on":
+                          description: On lists what to send. The default is Failed,
+                            Stalled, RolledBack, Recovered and AwaitingApproval.
+                          items:
+                            description: NotificationEvent is a kind of transition.
+                            enum:
+                            - Failed
+                            - Stalled
+                            - RolledBack
+                            - Recovered
+                            - AwaitingApproval
+                            - Succeeded
+                            - Drifted
+                            - Degraded
+                            type: string
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: set
+                        secretRef:
+                          description: SecretRef names a Secret with the key url,
+                            and optionally signingKey, ca.crt, tls.crt and tls.key.
+                          properties:
+                            name:
+                              description: Name is the object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                            namespace:
+                              description: Namespace is the object's namespace.
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          - namespace
+                          type: object
+                        "true":
+                          description: UnquotedOn is the same as on. kubectl reads
+                            that key as true, unless it is in quotes.
+                          items:
+                            description: NotificationEvent is a kind of transition.
+                            enum:
+                            - Failed
+                            - Stalled
+                            - RolledBack
+                            - Recovered
+                            - AwaitingApproval
+                            - Succeeded
+                            - Drifted
+                            - Degraded
+                            type: string
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: set
+                        type:
+                          description: Type is the form of the messages. A Webhook
+                            gets CloudEvents in JSON.
+                          enum:
+                          - Slack
+                          - Teams
+                          - Webhook
+                          type: string
+                      required:
+                      - secretRef
+                      - type
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
                   onFailure:
                     default: Retry
                     description: OnFailure says what is done about a revision that
@@ -1210,6 +1285,81 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a duration of at least 1s, such as 10m
                   rule: duration(self) >= duration('1s')
+              notify:
+                description: Notify lists where to send a message when a stage fails,
+                  or the fleet recovers or needs a person.
+                items:
+                  description: Receiver is somewhere to send notifications.
+                  properties:
+                    "on":
+                      description: On lists what to send. The default is Failed, Stalled,
+                        RolledBack, Recovered and AwaitingApproval.
+                      items:
+                        description: NotificationEvent is a kind of transition.
+                        enum:
+                        - Failed
+                        - Stalled
+                        - RolledBack
+                        - Recovered
+                        - AwaitingApproval
+                        - Succeeded
+                        - Drifted
+                        - Degraded
+                        type: string
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-type: set
+                    secretRef:
+                      description: SecretRef names a Secret with the key url, and
+                        optionally signingKey, ca.crt, tls.crt and tls.key.
+                      properties:
+                        name:
+                          description: Name is the object's name.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                        namespace:
+                          description: Namespace is the object's namespace.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      - namespace
+                      type: object
+                    "true":
+                      description: UnquotedOn is the same as on. kubectl reads that
+                        key as true, unless it is in quotes.
+                      items:
+                        description: NotificationEvent is a kind of transition.
+                        enum:
+                        - Failed
+                        - Stalled
+                        - RolledBack
+                        - Recovered
+                        - AwaitingApproval
+                        - Succeeded
+                        - Drifted
+                        - Degraded
+                        type: string
+                      maxItems: 8
+                      type: array
+                      x-kubernetes-list-type: set
+                    type:
+                      description: Type is the form of the messages. A Webhook gets
+                        CloudEvents in JSON.
+                      enum:
+                      - Slack
+                      - Teams
+                      - Webhook
+                      type: string
+                  required:
+                  - secretRef
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-type: atomic
               onFailure:
                 default: Halt
                 description: OnFailure says what is done when more members of a stage
@@ -1579,6 +1729,11 @@ spec:
                       description: FinishedAt is when the rollout got its outcome.
                       format: date-time
                       type: string
+                    message:
+                      description: Message says why the rollout failed, or what its
+                        Pods were failing with when it was given up.
+                      maxLength: 1024
+                      type: string
                     outcome:
                       description: Outcome is how the rollout ended.
                       enum:
@@ -1650,6 +1805,109 @@ spec:
                 description: LastHandledRollback is the last value of the platformbundle.io/rollback
                   annotation that was served.
                 type: string
+              notifications:
+                description: Notifications is the state of the messages to spec.notify.
+                properties:
+                  announced:
+                    description: Announced lists the transitions that are not to be
+                      sent again.
+                    items:
+                      type: string
+                    maxItems: 96
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  count:
+                    description: Count is how many messages there have been.
+                    format: int64
+                    type: integer
+                  failures:
+                    description: Failures lists the receivers that cannot be reached.
+                    items:
+                      description: ReceiverFailure is why a receiver cannot be reached.
+                      properties:
+                        message:
+                          description: Message is also among the warnings.
+                          type: string
+                        receiver:
+                          description: Receiver is its type/namespace/name.
+                          type: string
+                        retryAfter:
+                          description: RetryAfter is the end of a long pause that
+                            the receiver has asked for.
+                          format: date-time
+                          type: string
+                      required:
+                      - message
+                      - receiver
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - receiver
+                    x-kubernetes-list-type: map
+                  pending:
+                    description: Pending holds the latest messages that some receiver
+                      has yet to take, oldest first.
+                    items:
+                      description: Notification is a message about one transition.
+                      properties:
+                        command:
+                          description: Command is what to run next.
+                          type: string
+                        event:
+                          description: Event is what has happened.
+                          enum:
+                          - Failed
+                          - Stalled
+                          - RolledBack
+                          - Recovered
+                          - AwaitingApproval
+                          - Succeeded
+                          - Drifted
+                          - Degraded
+                          type: string
+                        message:
+                          description: Message gives the cause.
+                          type: string
+                        number:
+                          description: Number counts messages from 1.
+                          format: int64
+                          type: integer
+                        reason:
+                          description: Reason is the condition's reason.
+                          type: string
+                        receivers:
+                          description: Receivers are those that have yet to take it,
+                            each as type/namespace/name.
+                          items:
+                            type: string
+                          maxItems: 8
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        revision:
+                          description: Revision is the revision that it concerns.
+                          format: int64
+                          type: integer
+                        stage:
+                          description: Stage is the fleet's stage that it concerns.
+                          type: string
+                        time:
+                          description: Time is when it was noticed.
+                          format: date-time
+                          type: string
+                        versions:
+                          description: Versions names the revision's versions.
+                          type: string
+                      required:
+                      - event
+                      - number
+                      - receivers
+                      - time
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation that this status
                   describes.
