@@ -95,7 +95,8 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		return fmt.Errorf("adding the engine: %w", err)
 	}
 	statuses := metrics.Statuses(func() []v1alpha1.PlatformBundle { return watch.led(ctx) })
-	err = errors.Join(ctrlmetrics.Registry.Register(statuses), ctrlmetrics.Registry.Register(&r.activity))
+	err = errors.Join(ctrlmetrics.Registry.Register(statuses), ctrlmetrics.Registry.Register(&r.activity),
+		ctrlmetrics.Registry.Register(metrics.Builds(r.engine.Builds.Count)))
 	if err != nil {
 		return fmt.Errorf("registering metrics: %w", err)
 	}

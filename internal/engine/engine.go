@@ -13,6 +13,7 @@ import (
 	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/certs"
 	"github.com/platformbundle/operator/internal/engine/ownership"
+	"github.com/platformbundle/operator/internal/engine/prepare"
 	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/kube"
@@ -38,6 +39,8 @@ type Options struct {
 // Engine runs the passes of all bundles. Those of one bundle must not overlap.
 type Engine struct {
 	Options
+	// Builds counts those of all bundles.
+	Builds prepare.Tally
 	claims *ownership.Claims
 	moves  *ownership.Moves
 	// roused holds the bundles that something other than a watch has asked a pass for.

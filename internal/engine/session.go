@@ -79,7 +79,7 @@ func (e *Engine) newSession(c *kube.Cluster, record *store.Record, bundle *v1alp
 		keeper: certs.NewKeeper(e.Options.Options, c), move: move{changed: time.Now()},
 		builder: &prepare.Builder{
 			Pipeline: e.Pipeline, Cluster: c, Claims: e.claims, StateOf: e.Store.Load, Wake: e.Wake,
-			Served: bundle.Status.LastHandledReconcile,
+			Tally: &e.Builds, Served: bundle.Status.LastHandledReconcile,
 		},
 	}
 	e.claims.Set(bundle.Name, s.revisions.IDs())

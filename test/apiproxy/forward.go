@@ -17,6 +17,7 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	request := describe(r)
 	answered := p.journal.add(request)
+	defer answered(0)
 	switch fault := p.faults.next(request); {
 	case fault == LostResponse:
 		p.pass(httptest.NewRecorder(), r, request, answered)

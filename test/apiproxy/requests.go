@@ -64,6 +64,13 @@ func (p *Proxy) Writes() []Request {
 	return slices.DeleteFunc(p.Requests(), func(r Request) bool { return !r.IsWrite() })
 }
 
+// Unanswered returns how many requests still wait for the start of their answer.
+func (p *Proxy) Unanswered() int {
+	p.journal.mu.Lock()
+	defer p.journal.mu.Unlock()
+	return len(p.journal.open)
+}
+
 // Reset forgets the requests so far.
 func (p *Proxy) Reset() {
 	p.journal.mu.Lock()
@@ -74,16 +81,19 @@ func (p *Proxy) Reset() {
 type journal struct {
 	mu       sync.Mutex
 	requests []*Request
+	open     []*Request
 }
 
-// add lists a request, and returns the function that notes its status.
+// add lists a request, and returns the function that notes its status. It heeds only its first call.
 func (j *journal) add(request Request) (answered func(status int)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.requests = append(j.requests, &request)
+	j.requests, j.open = append(j.requests, &request), append(j.open, &request)
 	return func(status int) {
 		j.mu.Lock()
 		defer j.mu.Unlock()
-		request.Status = status
+		if i := slices.Index(j.open, &request); i >= 0 {
+			request.Status, j.open = status, slices.Delete(j.open, i, i+1)
+		}
 	}
 }

@@ -43,7 +43,7 @@ var _ = Describe("One preflight report", func() {
 		))
 		b.awaitStalled(v1alpha1.ReasonManifestInvalid,
 			theirs.String(), podSecurityPolicy().String(), misfit().String(), "spec.size", twice.String(), "<1.20.0")
-		Consistently(objectWrites).Should(BeEmpty())
+		steadily(objectWrites).Should(BeEmpty())
 		Expect([]object{ownNamespace(), widgetCRD()}).To(HaveEach(beGone()))
 
 		b.changePhases(first)

@@ -190,7 +190,7 @@ var _ = Describe("Under manual approval, a bundle", func() {
 		b.approveDigest(first)
 		Expect(b.awaitPendingPlan(first).Changes).To(HaveExactElements("create ConfigMap " + namespace + "/report"))
 		forgetRequests()
-		Consistently(requestsOtherThanWatches).Should(BeEmpty())
+		steadily(requestsOtherThanWatches).Should(BeEmpty())
 
 		b.approveAndAwait(first)
 		Expect(report()).To(haveMode(`{"mode":"one"}`))

@@ -56,7 +56,8 @@ var _ = Describe("A bundle's own CA", func() {
 		b := installSpec(hooks.spec(hooks.validator()))
 		cluster.proxy.SetDown(true)
 		b.caSecret().delete()
-		Consistently(b.caSecret).Should(beGone())
+		awaitRefusals()
+		Expect(b.caSecret()).To(beGone())
 		cluster.proxy.SetDown(false)
 		Eventually(b.caSecret).Should(exist())
 	})
@@ -71,7 +72,7 @@ var _ = Describe("A bundle's own CA", func() {
 			cluster.whileOperatorIsDown(b.caSecret().delete)
 			b.awaitStage(v1alpha1.StageTrusting)
 			Eventually(hooks.secret().roots).Should(And(holdCertificates(2), ContainSubstring(old)))
-			Consistently(hooks.secret().chain).Should(Equal(chain))
+			steadily(hooks.secret().chain).Should(Equal(chain))
 
 			b.setOverlap(time.Second)
 			Eventually(hooks.validator).Should(trust(b.awaitNewRoot(hooks.secret().roots, old)))
@@ -148,7 +149,7 @@ var _ = Describe("A user's CA", func() {
 		secret.delete()
 		b := submitSpec(signedWith(secret, hooks.spec()))
 		b.awaitStalled(v1alpha1.ReasonAuthorityInvalid, usersCA)
-		Consistently(hooks.workload).Should(beGone())
+		steadily(hooks.workload).Should(beGone())
 
 		secret.write()
 		b.awaitReady()

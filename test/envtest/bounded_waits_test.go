@@ -35,7 +35,7 @@ var _ = Describe("A post hook whose component's Pods are not ready", func() {
 	It("starts all the same, as they may be waiting for it", func() {
 		migrate.release()
 		Eventually(migrate).Should(haveField(".status.succeeded", "1"))
-		Consistently(b.isReady).Should(BeFalse())
+		steadily(b.isReady).Should(BeFalse())
 		app.release()
 		b.awaitReady()
 		Expect(jobs.started()).To(HaveLen(1))
@@ -74,7 +74,7 @@ webhooks:
 			with(`spec: {defaultBackend: {service: {name: web, port: {number: 80}}}}`)
 		b := submit(inline("app", widgetCRD(), guarded, ingress), inline("hooks", backend, service("hooks"), webhook))
 		b.awaitWaitingFor(guarded.String(), "open.example.com", "backend")
-		Consistently([]object{guarded, ingress}).Should(HaveEach(beGone()))
+		steadily([]object{guarded, ingress}).Should(HaveEach(beGone()))
 
 		server := newWebhookServer("hooks." + namespace + ".svc")
 		server.listen(must(service("hooks").field(".spec.clusterIP")) + ":9443")

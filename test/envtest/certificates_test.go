@@ -189,7 +189,7 @@ var _ = Describe("A certificate", func() {
 		Expect(outside).To(trust(hooks.secret().roots()))
 
 		forgetRequests()
-		Consistently(writes, 3*time.Second).Should(BeEmpty())
+		steadily(writes).Should(BeEmpty())
 		b.expectIdleReconcile()
 		b.expectSilentRestart(hooks.workload())
 	})

@@ -86,7 +86,7 @@ var _ = Describe("A chart", func() {
 		Eventually(report).Should(haveMode(drawn))
 		b.awaitReady()
 		b.reconcile()
-		Consistently(report).Should(haveMode(drawn))
+		steadily(report).Should(haveMode(drawn))
 		Expect(b.history()).To(HaveLen(1))
 	})
 

@@ -78,7 +78,7 @@ var _ = Describe("A CRD's conversion", func() {
 		b := install(inline("app", none))
 		patchAsController(none, localize(testdata("conversion-strategy/controller-patch.yaml")))
 		Eventually(b.warnings).Should(mention(none.name(), "conversion"))
-		Consistently(none).Should(beConvertedBy("hooks"))
+		steadily(none).Should(beConvertedBy("hooks"))
 		b.awaitReady()
 	})
 

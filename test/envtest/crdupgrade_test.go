@@ -173,7 +173,7 @@ var _ = Describe("A CRD's conversion webhook", func() {
 	It("is waited for, not switched off, while its Service is missing, and the upgrade can be taken back", func() {
 		b.change(fromOwnTestdata("conversion-webhook-gone/v2.yaml"))
 		b.awaitWaitingFor(crd.name(), "conversion webhook")
-		Consistently(crd).Should(And(convertByWebhook(), haveStoredVersions("v1alpha1", "v1")))
+		steadily(crd).Should(And(convertByWebhook(), haveStoredVersions("v1alpha1", "v1")))
 
 		b.upgrade(fromOwnTestdata("conversion-webhook-gone/v1.yaml"))
 		Expect(crd).To(And(haveVersions("v1alpha1"), Not(convertByWebhook())))

@@ -83,7 +83,7 @@ var _ = Describe("A dead webhook of the bundle's", func() {
 			open()
 			Eventually(backend).Should(runsFix)
 			b.awaitDrifted(v1alpha1.ReasonDriftDetected, webhook.String(), "put back once")
-			Consistently(writesTo).WithArguments(webhook).Should(BeEmpty())
+			steadily(writesTo, webhook).Should(BeEmpty())
 
 			backend.release()
 			b.awaitReady()

@@ -31,7 +31,7 @@ var _ = Describe("A bundle that depends on another", func() {
 		backend().hold()
 		base.submit(v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{phase("main", inline("base", backend()))}})
 		base.awaitWaitingFor(backend().String())
-		Consistently(settings).Should(beGone())
+		steadily(settings).Should(beGone())
 
 		backend().release()
 		b.awaitReady()
@@ -46,7 +46,7 @@ var _ = Describe("A bundle that depends on another", func() {
 			base.change(inline("base", next))
 		})
 		awaitDependency(b, base)
-		Consistently(settings).Should(haveMode("a"))
+		steadily(settings).Should(haveMode("a"))
 
 		next.release()
 		b.awaitReady()
@@ -60,14 +60,14 @@ var _ = Describe("A bundle that depends on another", func() {
 		settings().delete()
 		Eventually(settings).Should(haveMode("a"))
 		b.awaitReady()
-		Consistently(b.isReady).Should(BeTrue())
+		steadily(b.isReady).Should(BeTrue())
 	})
 
 	It("holds up that one's uninstall", func() {
 		base, b := installBoth()
 		base.delete()
 		base.await(verdict{Reconciling: true, Reason: v1alpha1.ReasonUninstalling}, b.name())
-		Consistently(backend).Should(survive())
+		steadily(backend).Should(survive())
 
 		b.uninstall()
 		Eventually(base.object).Should(beGone())

@@ -37,7 +37,7 @@ var _ = Describe("When another manager changes an object", func() {
 		}
 		corrections := func() []string { return b.announced(v1alpha1.ReasonDriftCorrected) }
 		Eventually(corrections).Should(ConsistOf(mention(culprits...)))
-		Consistently(corrections).Should(HaveLen(1))
+		steadily(corrections).Should(HaveLen(1))
 
 		settings.editAs("another-tool", "/data/mode", "theirs")
 		Eventually(corrections).Should(HaveExactElements(mention(rival), mention("another-tool")))
@@ -64,7 +64,7 @@ var _ = Describe("When another manager changes an object", func() {
 			cluster.restartOperator()
 			b.reconcile()
 			b.awaitReady()
-			Consistently(objectWrites).Should(BeEmpty())
+			steadily(objectWrites).Should(BeEmpty())
 
 			b.patch(`spec: {driftPolicy: Correct}`)
 			Eventually(settings).Should(haveMode("a"))
@@ -75,7 +75,7 @@ var _ = Describe("When another manager changes an object", func() {
 			settings.delete()
 			b.awaitDrifted(v1alpha1.ReasonDriftDetected, settings.String())
 			b.awaitNotReady(v1alpha1.ReasonDegraded, settings.String())
-			Consistently(objectWrites).Should(BeEmpty())
+			steadily(objectWrites).Should(BeEmpty())
 		})
 
 		It("an upgrade still applies", func() {
@@ -139,7 +139,7 @@ var _ = Describe("When another manager changes an object", func() {
 			contest()
 			configMapNamed("other").editAs(rival, "/data/mode", "theirs")
 			Eventually(configMapNamed).WithArguments("other").Should(haveMode("a"))
-			Consistently(settings).Should(haveMode("theirs"))
+			steadily(settings).Should(haveMode("theirs"))
 
 			b.reconcile()
 			b.awaitDrifted(v1alpha1.ReasonInSync)

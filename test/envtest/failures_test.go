@@ -43,7 +43,7 @@ var _ = Describe("When things go wrong", func() {
 		b.change(inline("app", deployment("web").with(`spec: {replicas: -1}`)))
 		b.awaitStalled(v1alpha1.ReasonObjectRejected, deployment("web").String(), "spec.replicas")
 		forgetRequests()
-		Consistently(objectWrites, 3*aWhile).Should(BeEmpty())
+		steadily(objectWrites).Should(BeEmpty())
 	})
 
 	It("a change to an immutable field stalls the bundle, is not sent in a loop, and shows no Secret value", func() {
@@ -59,7 +59,7 @@ var _ = Describe("When things go wrong", func() {
 		values.patch(`stringData: {values.yaml: "password: %s-2"}`, password)
 		b.awaitStalled(v1alpha1.ReasonImmutableField, setup.String())
 		forgetRequests()
-		Consistently(objectWrites, 3*aWhile).Should(BeEmpty())
+		steadily(objectWrites).Should(BeEmpty())
 
 		Expect(b.object).NotTo(haveFieldThat(".status", ContainSubstring(password)))
 		Expect(b.events()).To(HaveEach(HaveField("Message", Not(ContainSubstring(password)))))
@@ -84,12 +84,9 @@ var _ = Describe("When things go wrong", func() {
 	})
 
 	It("an operator that starts while the API server is down waits for it", func() {
-		cluster.whileOperatorIsDown(func() {
-			cluster.proxy.SetDown(true)
-			forgetRequests()
-		})
-		Eventually(cluster.proxy.Requests).ShouldNot(BeEmpty())
-		Consistently(cluster.operatorCrashed, 2*aWhile).Should(BeFalse())
+		cluster.whileOperatorIsDown(func() { cluster.proxy.SetDown(true) })
+		awaitRefusals()
+		Expect(cluster.operatorCrashed()).To(BeFalse())
 
 		cluster.proxy.SetDown(false)
 		install(inline("app", configMap("settings", "a")))
@@ -101,7 +98,8 @@ var _ = Describe("When things go wrong", func() {
 		cluster.proxy.SetDown(true)
 		web.delete()
 		b.change(inline("app", web, configMap("settings", "b")))
-		Consistently(cluster.operatorCrashed).Should(BeFalse())
+		awaitRefusals()
+		Expect(cluster.operatorCrashed()).To(BeFalse())
 
 		cluster.proxy.SetDown(false)
 		b.awaitReady()

@@ -59,7 +59,8 @@ var _ = Describe("The change of a bundle's finalizer", func() {
 
 		forgetRequests()
 		ownNamespace().patch(`metadata: {labels: {queues: a-pass}}`)
-		Consistently(writes, aWhile/4).Should(BeEmpty())
+		Eventually(readOperatorWork).Should(HaveField("Queued", 1))
+		Expect(writes()).To(BeEmpty())
 		cluster.proxy.StallWatches(aWhile)
 		letThrough()
 		Eventually(b.object).Should(beGone())

@@ -62,7 +62,7 @@ var _ = DescribeTable("A mesh's CA that a component has brought is not replaced 
 		spec.Certificates = append(spec.Certificates, meshCertificate())
 		b.changeSpec(spec)
 		b.awaitStalled(v1alpha1.ReasonMeshRootConflict, cacerts.String(), "authority.secretRef")
-		Consistently(cacerts.data).Should(Equal(secretData{certificateKey: theirs.certificate, privateKey: theirs.key}))
+		steadily(cacerts.data).Should(Equal(secretData{certificateKey: theirs.certificate, privateKey: theirs.key}))
 	},
 	Entry("in Istio's layout", "ca-cert.pem", "ca-key.pem", false),
 	Entry("in Istio's layout, when the bundle has a root for another certificate", "ca-cert.pem", "ca-key.pem", true),

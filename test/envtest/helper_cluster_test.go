@@ -40,6 +40,8 @@ type testCluster struct {
 	operator   *manager.Process // nil while a spec has it stopped
 	flags      []string
 	log        *os.File
+	// metrics is where the operator serves them to anyone, unless flags say otherwise.
+	metrics string
 }
 
 // useNewCluster starts a cluster and makes it the current one, until the calling node is cleaned up.
@@ -81,6 +83,11 @@ func useNewCluster() {
 func (c *testCluster) startOperator() {
 	GinkgoHelper()
 	flags := append([]string{"--namespace", operatorNamespace, "--allow-loopback-sources"}, c.flags...)
+	c.metrics = ""
+	if !strings.Contains(strings.Join(flags, " "), "--metrics-bind-address") {
+		c.metrics = must(controlplane.ReserveAddress())
+		flags = append(flags, "--metrics-bind-address="+c.metrics, "--metrics-secure=false")
+	}
 	c.operator = must(manager.Start(managerBinary, c.proxy.Kubeconfig(), c.log, flags...))
 }
 

@@ -95,10 +95,10 @@ func expectInOrder(paths []string, objects ...object) {
 	Expect(got).To(Equal(want))
 }
 
-// expectNoWrites expects none so far, and none for a while.
+// expectNoWrites expects none so far, and none once the operator has looked.
 func expectNoWrites() {
 	GinkgoHelper()
-	Consistently(writes).Should(BeEmpty())
+	steadily(writes).Should(BeEmpty())
 }
 
 // expectIdleReconcile expects a requested pass to cost the status patch that acknowledges it, and nothing else.
@@ -121,7 +121,7 @@ func (b bundle) expectSilentRestart(probe object) {
 		HavePrefix(http.MethodPost+" /api/v1/namespaces/default/events "),
 	)
 	Eventually(writes).Should(repairAndEvent)
-	Consistently(writes).Should(repairAndEvent)
+	steadily(writes).Should(repairAndEvent)
 }
 
 // restartAndRelabel is expectSilentRestart without a limit on what the repair of the label costs.
@@ -141,7 +141,7 @@ func (b bundle) restartAndRelabel(probe object) {
 func expectOnlyWrite(path string) {
 	GinkgoHelper()
 	Eventually(writes).ShouldNot(BeEmpty())
-	Consistently(writes).Should(HaveExactElements(HavePrefix(http.MethodPatch + " " + path + " ")))
+	steadily(writes).Should(HaveExactElements(HavePrefix(http.MethodPatch + " " + path + " ")))
 }
 
 func dryRuns(requests []apiproxy.Request) []apiproxy.Request {

@@ -51,7 +51,7 @@ var _ = Describe("A chart's hooks", func() {
 		chart := fromChartDir("app", "testdata/helm-hooks/chart")
 		b := submit(chart)
 		b.awaitWaitingFor(setup.String())
-		Consistently(account).Should(survive())
+		steadily(account).Should(survive())
 
 		setup.release()
 		b.awaitReady()
@@ -66,7 +66,7 @@ var _ = Describe("A chart's hooks", func() {
 		job("z").hold()
 		b := submit(chartOfObjects(hook("a", 10), hook("c", 9), hook("b", 9), hook("z", -1)))
 		b.awaitWaitingFor(job("z").String())
-		Consistently(job).WithArguments("b").Should(beGone())
+		steadily(job, "b").Should(beGone())
 
 		job("z").release()
 		b.awaitReady()
@@ -85,15 +85,15 @@ var _ = Describe("A chart's hooks", func() {
 		)
 		b.awaitWaitingFor(before.String())
 		Eventually(configMapNamed).WithArguments("neighbour").Should(exist())
-		Consistently([]object{web, report()}).Should(HaveEach(beGone()))
+		steadily([]object{web, report()}).Should(HaveEach(beGone()))
 
 		before.release()
 		b.awaitWaitingFor(web.String())
-		Consistently(after).Should(beGone())
+		steadily(after).Should(beGone())
 
 		web.release()
 		b.awaitWaitingFor(after.String())
-		Consistently(later).Should(beGone())
+		steadily(later).Should(beGone())
 
 		after.release()
 		b.awaitReady()
@@ -112,7 +112,7 @@ var _ = Describe("A chart's hooks", func() {
 		b := submit(chartOfObjects(check))
 		Eventually(check).Should(exist())
 		check.patchSubresource("status", `status: {phase: Running, conditions: [{type: Ready, status: "True"}]}`)
-		Consistently(report).Should(beGone())
+		steadily(report).Should(beGone())
 
 		check.patchSubresource("status", `status: {phase: Succeeded}`)
 		b.awaitReady()
@@ -156,7 +156,7 @@ var _ = Describe("A chart's hooks", func() {
 
 			migrate.release()
 			cluster.restartOperator()
-			Consistently(report, 2*aWhile).Should(beGone())
+			steadily(report).Should(beGone())
 			b.awaitStalled(v1alpha1.ReasonHookFailed, "BackoffLimitExceeded")
 			Expect(jobs.started()).To(HaveExactElements("first", "migrate"))
 
@@ -176,7 +176,7 @@ var _ = Describe("A chart's hooks", func() {
 			after.hold()
 			remove(b)
 			Eventually(before).Should(exist())
-			Consistently(report).Should(survive())
+			steadily(report).Should(survive())
 
 			before.release()
 			Eventually(after).Should(exist())

@@ -97,7 +97,7 @@ var _ = Describe("A field that is left to another", func() {
 			forgetRequests()
 			scaleTo("7")(web())
 			Eventually(web).Should(haveField(".status.readyReplicas", "7"))
-			Consistently(objectWrites).Should(BeEmpty())
+			steadily(objectWrites).Should(BeEmpty())
 			b.awaitReady()
 			b.restartAndRelabel(web())
 

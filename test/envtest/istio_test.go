@@ -67,7 +67,7 @@ spec:
 		b.submit(v1alpha1.PlatformBundleSpec{Phases: istio("1.29.6", "{}")})
 		b.awaitWaitingFor("control-plane", istiod.String())
 		Expect(filter).To(exist())
-		Consistently(writtenPaths).ShouldNot(ContainElement(ContainSubstring(ingress)))
+		steadily(writtenPaths).ShouldNot(ContainElement(ContainSubstring(ingress)))
 		Expect(namespaceNamed(ingress)).To(beGone())
 
 		istiod.release()
@@ -83,7 +83,7 @@ spec:
 			webhook.setInEveryWebhook("pilot-discovery", "clientConfig/caBundle", caBundle)
 			webhook.setInEveryWebhook("pilot-discovery", "failurePolicy", "Fail")
 		}
-		Consistently(writes, 3*aWhile).Should(BeEmpty())
+		steadily(writes).Should(BeEmpty())
 		b.expectIdleReconcile()
 		b.expectSilentRestart(objectNamed("v1", "ServiceAccount", system+"/istiod"))
 		expectWebhooksAsIstiodLeftThem()

@@ -36,5 +36,5 @@ var _ = It("An apply whose answer was lost is not undone as drift when the rollo
 	b.await(verdict{Reason: v1alpha1.ReasonSuspended})
 	b.patch(`spec: {suspend: false}`)
 	b.awaitStalled(v1alpha1.ReasonManifestInvalid)
-	Consistently(app).Should(haveMode("two"))
+	steadily(app).Should(haveMode("two"))
 })

@@ -152,7 +152,7 @@ spec:
 				"istio-ca-secret", "delete "+cacerts.String(), "restart istiod")
 			if deleted {
 				cacerts.delete()
-				Consistently(cacerts).Should(beGone())
+				steadily(cacerts).Should(beGone())
 			}
 			b.upgradeSpec(signedWith(theirs.asIstioSecret(), spec))
 			Expect(roots()).To(Equal(theirs.certificate))

@@ -75,7 +75,7 @@ var _ = Describe("A mesh's CA", func() {
 		Expect(cacerts.data()).To(beUsableByIstiod())
 
 		Eventually(b.warnings).Should(mention("rotate-ca"))
-		Consistently(roots).Should(Equal(root))
+		steadily(roots).Should(Equal(root))
 		Expect(b.stage()).To(Equal(v1alpha1.StageStable))
 	})
 

@@ -82,7 +82,7 @@ var _ = Describe("A migration", func() {
 		b.awaitWaitingFor(web.String())
 		Expect(b.status().Phases[0].State).To(Equal(v1alpha1.PhaseReady))
 		Expect(widgetCRD()).To(And(haveVersions("v1", "v2"), haveStoredVersions("v1", "v2")))
-		Consistently(b.migrations).Should(HaveExactElements(v1alpha1.MigrationStatus{CRD: widgetCRD().name(), Stage: "Pending"}))
+		steadily(b.migrations).Should(HaveExactElements(v1alpha1.MigrationStatus{CRD: widgetCRD().name(), Stage: "Pending"}))
 		Expect(writtenPaths()).NotTo(ContainElement(HaveSuffix("/" + theirs.name())))
 
 		versions := b.record()

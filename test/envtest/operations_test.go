@@ -63,7 +63,8 @@ var _ = Describe("The operator's process", func() {
 		Expect(first.Wait()).To(Succeed())
 
 		Eventually(ports.liveness).Should(Equal(http.StatusOK))
-		Consistently(ports.readiness).Should(Equal(http.StatusInternalServerError))
+		awaitRefusals()
+		Expect(ports.readiness()).To(Equal(http.StatusInternalServerError))
 		cluster.proxy.SetDown(false)
 		Eventually(ports.readiness).Should(Equal(http.StatusOK))
 		install(inline("app", configMap("settings", "on")))

@@ -18,7 +18,7 @@ var _ = Describe("A rollout", func() {
 		b.awaitWaitingFor(web.String())
 		Eventually(func() []string {
 			forgetRequests()
-			time.Sleep(3 * aWhile)
+			awaitLook(func() {})
 			return requestsOtherThanWatches()
 		}).Should(BeEmpty())
 		Expect(later).To(beGone())
@@ -60,7 +60,7 @@ var _ = Describe("A rollout", func() {
 		b := submit(inline("app", setup))
 		Eventually(setup).Should(haveField(".status.active", "1"))
 		b.awaitWaitingFor(setup.String())
-		Consistently(b.isReady).Should(BeFalse())
+		steadily(b.isReady).Should(BeFalse())
 
 		setup.release()
 		b.awaitReady()
@@ -146,7 +146,7 @@ var _ = Describe("A rollout", func() {
 
 			b := submit(fromTestdata("app", "namespace-terminating/v1.yaml"))
 			b.awaitWaitingFor(doomed.String(), "example.com/hold")
-			Consistently(held).Should(exist())
+			steadily(held).Should(exist())
 
 			held.releaseFinalizers()
 			b.awaitReady()

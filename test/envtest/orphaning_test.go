@@ -93,7 +93,7 @@ var _ = Describe("What is not the bundle's to destroy", func() {
 
 		b.changePhases(phases(true)...)
 		b.awaitStalled(v1alpha1.ReasonRolledBack)
-		Consistently(b.history, 3*aWhile).Should(HaveLen(3))
+		steadily(b.history).Should(HaveLen(3))
 	})
 
 	It("keeps the size that an autoscaler gave it when it is recreated", func() {

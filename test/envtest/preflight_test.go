@@ -64,7 +64,7 @@ var _ = Describe("Preflight", func() {
 	It("refuses an unknown field as bad input, for the price of one dry run", func() {
 		b := submit(fromTestdata("app", "unknown-field/v1.yaml"))
 		b.awaitStalled(v1alpha1.ReasonManifestInvalid, "Deployment demo-39/web", "restartDelay")
-		Consistently(cluster.proxy.Writes).Should(WithTransform(dryRuns, HaveLen(1)))
+		steadily(cluster.proxy.Writes).Should(WithTransform(dryRuns, HaveLen(1)))
 		Expect(objectWrites()).To(BeEmpty())
 	})
 

@@ -19,11 +19,12 @@ var _ = Describe("The profiler", func() {
 		if runtime.GOOS != "linux" {
 			Skip("a process's sockets are read from Linux's /proc")
 		}
+		cluster.runOperatorWith("--metrics-bind-address=0")
 		install(inline("app", configMap("settings", "a"))) // The operator has started all that it will.
 		Expect(listeningPorts(cluster.operator.PID())).To(BeEmpty())
 
 		address := newReplicaPorts().probes
-		cluster.runOperatorWith("--pprof-bind-address=" + address)
+		cluster.runOperatorWith("--metrics-bind-address=0", "--pprof-bind-address="+address)
 		Eventually(func() replicaAnswer { return askReplica("http://"+address+"/debug/pprof/goroutine?debug=1", "", nil) }).Should(
 			And(HaveField("Code", http.StatusOK), HaveField("Body", HavePrefix("goroutine profile"))))
 		Eventually(listeningPorts).WithArguments(cluster.operator.PID()).Should(ConsistOf(netip.MustParseAddrPort(address).Port()))

@@ -12,7 +12,7 @@ var _ = Describe("Pruning", func() {
 		web.hold()
 		b.change(inline("new", web))
 		b.awaitWaitingFor(web.String())
-		Consistently(dropped).Should(survive())
+		steadily(dropped).Should(survive())
 
 		web.release()
 		b.awaitReady()

@@ -24,7 +24,7 @@ var _ = Describe("A readiness rule", func() {
 		b := submitPhases(phase("first", gate), phase("second", inline("later", later)))
 		Eventually(widget).WithArguments("first").Should(exist())
 		b.awaitWaitingFor(widget("first").String())
-		Consistently(later).Should(beGone())
+		steadily(later).Should(beGone())
 
 		enter("Up")
 		b.awaitReady()

@@ -53,7 +53,7 @@ spec: {containers: [{name: main, image: "registry.example.com/app:1"}]}`,
 			Eventually(b.verdict).Should(And(
 				HaveField("Stalled", true), HaveField("Reason", reason), HaveField("Message", mention(o.String())),
 			))
-			Consistently(deletedPaths).Should(BeEmpty())
+			steadily(deletedPaths).Should(BeEmpty())
 		},
 		Entry("if the new object is invalid too", func() object { return deployment("web") },
 			`spec: {selector: {matchLabels: {app: not-the-templates}}}`,

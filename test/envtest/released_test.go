@@ -58,7 +58,7 @@ var _ = Describe("What the last release left in a cluster", Ordered, func() {
 			for _, b := range bundles.all() {
 				b.reconcile()
 			}
-			Consistently(writtenPaths).Should(BeEmpty())
+			steadily(writtenPaths).Should(BeEmpty())
 			for _, b := range bundles.all() {
 				Expect(b.verdict(Default)).To(HaveField("Ready", true), b.name())
 				Expect(b.history()).To(Equal(history[b.name()]), b.name())
@@ -173,7 +173,7 @@ var _ = Describe("The last release", Label("record"), func() {
 			expired.delete()
 			Eventually(expired).Should(beGone())
 			b.reconcile()
-			Consistently(expired).Should(beGone())
+			steadily(expired).Should(beGone())
 		}
 		cluster.whileOperatorIsDown(func() { r.save(before) })
 	})

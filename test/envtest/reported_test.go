@@ -15,7 +15,7 @@ var _ = Describe("A custom resource whose CRD promises a Ready condition", func(
 	It("holds its phase until its controller has reported on its present generation", func() {
 		b := submitPhases(phase("first", inline("app", crd, issuer)), phase("second", inline("later", later)))
 		b.awaitWaitingFor(issuer.String(), "no Ready condition")
-		Consistently(later).Should(beGone())
+		steadily(later).Should(beGone())
 		issuer.reportReadyAs("True")
 		b.awaitReady()
 
@@ -42,7 +42,7 @@ var _ = Describe("A custom resource whose CRD promises a Ready condition", func(
 		b.awaitWaitingFor("phase second", issuer.String())
 		issuer.reportReadyAs("False")
 		b.awaitWaitingFor("phase second", issuer.String(), "checked")
-		Consistently(later).Should(beGone())
+		steadily(later).Should(beGone())
 
 		issuer.reportReadyAs("True")
 		b.awaitReady()

@@ -47,7 +47,7 @@ var _ = Describe("Rolling back", func() {
 		Expect([]object{added, setup}).To(HaveEach(beGone()))
 
 		forgetRequests()
-		Consistently(writes, 3*aWhile).Should(BeEmpty())
+		steadily(writes).Should(BeEmpty())
 		b.expectSilentRestart(settings())
 
 		b.upgrade(good("fixed"))
@@ -115,7 +115,7 @@ var _ = Describe("Rolling back", func() {
 		b := install(crd("old"), good("a"))
 		b.change(crd("new"), bad())
 		b.awaitStalled(v1alpha1.ReasonObjectRejected)
-		Consistently(settings).Should(haveMode("bad"))
+		steadily(settings).Should(haveMode("bad"))
 
 		request(b)
 		b.awaitStalled(v1alpha1.ReasonRolledBack)
@@ -139,6 +139,6 @@ var _ = Describe("Rolling back", func() {
 		b.upgrade(inline("app", configMap("settings", "b"), web))
 		web.hold()
 		b.awaitNotReady(v1alpha1.ReasonDegraded)
-		Consistently(b.history).Should(HaveLen(2))
+		steadily(b.history).Should(HaveLen(2))
 	})
 })

@@ -201,7 +201,7 @@ var _ = Describe("A root", func() {
 			b.requestRotation()
 		})
 		b.awaitReady()
-		Consistently(hooks.secret().roots).Should(holdCertificates(1))
+		steadily(hooks.secret().roots).Should(holdCertificates(1))
 		Expect(writesTo(hooks.secret())).To(HaveLen(1))
 	})
 
@@ -212,7 +212,7 @@ var _ = Describe("A root", func() {
 		b.requestRotation()
 		Eventually(hooks.secret().roots).Should(holdCertificates(2))
 		both, token := hooks.secret().roots(), b.requestRotation()
-		Consistently(hooks.secret().roots).Should(Equal(both))
+		steadily(hooks.secret().roots).Should(Equal(both))
 
 		b.setOverlap(time.Second)
 		Eventually(hooks.secret().roots).Should(And(holdCertificates(1), Not(Satisfy(func(root string) bool {

@@ -35,7 +35,7 @@ var _ = Describe("A Job with a TTL", func() {
 			start(0)
 			vanish()
 			Eventually(setup).Should(belongTo(b))
-			Consistently(later).Should(beGone())
+			steadily(later).Should(beGone())
 
 			setup.release()
 			b.awaitReady()
@@ -52,11 +52,11 @@ var _ = Describe("A Job with a TTL", func() {
 			beforeExpiry()
 			expire()
 			b.awaitReady()
-			Consistently(setup).Should(beGone())
+			steadily(setup).Should(beGone())
 
 			cluster.restartOperator()
 			b.reconcile()
-			Consistently(setup).Should(beGone())
+			steadily(setup).Should(beGone())
 			b.awaitReady()
 		},
 		Entry("after the rollout", 60, func() { b.awaitReady() }),
@@ -69,7 +69,7 @@ var _ = Describe("A Job with a TTL", func() {
 			{type: FailureTarget, status: "True", reason: DeadlineExceeded}, {type: Failed, status: "True", reason: DeadlineExceeded}]}`)
 		expire()
 		b.awaitStalled(v1alpha1.ReasonObjectFailed, setup.String(), "has expired")
-		Consistently(setup).Should(beGone())
+		steadily(setup).Should(beGone())
 		Expect(later).To(beGone())
 
 		setup.release()
@@ -88,7 +88,7 @@ var _ = Describe("A Secret's value", func() {
 			for _, step := range []func(){func() {}, b.reconcile, func() { cluster.restartOperator(); b.reconcile() }} {
 				step()
 				b.awaitStalled(reason)
-				Consistently(b.object).ShouldNot(haveFieldThat(".status", ContainSubstring(value)))
+				steadily(b.object).ShouldNot(haveFieldThat(".status", ContainSubstring(value)))
 			}
 			Expect(b.events()).To(HaveEach(HaveField("Message", Not(ContainSubstring(value)))))
 			Expect(cluster.operatorLog()).NotTo(ContainSubstring(value))
@@ -128,7 +128,7 @@ var _ = Describe("With its state in trouble, a bundle", func() {
 		added := configMap("added", "a")
 		b.change(inline("app", settings, dropped, added))
 		b.awaitStalled(v1alpha1.ReasonStateUnwritable)
-		Consistently(added).Should(beGone())
+		steadily(added).Should(beGone())
 
 		b.stateHead().delete()
 		b.awaitReady()
@@ -221,7 +221,7 @@ var _ = Describe("The bundle's own custom resources", func() {
 		b.patch(`spec: {deletionPolicy: Purge}`)
 		b.delete()
 		b.awaitNotReady(v1alpha1.ReasonUninstalling, late.String())
-		Consistently(early).Should(survive())
+		steadily(early).Should(survive())
 
 		late.releaseFinalizers()
 		Eventually(b.object).Should(beGone())

@@ -20,7 +20,8 @@ var _ = Describe("A Ready bundle", func() {
 		})
 		b.awaitReady()
 		forgetRequests()
-		Consistently(writes, 3*time.Second).Should(BeEmpty())
+		awaitBuilds(2)
+		expectNoWrites()
 
 		b.expectIdleReconcile()
 		b.expectSilentRestart(objectNamed("v1", "ServiceAccount", "rabbitmq-system/rabbitmq-cluster-operator"))

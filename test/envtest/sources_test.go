@@ -72,7 +72,8 @@ var _ = Describe("Sources", func() {
 	It("cost no write at an interval that finds nothing new", func() {
 		installRereading(publish(configMap("settings", "a")))
 		forgetRequests()
-		Consistently(writes, 3*time.Second).Should(BeEmpty())
+		awaitBuilds(2)
+		expectNoWrites()
 	})
 
 	It("are read again at once when a reconcile is requested", func() {

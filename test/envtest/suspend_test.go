@@ -24,7 +24,7 @@ var _ = Describe("A suspended bundle", func() {
 	It("rolls out a new spec only when it is resumed, and is not Ready meanwhile", func() {
 		b.change(inline("app", configMap("settings", "b")))
 		b.awaitNotReady(v1alpha1.ReasonSuspended)
-		Consistently(objectWrites).Should(BeEmpty())
+		steadily(objectWrites).Should(BeEmpty())
 
 		resume()
 		b.awaitReady()
@@ -34,7 +34,7 @@ var _ = Describe("A suspended bundle", func() {
 	It("repairs drift only when it is resumed, and is not Ready meanwhile", func() {
 		settings.patch(`data: {mode: hot-fix}`)
 		b.awaitNotReady(v1alpha1.ReasonSuspended)
-		Consistently(objectWrites).Should(BeEmpty())
+		steadily(objectWrites).Should(BeEmpty())
 
 		resume()
 		b.awaitReady()
@@ -45,7 +45,7 @@ var _ = Describe("A suspended bundle", func() {
 	It("is uninstalled only when it is resumed", func() {
 		b.delete()
 		Eventually(b.verdict).Should(HaveField("Reason", v1alpha1.ReasonSuspended))
-		Consistently(objectWrites).Should(BeEmpty())
+		steadily(objectWrites).Should(BeEmpty())
 
 		resume()
 		Eventually(b.object).Should(beGone())

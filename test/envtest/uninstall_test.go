@@ -29,7 +29,7 @@ var _ = Describe("Uninstalling", func() {
 
 		b.delete()
 		b.await(verdict{Reconciling: true, Reason: v1alpha1.ReasonUninstalling}, resource.String())
-		Consistently(controller).Should(survive())
+		steadily(controller).Should(survive())
 		Expect(resource).To(beTerminating())
 
 		resource.releaseFinalizers()

@@ -34,7 +34,7 @@ var _ = Describe("An apply that a crash kept out of the state", func() {
 		b := installSpec(v1alpha1.PlatformBundleSpec{DriftPolicy: policy, Phases: phases("old", configMap("late", "old"))})
 		crashAfterApplying(b, configMap("late", "new"), func() { goBack(b) })
 		Eventually(deployment).WithArguments("gate").Should(haveField(".spec.template.metadata.annotations.mode", "old"))
-		Consistently(configMapNamed).WithArguments("late").Should(haveMode("new"))
+		steadily(configMapNamed, "late").Should(haveMode("new"))
 
 		deployment("gate").release()
 		Eventually(configMapNamed).WithArguments("late").Should(haveMode("old"))
@@ -73,7 +73,7 @@ spec:
 		forgetRequests()
 		b.delete()
 		Eventually(writes).Should(ContainElement(HavePrefix(http.MethodPatch + " " + b.path() + " ")))
-		Consistently(b.stateSecrets).Should(BeEmpty())
+		steadily(b.stateSecrets).Should(BeEmpty())
 		binding.delete()
 		Eventually(b.isGone).Should(BeTrue())
 		Expect(writes()).NotTo(ContainElement(HavePrefix(http.MethodPost + " /api/v1/namespaces/" + operatorNamespace + "/secrets")))

@@ -29,7 +29,7 @@ var _ = DescribeTableSubtree("The result of a Job that expires,", func(failed v1
 	expectStallUntilRequest := func(mentions ...string) {
 		GinkgoHelper()
 		b.awaitStalled(failed, append(mentions, migrate.String())...)
-		Consistently([]object{migrate, app}).Should(HaveEach(beGone()))
+		steadily([]object{migrate, app}).Should(HaveEach(beGone()))
 		migrate.release()
 		b.reconcile()
 		b.awaitReady()

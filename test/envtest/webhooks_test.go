@@ -22,7 +22,7 @@ var _ = Describe("Webhooks and aggregated APIs", func() {
 
 		By("waiting for the backend")
 		b.awaitWaitingFor("check.example.com")
-		Consistently(writtenPaths).ShouldNot(ContainElement(guarded.path()))
+		steadily(writtenPaths).ShouldNot(ContainElement(guarded.path()))
 
 		By("waiting for an answer from a backend that is ready")
 		backend.release()
@@ -83,7 +83,7 @@ webhooks:
 			inline("injector", injector, service("injector"), podInjector(service("injector"))),
 		)
 		b.awaitWaitingFor(injector.String())
-		Consistently(web).Should(beGone())
+		steadily(web).Should(beGone())
 
 		injector.release()
 		b.awaitReady()
@@ -120,7 +120,7 @@ webhooks:
 			own, backend := broken.with(`spec: {service: {namespace: %s, port: 9443}}`, namespace), service("hooks")
 			b := submit(inline("app", own, backend))
 			b.awaitWaitingFor(own.String())
-			Consistently(b.isReady).Should(BeFalse())
+			steadily(b.isReady).Should(BeFalse())
 
 			b.uninstall()
 			expectInOrder(deletedPaths(), own, backend)

@@ -41,7 +41,7 @@ var _ = DescribeTable("A Job that its TTL removes runs again only when it is cha
 		run(setup, b)
 		b.awaitReady()
 		b.reconcile()
-		Consistently(setup).Should(beGone())
+		steadily(setup).Should(beGone())
 		b.awaitDrifted(v1alpha1.ReasonInSync)
 		Expect(jobs.started()).To(HaveLen(1))
 

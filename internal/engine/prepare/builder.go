@@ -49,6 +49,7 @@ type Builder struct {
 	Pipeline *build.Pipeline
 	Cluster  *kube.Cluster
 	Claims   *ownership.Claims
+	Tally    *Tally
 	// StateOf loads another bundle's record.
 	StateOf func(context.Context, string) (*store.Record, error)
 	// Wake asks for a pass of a bundle.

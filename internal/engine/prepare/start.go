@@ -57,11 +57,13 @@ func (b *Builder) start(
 	b.Running = r
 	owners := ownershipCheck{CRDCheck: NewCRDCheck(b.Cluster, goal, revisions), claims: b.Claims, bundle: goal.Name}
 	permissions, known := newRBACCheck(b.Cluster, goal, revisions), revisions.Secrets
+	b.Tally.started.Add(1)
 	go func() {
 		defer func() {
 			r.ended = time.Now()
 			close(r.done)
 			b.Wake(owners.bundle)
+			b.Tally.ended.Add(1)
 		}()
 		defer fault.Recover(func(err error) { r.Fault = fault.From(err) })
 		result := produce(ctx)
