@@ -21,8 +21,10 @@ func (p *Proxy) CutAfter(n int) <-chan struct{} {
 	return done
 }
 
-// Restore lifts a cut, whether or not it has happened, and ends an outage. A withheld answer is never delivered.
+// Restore lifts a cut, whether or not it has happened, and ends an outage or a freeze. A withheld answer is never
+// delivered.
 func (p *Proxy) Restore() {
+	p.frost.thaw()
 	g := &p.gate
 	g.mu.Lock()
 	cutOff := g.cut.happened()
@@ -42,6 +44,7 @@ func (p *Proxy) SetDown(down bool) {
 	p.gate.down = down
 	p.gate.mu.Unlock()
 	if down {
+		p.frost.thaw()
 		p.server.CloseClientConnections()
 	}
 }

@@ -25,7 +25,7 @@ var silent = log.New(io.Discard, "", 0)
 // Proxy is a running proxy. It is safe for concurrent use.
 type Proxy struct {
 	upstream   *url.URL
-	transport  http.RoundTripper
+	transport  *route
 	server     *httptest.Server
 	token      string
 	kubeconfig []byte
@@ -36,6 +36,7 @@ type Proxy struct {
 	journal journal
 	gate    gate
 	faults  faults
+	frost   frost
 }
 
 // Start serves the API server of config, with config's credentials, to clients that hold Kubeconfig.
@@ -44,14 +45,15 @@ func Start(config *rest.Config) (*Proxy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the API server's address: %w", err)
 	}
-	transport, err := rest.TransportFor(config)
-	if err != nil {
-		return nil, fmt.Errorf("reading the API server's credentials: %w", err)
+	transport := &route{}
+	if err := transport.leadTo(config); err != nil {
+		return nil, err
 	}
 
 	p := &Proxy{upstream: upstream, transport: transport, token: rand.Text()}
 	p.lifetime, p.cancel = context.WithCancel(context.Background())
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
+	p.server.Listener = freezingListener{p.server.Listener, &p.frost}
 	p.server.EnableHTTP2 = true
 	p.server.Config.ErrorLog = silent
 	p.server.StartTLS()

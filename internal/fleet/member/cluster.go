@@ -1,7 +1,6 @@
 package member
 
 import (
-	"context"
 	"net/http"
 	"sync"
 
@@ -13,7 +12,6 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
-	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
@@ -89,10 +87,7 @@ func newCluster(c *Connection) cluster.Cluster {
 			discovered, err := apiutil.NewDynamicRESTMapper(config, httpClient)
 			return mapper{discovered}, err
 		}
-		o.Cache = cache.Options{
-			NewInformer: c.newInformer, DefaultTransform: reduce,
-			DefaultWatchErrorHandler: func(context.Context, *toolscache.Reflector, error) {}, // The View has it.
-		}
+		o.Cache = cache.Options{NewInformer: c.newInformer, DefaultTransform: reduce}
 		o.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
 			options.Cache = nil
 			options.FieldOwner, options.FieldValidation = v1alpha1.FieldManager, metav1.FieldValidationStrict

@@ -68,7 +68,6 @@ func (l *link) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, networkFault(ctx, err)
 	}
 	if isWatch && response.StatusCode == http.StatusOK {
-		response.Body = quietEnd{response.Body}
 		return response, nil
 	}
 	if err := readWhole(response); err != nil {
@@ -108,15 +107,4 @@ func readWhole(response *http.Response) error {
 	}
 	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	return nil
-}
-
-// quietEnd has a broken watch end as one that is over does. client-go would log it, and the next request finds out why.
-type quietEnd struct{ io.ReadCloser }
-
-func (q quietEnd) Read(p []byte) (int, error) {
-	n, err := q.ReadCloser.Read(p)
-	if err != nil {
-		err = io.EOF
-	}
-	return n, err
 }

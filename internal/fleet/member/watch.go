@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -85,7 +86,14 @@ func (c *Connection) newInformer(
 			return reporting{events, w}, nil
 		},
 	}}, example, 0, nil)
-	return w.informer
+	return quiet{w.informer}
+}
+
+// quiet is an informer that logs nothing. The View says what fails, once, and in words that hold no credential.
+type quiet struct{ toolscache.SharedIndexInformer }
+
+func (q quiet) RunWithContext(ctx context.Context) {
+	q.SharedIndexInformer.RunWithContext(logr.NewContext(ctx, logr.Discard()))
 }
 
 func (w *bundleWatch) note(any) {
