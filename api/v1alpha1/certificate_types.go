@@ -43,7 +43,8 @@ type Certificate struct {
 	// +optional
 	CA bool `json:"ca,omitempty"`
 
-	// Duration is the certificate's life. It is renewed after two thirds of it. The default is 2160h, or 8760h for a CA.
+	// Duration is the certificate's life. It is renewed after two thirds of it. The default is 2160h, or 8760h for a
+	// CA.
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=32
@@ -57,7 +58,8 @@ type Certificate struct {
 	// +kubebuilder:validation:XValidation:rule="!('tls.crt' in self) && !('tls.key' in self) && !('ca.crt' in self)",message="write the new key first, as in {cert: tls.crt}"
 	Keys map[string]SecretKey `json:"keys,omitempty"`
 
-	// InjectInto names further objects that get the CA: those that call the server by URL, and those outside the bundle.
+	// InjectInto names further objects that get the CA: those that call the server by URL, and those outside the
+	// bundle.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16
@@ -120,8 +122,8 @@ type Authority struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 48h"
 	Overlap *metav1.Duration `json:"overlap,omitempty"`
 
-	// Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072 for
-	// a CA).
+	// Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072
+	// for a CA).
 	// +optional
 	Algorithm KeyAlgorithm `json:"algorithm,omitempty"`
 }
@@ -174,7 +176,8 @@ type AuthorityStatus struct {
 	// ExpiresAt is when the CA that signs expires.
 	ExpiresAt metav1.Time `json:"expiresAt"`
 
-	// RenewsAt is when the root will be rotated. It is absent during a rotation, and for a root that rotates only on request.
+	// RenewsAt is when the root will be rotated. It is absent during a rotation, and for a root that rotates only on
+	// request.
 	// +optional
 	RenewsAt *metav1.Time `json:"renewsAt,omitempty"`
 

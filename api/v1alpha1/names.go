@@ -22,8 +22,8 @@ const (
 	RollbackToPrefix = "revision="
 	// RotateCAAnnotation, given a new value on a bundle, starts a rotation of its root.
 	RotateCAAnnotation = "platformbundle.io/rotate-ca"
-	// RegenerateAnnotation, given a new value NAMESPACE/SECRET[/KEY][@TOKEN] on a bundle, has a chart generate the random
-	// values of that Secret or key again.
+	// RegenerateAnnotation, given a new value NAMESPACE/SECRET[/KEY][@TOKEN] on a bundle, has a chart generate the
+	// random values of that Secret or key again.
 	RegenerateAnnotation = "platformbundle.io/regenerate"
 	// ApproveAnnotation, set on a bundle to the digest in status.plan, has that output rolled out.
 	ApproveAnnotation = "platformbundle.io/approve"
@@ -124,7 +124,8 @@ const (
 	ReasonHookFailed Reason = "HookFailed"
 	// ReasonRolledBack means that an earlier revision runs in place of the one that the spec asks for.
 	ReasonRolledBack Reason = "RolledBack"
-	// ReasonWebhookDeadlock means that a webhook that does not answer guards its own backend, or the rollout that removes it.
+	// ReasonWebhookDeadlock means that a webhook that does not answer guards its own backend, or the rollout that
+	// removes it.
 	ReasonWebhookDeadlock Reason = "WebhookDeadlock"
 	// ReasonPhaseTimedOut means that a phase was not ready within its timeout.
 	ReasonPhaseTimedOut Reason = "PhaseTimedOut"

@@ -118,7 +118,8 @@ type PlatformBundleSpec struct {
 	AcceptDataLoss []string `json:"acceptDataLoss,omitempty"`
 
 	// ImportedReleases lists, as namespace/name, the Helm releases that kubectl bundle import has put in this bundle. A
-	// spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be removed.
+	// spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be
+	// removed.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=1000
@@ -168,7 +169,8 @@ const (
 	DeletionPolicyDelete DeletionPolicy = "Delete"
 	// DeletionPolicyOrphan deletes nothing.
 	DeletionPolicyOrphan DeletionPolicy = "Orphan"
-	// DeletionPolicyPurge also deletes volumes, claims, CRDs with all their objects, and Namespaces that the bundle created.
+	// DeletionPolicyPurge also deletes volumes, claims, CRDs with all their objects, and Namespaces that the bundle
+	// created.
 	DeletionPolicyPurge DeletionPolicy = "Purge"
 )
 

@@ -77,6 +77,22 @@ type PlatformBundleStatus struct {
 	// LastHandledRegenerate is the last value of the platformbundle.io/regenerate annotation that was taken up.
 	// +optional
 	LastHandledRegenerate string `json:"lastHandledRegenerate,omitempty"`
+
+	// Refused says why the last request for a rollback or for new values did nothing.
+	// +optional
+	Refused Refusals `json:"refused,omitzero"`
+}
+
+// Refusals holds a reason for each request that did nothing. It goes with the annotation's value, or with the next
+// revision.
+type Refusals struct {
+	// Rollback answers the platformbundle.io/rollback annotation.
+	// +optional
+	Rollback string `json:"rollback,omitempty"`
+
+	// Regenerate answers the platformbundle.io/regenerate annotation.
+	// +optional
+	Regenerate string `json:"regenerate,omitempty"`
 }
 
 // PhaseState is how far a phase has got.

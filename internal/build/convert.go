@@ -31,7 +31,7 @@ func (r *run) convert(it *item, documents []manifest.Document) []manifest.Docume
 			differences.add("after conversion, "+r.redact(difference), id)
 		}
 	}
-	it.warn(slices.Concat(conversions.lines(), differences.lines())...)
+	it.component.Conversions = slices.Concat(it.component.Conversions, conversions.lines(), differences.lines())
 	return kept
 }
 

@@ -87,7 +87,8 @@ func (it *item) warn(warnings ...string) {
 func (it *item) take(stored *release.Component) {
 	c := it.component
 	c.Content, c.Version, c.Given, c.APIs = stored.Content, stored.Version, stored.Given, stored.APIs
-	c.Install, c.Takeover, c.Warnings = stored.Install, stored.Takeover, stored.Warnings
+	c.Install, c.Takeover = stored.Install, stored.Takeover
+	c.Warnings, c.Conversions = stored.Warnings, stored.Conversions
 	c.Objects, c.Hooks, c.SkippedHooks = stored.Objects, stored.Hooks, stored.SkippedHooks
 	c.Certificates, c.LookedUp = stored.Certificates, stored.LookedUp
 	c.Dropped, c.Regenerated = stored.Dropped, stored.Regenerated

@@ -149,8 +149,10 @@ func (v *variables) concealWarnings(it *item) {
 	if it.substitution == nil || it.reused {
 		return
 	}
-	for i, warning := range it.component.Warnings {
-		it.component.Warnings[i] = redact.Of(v.secrets...).Text(warning)
+	for _, texts := range [][]string{it.component.Warnings, it.component.Conversions} {
+		for i, text := range texts {
+			texts[i] = redact.Of(v.secrets...).Text(text)
+		}
 	}
 }
 

@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
-	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
@@ -48,10 +46,8 @@ has stored the old one, such as a database, has to be told separately.`,
 		if err != nil {
 			return err
 		}
-		for _, warning := range after[0].Status.Warnings {
-			if why, idle := strings.CutPrefix(warning, revision.IdleRegeneration); idle {
-				return &ExitError{ExitNo, errors.New("nothing was regenerated: " + why)}
-			}
+		if why := after[0].Status.Refused.Regenerate; why != "" {
+			return &ExitError{ExitNo, errors.New("nothing was regenerated: " + why)}
 		}
 		return rolloutResult(after)
 	})

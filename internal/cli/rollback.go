@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
-	"github.com/platformbundle/operator/internal/engine/revision"
 )
 
 func rollbackCommand(env *Env) *cobra.Command {
@@ -52,7 +50,7 @@ not changed, so the bundle stays Stalled until you apply a corrected one.`,
 		switch after := bundles[0]; {
 		case !began(after):
 			return &ExitError{ExitNo, fmt.Errorf("bundle %s was not rolled back: %s",
-				after.Name, whyNoRollback(after.Status.Warnings))}
+				after.Name, cmp.Or(after.Status.Refused.Rollback, "there is no earlier revision that succeeded"))}
 		case after.Status.History[0].Outcome != v1alpha1.OutcomeSucceeded:
 			return rolloutResult(bundles)
 		}
@@ -72,14 +70,4 @@ func (c *bundleClient) requestRollback(ctx context.Context, name string, to revi
 	return goal{written: written, answered: func(b *v1alpha1.PlatformBundle) bool {
 		return b.Status.LastHandledRollback == b.Annotations[v1alpha1.RollbackAnnotation]
 	}}, err
-}
-
-func whyNoRollback(warnings []string) string {
-	var reasons []string
-	for _, warning := range warnings {
-		if reason, found := strings.CutPrefix(warning, revision.IdleRollback); found {
-			reasons = append(reasons, reason)
-		}
-	}
-	return cmp.Or(strings.Join(reasons, "; "), "there is no earlier revision that succeeded")
 }

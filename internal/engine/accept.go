@@ -1,11 +1,16 @@
 package engine
 
 import (
+	"slices"
+	"time"
+
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine/execute"
 	"github.com/platformbundle/operator/internal/engine/prepare"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube/helmrelease"
 	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/store"
 )
 
@@ -21,6 +26,9 @@ type intake struct {
 func (in intake) takeBuild(b *prepare.Build) {
 	in.mover.noteArrival(b)
 	defer in.Revisions.RefuseRegenerations(b.NotGenerated)
+	if b.Output.Requested {
+		in.endRetiredNotices(0)
+	}
 	if b.Fault != nil {
 		return
 	}
@@ -57,4 +65,22 @@ func (in intake) claim(plan *order.Plan) bool {
 	in.Memory.ForgetRules()
 	in.mover.changed = in.Clock.Now
 	return true
+}
+
+// retiredNoticeLife is how long after its rollout a bundle tells that it has retired a Helm release.
+const retiredNoticeLife = time.Hour
+
+// endRetiredNotices drops those warnings once the rollout has been over for a while. They ask for no action.
+func (in intake) endRetiredNotices(life time.Duration) {
+	revisions := in.Revisions
+	if !revisions.Complete || len(revisions.History) == 0 || revisions.History[0].FinishedAt == nil {
+		return
+	}
+	for _, retired := range revisions.Retired {
+		notice := helmrelease.RetiredNotice(release.Install{Release: retired}.HelmRelease())
+		at := slices.Index(revisions.Cautions, notice)
+		if at >= 0 && !in.Clock.Before(revisions.History[0].FinishedAt.Add(life)) {
+			revisions.Cautions = slices.Delete(revisions.Cautions, at, at+1)
+		}
+	}
 }

@@ -111,6 +111,7 @@ func (p *pass) observe(ctx context.Context) {
 	}
 	p.builder.Collect(p.goal, p.intake.takeBuild)
 	p.intake.serveRollback(ctx, p.situation().State)
+	p.intake.endRetiredNotices(retiredNoticeLife)
 	p.revisions.ForgetTaken(func(id manifest.ID) bool { return p.engine.claims.Holder(id) != "" })
 }
 

@@ -33,9 +33,9 @@ import (
 type Query struct {
 	// Bundle is the bundle as it would be, and Live as it is, or nil.
 	Bundle, Live *v1alpha1.PlatformBundle
-	// Config leads to the cluster, and State to the one whose Namespace holds the operator's state.
-	Config, State *rest.Config
-	Namespace     string
+	// Config leads to the cluster, whose Namespace holds the operator's state.
+	Config    *rest.Config
+	Namespace string
 	// Stateless means that the state cannot be read, so that the bundle's past has to be guessed from its objects.
 	Stateless bool
 	// Pipeline needs no Reserved.
@@ -78,7 +78,7 @@ func (query Query) open(ctx context.Context) (_ *pass, notes []string, _ error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	state, err := store.NewStore(readonly.Config(query.State), query.Namespace)
+	state, err := store.NewStore(readonly.Config(query.Config), query.Namespace)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -171,7 +171,10 @@ func (query Query) build(ctx context.Context, p *pass, v *previewer) (bool, erro
 		result.Plan = b.Output.Plan
 		return false, nil // The ownership check has named the bundle that holds the object.
 	}
-	result.Warnings = revisions.RefuseRegenerations(b.NotGenerated)
+	if len(b.NotGenerated) > 0 {
+		revisions.RefuseRegenerations(b.NotGenerated)
+		result.Warnings = refusalWarnings(v1alpha1.Refusals{Regenerate: revisions.Refused.Regenerate})
+	}
 	if b.Lacks != nil && *b.Lacks != "" {
 		result.Warnings = append(result.Warnings, *b.Lacks)
 	}

@@ -64,6 +64,7 @@ func (r reporter) report() Report {
 	status := v1alpha1.PlatformBundleStatus{
 		History: r.Revisions.History.Clone(), Warnings: r.warnings(), LastHandledReconcile: r.builder.Served,
 		LastHandledRollback: r.Revisions.RollbackToken, LastHandledRegenerate: r.handledRegeneration(),
+		Refused:    r.Revisions.Refused,
 		Migrations: r.found.migrations.Status, Certificates: r.certs.Certificates, Authority: r.certs.Authority,
 	}
 	if r.Revisions.Awaiting(r.Goal) && r.situation.Obstacle == nil {
@@ -107,7 +108,7 @@ func (r reporter) warnings() (warnings []string) {
 		warnings = append(warnings, revisions.Lacks)
 	}
 	warnings = slices.Concat(warnings, r.certs.Warnings,
-		r.findings.Notes, revisions.Cautions, revisions.Left)
+		r.findings.Notes, revisions.Cautions, refusalWarnings(revisions.Refused), revisions.Left)
 	if revisions.Complete && revisions.Spec == r.Goal.Digest {
 		for _, name := range r.Goal.Spec.AcceptDataLoss {
 			warnings = append(warnings,
@@ -118,7 +119,7 @@ func (r reporter) warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%d more objects were left in place", n))
 	}
 	for phase, component := range revisions.Current.Components() {
-		for _, warning := range component.Warnings {
+		for _, warning := range slices.Concat(component.Warnings, component.Conversions) {
 			warnings = append(warnings,
 				release.Place(revisions.Current.Phases[phase].Name, component.Name)+": "+warning)
 		}
@@ -132,6 +133,16 @@ func (r reporter) warnings() (warnings []string) {
 	}
 	for i := range warnings {
 		warnings[i] = fault.Clip(warnings[i], maxWarningLength)
+	}
+	return warnings
+}
+
+func refusalWarnings(refused v1alpha1.Refusals) (warnings []string) {
+	if refused.Regenerate != "" {
+		warnings = append(warnings, v1alpha1.RegenerateAnnotation+" did nothing: "+refused.Regenerate)
+	}
+	if refused.Rollback != "" {
+		warnings = append(warnings, v1alpha1.RollbackAnnotation+" did nothing: "+refused.Rollback)
 	}
 	return warnings
 }

@@ -30,7 +30,7 @@ func (in intake) serveRollback(ctx context.Context, state revision.State) {
 		refusal = in.rollBack("was rolled back on request")
 	}
 	if refusal != "" {
-		in.Revisions.Caution(revision.IdleRollback + refusal)
+		in.Revisions.Refused.Rollback = refusal
 	}
 }
 

@@ -148,7 +148,9 @@ func (r reporter) rolloutVerdict() Verdict {
 		return verdict
 	case len(round.Waiting) > 0:
 		return progressing("injecting the CA: " + r.Secrets().Text(fault.Few(round.Waiting, 3, "; ")))
-	case state != revision.Ready:
+	case state == revision.RollingOut:
+		return progressing("the rollout has yet to pass every phase")
+	case state == revision.Pruning:
 		return progressing("checking the sources before pruning")
 	}
 	objects := fmt.Sprintf("%d objects", len(r.Revisions.Plan.Steps))

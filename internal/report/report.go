@@ -2,9 +2,7 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine"
@@ -158,23 +156,22 @@ func FindingsOf(p *order.Plan, warnings []string, faults []*fault.Fault, mask Ma
 	for _, f := range faults {
 		found.Faults = append(found.Faults, Fault{Reason: f.Reason, Message: mask.Text(f.Message)})
 	}
-	if p != nil {
-		for _, phase := range p.Phases {
-			for _, component := range phase.Components {
-				for _, warning := range component.Warnings {
-					warnings = append(slices.Clip(warnings),
-						fmt.Sprintf("%s: %s", release.Place(phase.Name, component.Name), warning))
-				}
-			}
-		}
-		warnings = slices.Concat(warnings, p.Warnings)
-	}
-	for _, warning := range warnings {
-		if strings.Contains(warning, ": converted from ") || strings.Contains(warning, ": after conversion, ") {
-			found.Conversions = append(found.Conversions, mask.Text(warning))
-		} else {
-			found.Warnings = append(found.Warnings, mask.Text(warning))
+	add := func(to *[]string, prefix string, texts []string) {
+		for _, text := range texts {
+			*to = append(*to, mask.Text(prefix+text))
 		}
 	}
+	add(&found.Warnings, "", warnings)
+	if p == nil {
+		return found
+	}
+	for _, phase := range p.Phases {
+		for _, component := range phase.Components {
+			place := release.Place(phase.Name, component.Name) + ": "
+			add(&found.Warnings, place, component.Warnings)
+			add(&found.Conversions, place, component.Conversions)
+		}
+	}
+	add(&found.Warnings, "", p.Warnings)
 	return found
 }

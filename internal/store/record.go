@@ -98,7 +98,9 @@ type State struct {
 	// Secrets holds the values from Secrets that live objects may have been given, to be kept out of messages. It is
 	// replaced, and never changed in place.
 	Secrets []string `json:"secrets,omitempty"`
-	// Cautions are the warnings of the last revision's preflight about its CRDs.
+	// Refused says why the last rollback and regenerate annotations did nothing.
+	Refused v1alpha1.Refusals `json:"refused,omitzero"`
+	// Cautions are the warnings that last until the next revision.
 	Cautions []string `json:"cautions,omitempty"`
 	// Left reports the objects that the last revision dropped and did not delete.
 	Left []string `json:"left,omitempty"`
@@ -171,9 +173,8 @@ func (r *Record) Orphaned(entry *Entry) bool {
 	return entry.Orphan || slices.Contains(r.Orphans, entry.Component)
 }
 
-// Lose notes which Secrets are gone, and reports whether the record was stored in any.
-// If so, the next Save writes them again.
-func (r *Record) Lose(gone func(types.UID) bool) bool {
+// Lose notes which Secrets are gone. If the record was stored in any, the next Save writes them again.
+func (r *Record) Lose(gone func(types.UID) bool) {
 	before := len(r.secrets)
 	maps.DeleteFunc(r.secrets, func(_ string, uid types.UID) bool { return uid != "" && gone(uid) })
 	if _, stored := r.secrets[headName(r.Bundle)]; !stored {
@@ -182,7 +183,6 @@ func (r *Record) Lose(gone func(types.UID) bool) bool {
 	if len(r.secrets) < before {
 		r.saved = nil
 	}
-	return len(r.secrets) < before
 }
 
 // Discard leaves a record as if it had not been found, but for what is safer to remember.

@@ -183,10 +183,12 @@ func (r rig) damagedState() {
 
 func (r rig) lost() {
 	record := r.saved("mesh", "value")
-	r.Expect(record.Lose(only("another Secret"))).To(BeFalse())
+	record.Lose(only("another Secret"))
+	r.Expect(record.Changed()).To(BeFalse())
 	for _, secret := range append(r.secrets("ledger"), r.secrets("release")...) {
 		r.Expect(r.store.secrets.Delete(r.t.Context(), secret.Name, metav1.DeleteOptions{})).To(Succeed())
-		r.Expect(record.Lose(only(secret.UID))).To(BeTrue())
+		record.Lose(only(secret.UID))
+		r.Expect(record.Changed()).To(BeTrue())
 	}
 	r.save(record)
 	r.expectStored(record)

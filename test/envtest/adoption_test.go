@@ -87,6 +87,8 @@ var _ = DescribeTableSubtree("Adopting a release", func(helm helmCLI) {
 
 		command := regexp.MustCompile("kubectl ([^`]*label [^`]*owner=helm[^`]*)").FindStringSubmatch(b.warnings())
 		Expect(command).NotTo(BeNil(), "a command in %q", b.warnings())
+		b.reconcile()
+		Eventually(b.warnings).ShouldNot(mention("is retired"), "the warning is not for ever")
 		b.uninstallWith(v1alpha1.DeletionPolicyOrphan)
 		kubectl(strings.Fields(command[1])...)
 		Expect(helm.releases(namespace)).To(ConsistOf("neighbour", release))

@@ -18,6 +18,7 @@ var _ = Describe("The warning that a rollback did nothing", func() {
 		stall(b)
 		request("first")
 		Eventually(b.warnings).Should(mention("did nothing", "the one that runs"))
+		Expect(b.status().Refused.Rollback).To(mention("the one that runs"))
 
 		b.patch(`spec: {suspend: true}`)
 		request("second")
@@ -27,6 +28,7 @@ var _ = Describe("The warning that a rollback did nothing", func() {
 
 		request("null")
 		Eventually(b.warnings).Should(BeEmpty())
+		Expect(b.status().Refused).To(BeZero())
 		Expect(b.status().LastHandledRollback).To(Equal("second"))
 	})
 })

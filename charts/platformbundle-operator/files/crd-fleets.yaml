@@ -92,8 +92,8 @@ spec:
                     properties:
                       algorithm:
                         description: |-
-                          Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072 for
-                          a CA).
+                          Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072
+                          for a CA).
                         enum:
                         - ECDSA
                         - RSA
@@ -164,9 +164,9 @@ spec:
                           type: array
                           x-kubernetes-list-type: set
                         duration:
-                          description: Duration is the certificate's life. It is renewed
-                            after two thirds of it. The default is 2160h, or 8760h
-                            for a CA.
+                          description: |-
+                            Duration is the certificate's life. It is renewed after two thirds of it. The default is 2160h, or 8760h for a
+                            CA.
                           maxLength: 32
                           pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                           type: string
@@ -174,9 +174,9 @@ spec:
                           - message: must be a duration of at least 3s, such as 2160h
                             rule: duration(self) >= duration('3s')
                         injectInto:
-                          description: 'InjectInto names further objects that get
-                            the CA: those that call the server by URL, and those outside
-                            the bundle.'
+                          description: |-
+                            InjectInto names further objects that get the CA: those that call the server by URL, and those outside the
+                            bundle.
                           items:
                             description: InjectionTarget selects objects that hold
                               a caBundle.
@@ -327,7 +327,8 @@ spec:
                   importedReleases:
                     description: |-
                       ImportedReleases lists, as namespace/name, the Helm releases that kubectl bundle import has put in this bundle. A
-                      spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be removed.
+                      spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be
+                      removed.
                     items:
                       maxLength: 128
                       type: string

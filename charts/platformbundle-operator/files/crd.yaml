@@ -83,8 +83,8 @@ spec:
                 properties:
                   algorithm:
                     description: |-
-                      Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072 for
-                      a CA).
+                      Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072
+                      for a CA).
                     enum:
                     - ECDSA
                     - RSA
@@ -155,9 +155,9 @@ spec:
                       type: array
                       x-kubernetes-list-type: set
                     duration:
-                      description: Duration is the certificate's life. It is renewed
-                        after two thirds of it. The default is 2160h, or 8760h for
-                        a CA.
+                      description: |-
+                        Duration is the certificate's life. It is renewed after two thirds of it. The default is 2160h, or 8760h for a
+                        CA.
                       maxLength: 32
                       pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                       type: string
@@ -165,9 +165,9 @@ spec:
                       - message: must be a duration of at least 3s, such as 2160h
                         rule: duration(self) >= duration('3s')
                     injectInto:
-                      description: 'InjectInto names further objects that get the
-                        CA: those that call the server by URL, and those outside the
-                        bundle.'
+                      description: |-
+                        InjectInto names further objects that get the CA: those that call the server by URL, and those outside the
+                        bundle.
                       items:
                         description: InjectionTarget selects objects that hold a caBundle.
                         properties:
@@ -315,7 +315,8 @@ spec:
               importedReleases:
                 description: |-
                   ImportedReleases lists, as namespace/name, the Helm releases that kubectl bundle import has put in this bundle. A
-                  spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be removed.
+                  spec whose list lacks one of them is refused, so that one import cannot replace another. The field may be
+                  removed.
                 items:
                   maxLength: 128
                   type: string
@@ -1165,8 +1166,8 @@ spec:
                       annotation that was served.
                     type: string
                   renewsAt:
-                    description: RenewsAt is when the root will be rotated. It is
-                      absent during a rotation, and for a root that rotates only on
+                    description: |-
+                      RenewsAt is when the root will be rotated. It is absent during a rotation, and for a root that rotates only on
                       request.
                     format: date-time
                     type: string
@@ -1667,6 +1668,18 @@ spec:
                 - remove
                 - summary
                 - update
+                type: object
+              refused:
+                description: Refused says why the last request for a rollback or for
+                  new values did nothing.
+                properties:
+                  regenerate:
+                    description: Regenerate answers the platformbundle.io/regenerate
+                      annotation.
+                    type: string
+                  rollback:
+                    description: Rollback answers the platformbundle.io/rollback annotation.
+                    type: string
                 type: object
               warnings:
                 description: Warnings are things to know about that do not stop the

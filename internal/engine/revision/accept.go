@@ -125,6 +125,7 @@ func (r *Revisions) begin(cause v1alpha1.Cause, out Output, now time.Time) {
 	r.History.Begin(v1alpha1.Revision{
 		Digest: out.Plan.Digest, Cause: cause, Versions: versions, Components: r.changedBy(out, nil),
 	}, now)
+	r.Refused = v1alpha1.Refusals{}
 	r.Clock, r.Cautions, r.Left, r.LeftObjects, r.LeftUnnamed = store.Clock{}, nil, nil, nil, 0
 }
 

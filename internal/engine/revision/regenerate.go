@@ -6,12 +6,10 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/store"
 )
-
-// IdleRegeneration begins the warning that answers a request which could not be served.
-const IdleRegeneration = v1alpha1.RegenerateAnnotation + " did nothing: "
 
 // maxRegenerations bounds the requests that are open at once.
 const maxRegenerations = 32
@@ -24,7 +22,7 @@ func (r *Revisions) TakeRegeneration(goal Goal) (rebuild bool) {
 		r.closeRegenerations(r.Current.Regenerated(nil))
 	}
 	if value == "" || value != r.RegenerateToken {
-		r.dropCautions(IdleRegeneration)
+		r.Refused.Regenerate = ""
 	}
 	if value == "" {
 		rebuild, r.Regenerating = len(r.Regenerating) > 0, nil
@@ -39,7 +37,7 @@ func (r *Revisions) TakeRegeneration(goal Goal) (rebuild bool) {
 	}
 	open, err := withRegeneration(r.Regenerating, value)
 	if err != nil {
-		r.Caution(IdleRegeneration + err.Error())
+		r.Refused.Regenerate = err.Error()
 		return false
 	}
 	r.Regenerating = open
@@ -67,16 +65,18 @@ func (r *Revisions) closeRegenerations(closed []release.Regeneration) {
 	})
 }
 
-// RefuseRegenerations answers the requests that a build has found to name nothing that is generated, and returns the
-// answers.
-func (r *Revisions) RefuseRegenerations(requests []release.Regeneration) (answers []string) {
-	r.closeRegenerations(requests)
-	for _, request := range requests {
-		answers = append(answers, IdleRegeneration+"no chart of the bundle generates a value in "+request.String()+
-			" at an upgrade: check the name, and unset any value that you have given for it")
+// RefuseRegenerations answers the requests that a build has found to name nothing that is generated.
+func (r *Revisions) RefuseRegenerations(requests []release.Regeneration) {
+	if len(requests) == 0 {
+		return
 	}
-	r.Caution(answers...)
-	return answers
+	r.closeRegenerations(requests)
+	names := make([]string, len(requests))
+	for i, request := range requests {
+		names[i] = request.String()
+	}
+	r.Refused.Regenerate = "no chart of the bundle generates a value in " + fault.Few(names, 3, ", ") +
+		" at an upgrade: check the name, and unset any value that you have given for it"
 }
 
 // rollbackLosesValues says why going back would silently undo a regeneration, or returns nothing. Undoing is right for

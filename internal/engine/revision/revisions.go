@@ -5,7 +5,6 @@ package revision
 import (
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -144,10 +143,6 @@ func (r *Revisions) IDs() []manifest.ID { return slices.Collect(maps.Keys(r.Inve
 
 // Caution adds to the warnings that last until the next revision.
 func (r *Revisions) Caution(texts ...string) { r.Cautions = union(r.Cautions, texts) }
-
-func (r *Revisions) dropCautions(prefix string) {
-	r.Cautions = slices.DeleteFunc(r.Cautions, func(caution string) bool { return strings.HasPrefix(caution, prefix) })
-}
 
 // NoteOrphans takes the components' deletionPolicy straight from the spec. It must count even if that spec is never
 // rendered, or is rolled back, and it must be remembered once the component has left the spec.

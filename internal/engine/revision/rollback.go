@@ -12,9 +12,6 @@ import (
 	"github.com/platformbundle/operator/internal/store"
 )
 
-// IdleRollback begins the warning that answers a request which could not be served.
-const IdleRollback = v1alpha1.RollbackAnnotation + " did nothing: "
-
 // TakeRollbackRequest reports, once, a new value of the rollback annotation.
 // The answer to an earlier value goes with that value.
 func (r *Revisions) TakeRollbackRequest(goal Goal) bool {
@@ -22,7 +19,7 @@ func (r *Revisions) TakeRollbackRequest(goal Goal) bool {
 	if token == r.RollbackToken {
 		return false
 	}
-	r.dropCautions(IdleRollback)
+	r.Refused.Rollback = ""
 	if token == "" || goal.Spec.Suspend {
 		return false
 	}

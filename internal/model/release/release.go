@@ -69,6 +69,8 @@ type Provenance struct {
 	// Sight is set for a preview.
 	Sight    Sight    `json:"sight,omitzero"`
 	Warnings []string `json:"warnings,omitempty"`
+	// Conversions tell of the objects that are written for an API that the cluster no longer serves.
+	Conversions []string `json:"conversions,omitempty"`
 	// Certificates stand in for the component's cert-manager objects.
 	Certificates []Certificate `json:"certificates,omitempty"`
 	// SkippedHooks lists the component's former objects that are now hooks which never run, such as tests.
