@@ -1,9 +1,11 @@
 package order
 
 import (
+	"bytes"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
@@ -68,4 +70,71 @@ func (l linker) needCertificates(step *Step) {
 			need(step, l.plan.Steps[certificate.Secret], "")
 		}
 	}
+}
+
+// CertManagerCertificate is the kind that asks cert-manager for a Secret.
+var CertManagerCertificate = schema.GroupKind{Group: "cert-manager.io", Kind: "Certificate"}
+
+// SecretOf returns the Secret that cert-manager writes for a Certificate.
+func SecretOf(certificate *manifest.Object) manifest.ID {
+	name := manifest.Text(certificate.Fields(), "spec", "secretName")
+	return manifest.NewID(manifest.Secret, certificate.ID.Namespace, name)
+}
+
+// LeavesToCertManager reports whether one of the plan's Certificates has cert-manager write a Secret.
+// The plan may be nil.
+func (p *Plan) LeavesToCertManager(secret manifest.ID) bool {
+	if p == nil || !secret.Is(manifest.Secret) {
+		return false
+	}
+	for id, step := range p.Steps {
+		if id.Is(CertManagerCertificate) && id.Namespace == secret.Namespace && SecretOf(step.Object) == secret {
+			return true
+		}
+	}
+	return false
+}
+
+// TakesFromCertManager reports whether the operator is to issue a Secret that cert-manager has issued for the named
+// Certificate, which the bundle still holds and is about to prune.
+func (p *Plan) TakesFromCertManager(secret manifest.ID, issuedFor string, holds func(manifest.ID) bool) bool {
+	step, certificate := p.Steps[secret], manifest.NewID(CertManagerCertificate, secret.Namespace, issuedFor)
+	return issuedFor != "" && step != nil && step.Certificate != nil && !step.Certificate.Mesh &&
+		p.Steps[certificate] == nil && holds(certificate)
+}
+
+// The ConfigMap in which istiod hands out its roots, and the variable that gives it another name.
+const (
+	defaultRootConfigMap  = "istio-ca-root-cert"
+	rootConfigMapVariable = "PILOT_CA_CERT_CONFIGMAP"
+)
+
+// RootConfigMap returns the ConfigMap that shows the roots of the istiod which mounts a Secret.
+func (p *Plan) RootConfigMap(secret manifest.ID) manifest.ID {
+	for _, phase := range p.Phases {
+		for _, step := range phase.Steps {
+			if step.Pod == nil || !slices.Contains(step.Uses, secret) {
+				continue
+			}
+			if name := variableOf(step.Object, rootConfigMapVariable); name != "" {
+				return manifest.NewID(manifest.ConfigMap, secret.Namespace, name)
+			}
+		}
+	}
+	return manifest.NewID(manifest.ConfigMap, secret.Namespace, defaultRootConfigMap)
+}
+
+// variableOf returns the value that a workload gives to a variable of its environment, or "".
+func variableOf(workload *manifest.Object, name string) string {
+	if !bytes.Contains(workload.JSON, []byte(name)) {
+		return "" // This spares each pass the decoding.
+	}
+	for _, container := range manifest.Maps(manifest.PodTemplate(workload.Fields()), "spec", "containers") {
+		for _, variable := range manifest.Maps(container, "env") {
+			if manifest.Text(variable, "name") == name {
+				return manifest.Text(variable, "value")
+			}
+		}
+	}
+	return ""
 }
