@@ -88,7 +88,7 @@ func (it *item) take(stored *release.Component) {
 	c := it.component
 	c.Content, c.Version, c.Given, c.APIs = stored.Content, stored.Version, stored.Given, stored.APIs
 	c.Install, c.Takeover = stored.Install, stored.Takeover
-	c.Warnings, c.Conversions = stored.Warnings, stored.Conversions
+	c.Warnings, c.Conversions, c.Unchecked = stored.Warnings, stored.Conversions, stored.Unchecked
 	c.Objects, c.Hooks, c.SkippedHooks = stored.Objects, stored.Hooks, stored.SkippedHooks
 	c.Certificates, c.LookedUp = stored.Certificates, stored.LookedUp
 	c.Dropped, c.Regenerated = stored.Dropped, stored.Regenerated

@@ -152,7 +152,7 @@ func (r *run) accept(it *item, output *render.Output) {
 	c := it.component
 	it.documents, c.Version, c.Warnings = output.Documents, output.ChartVersion, output.Warnings
 	c.SkippedHooks = formerObjects(output.SkippedHooks, it.spec.GetNamespace(), it.current, it.succeeded)
-	c.APIs = output.APIs
+	c.APIs, c.Unchecked = output.APIs, output.Unchecked
 	r.patch(it)
 	if it.spec.IssueCertificates {
 		it.takeCertificates()

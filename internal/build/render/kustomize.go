@@ -122,3 +122,9 @@ func (s *pathCheck) explain(dir string, err error) error {
 	return failedf("%s: %s; check it with kustomize build", s.kustomizations[dir].file,
 		fault.Clip(strings.TrimRight(cause, ` :.,"`), 400))
 }
+
+// Unquoted returns an error of kustomize up to where it starts to quote an object, which may be a Secret.
+func Unquoted(err error) string {
+	cause := kustomizeNoise.ReplaceAllString(triedAsFolder.ReplaceAllString(err.Error(), "$1"), "")
+	return strings.TrimRight(objectDump.ReplaceAllString(cause, ""), ` :.,"`)
+}

@@ -59,7 +59,7 @@ type job struct {
 
 type result struct {
 	ChartName, ChartVersion string
-	Warnings                []string
+	Warnings, Unchecked     []string
 	SkippedHooks            []manifest.ID
 	Random                  random.Log
 	Usage                   manifest.Usage

@@ -67,7 +67,8 @@ type Output struct {
 	ChartVersion string
 	// UsedLookup is true if the chart called lookup, so that the result, or the failure, depends on the cluster.
 	UsedLookup bool
-	Warnings   []string
+	// Unchecked holds those of Warnings that tell of a check which was left out.
+	Warnings, Unchecked []string
 	// APIs is what a chart asked of .Capabilities.APIVersions.
 	APIs release.Answers
 	// Random is what a chart has left to chance.
@@ -117,7 +118,7 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 		return out, done.Fault
 	}
 	out.Documents, out.Warnings, out.SkippedHooks = done.documents, done.Warnings, done.SkippedHooks
-	out.Random = done.Random
+	out.Random, out.Unchecked = done.Random, done.Unchecked
 	return out, nil
 }
 

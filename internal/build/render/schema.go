@@ -16,9 +16,6 @@ import (
 	"github.com/platformbundle/operator/internal/fault"
 )
 
-// ValuesNotChecked is part of the warning about a schema with outside references.
-const ValuesNotChecked = "refers to schemas that are not fetched, so the values that they cover are not checked"
-
 // validateValues checks values against the schemas of a chart and its sub-charts. Its errors quote no value.
 func validateValues(c *chart.Chart, values map[string]any, out *product) error {
 	const shown = 5
@@ -38,7 +35,11 @@ func schemaViolations(c *chart.Chart, values map[string]any, path []string, out 
 		if err != nil {
 			return nil, fmt.Errorf("%s/values.schema.json %w", c.ChartFullPath(), err)
 		}
-		out.warn(c.ChartFullPath()+"/values.schema.json "+ValuesNotChecked, outside)
+		out.warn(c.ChartFullPath()+"/values.schema.json refers to schemas that are not fetched, so the values "+
+			"that they cover are not checked", outside)
+		if len(outside) > 0 {
+			out.Unchecked = append(out.Unchecked, out.Warnings[len(out.Warnings)-1])
+		}
 		if failure, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
 			violations = describeViolations(failure, path)
 		}

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/crd"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -27,10 +26,8 @@ func (r *Result) noteUnrendered() {
 				r.Unchecked = append(r.Unchecked, place+": it is not checked, as it cannot be rendered without "+
 					"what an earlier phase may make: give that, or a stand-in, with -f")
 			}
-			for _, warning := range c.Warnings {
-				if strings.Contains(warning, render.ValuesNotChecked) {
-					r.Unchecked = append(r.Unchecked, place+": "+warning)
-				}
+			for _, warning := range c.Unchecked {
+				r.Unchecked = append(r.Unchecked, place+": "+warning)
 			}
 		}
 	}

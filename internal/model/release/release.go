@@ -30,6 +30,8 @@ type Component struct {
 	Objects []*manifest.Object
 	// Hooks are in the order in which they run.
 	Hooks []Hook
+	// Unchecked holds those of the render's warnings that tell of a check which was left out. It is not stored.
+	Unchecked []string
 	// Values is zero in a render that was stored in format 1.
 	Values Values
 }
