@@ -253,6 +253,13 @@ type Component struct {
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`
 
+	// StorageNamespace is where adopt looks for the Helm release's records, which Flux may keep away from the release.
+	// The default is the component's namespace.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+
 	// Recreate deletes an object and creates it again when a field that cannot change is changed.
 	// +optional
 	Recreate bool `json:"recreate,omitempty"`

@@ -20,7 +20,8 @@ func (r *run) helmRelease(ctx context.Context, it *item) (*helmrelease.Release, 
 	if !it.spec.Adopt || installed.Input != "" || !source.IsChart(it.artifact.Files) {
 		return nil, nil
 	}
-	found, err := helmrelease.FindRelease(ctx, r.cluster, it.spec.GetNamespace(), it.spec.GetReleaseName())
+	namespace, name := it.component.HelmRecords()
+	found, err := helmrelease.FindRelease(ctx, r.cluster, namespace, name)
 	if found == nil || found.Revision <= installed.Revision {
 		return nil, err // The bundle has gone past it, and has only lost its state.
 	}
@@ -46,10 +47,14 @@ func (r *run) takeOver(
 		if err != nil {
 			return output, err
 		}
-		if output.ChartName == old.Chart && output.ChartVersion == old.Version {
+		byFlux := isByFlux(documents)
+		if output.ChartName == old.Chart && sameVersion(output.ChartVersion, old.Version, byFlux) {
 			outdated, err := r.outdatesManifest(ctx, it, output.Documents, documents)
 			if err != nil || outdated {
 				return output, err
+			}
+			if byFlux {
+				documents = it.beforePatches(documents, output.Documents)
 			}
 			// Helm keeps neither crds/ nor hooks in its manifest.
 			output.Documents = append(slices.DeleteFunc(output.Documents, func(d manifest.Document) bool {

@@ -94,7 +94,8 @@ func (it *item) suspects(ctx context.Context, kinds *kinds, documents []manifest
 // recallDropped adds the unknown fields in Helm's record, which adoption keeps, to those that the component knows.
 func (r *run) recallDropped(ctx context.Context, it *item, kinds *kinds) error {
 	c := it.component
-	old, err := helmrelease.FindRelease(ctx, r.cluster, it.spec.GetNamespace(), it.spec.GetReleaseName())
+	namespace, name := it.component.HelmRecords()
+	old, err := helmrelease.FindRelease(ctx, r.cluster, namespace, name)
 	if err != nil && fault.From(err).Class == fault.Transient {
 		return err
 	} else if old == nil {

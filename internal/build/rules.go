@@ -14,7 +14,7 @@ import (
 func policyOf(spec *v1alpha1.Component) release.Policy {
 	return release.Policy{
 		Adopt: spec.Adopt, Recreate: spec.Recreate,
-		Ignore: spec.Ignore, Readiness: spec.Readiness,
+		Ignore: spec.Ignore, Readiness: spec.Readiness, StorageNamespace: spec.StorageNamespace,
 	}
 }
 

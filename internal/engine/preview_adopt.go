@@ -45,7 +45,7 @@ func helmManifest(ctx context.Context, cluster *kube.Cluster, c *release.Compone
 	if c == nil || c.Takeover == "" {
 		return nil
 	}
-	namespace, name := c.HelmRelease()
+	namespace, name := c.HelmRecords()
 	old, _ := helmrelease.FindRelease(ctx, cluster, namespace, name)
 	if old == nil {
 		return nil

@@ -19,7 +19,7 @@ func (v *previewer) previewHooks() {
 			})
 			if x.Hooks.TakesOver(c) && (!v.stateless || changes) {
 				v.result.Releases = append(v.result.Releases, c.Release)
-				v.result.Warnings = append(v.result.Warnings, helmrelease.RetiredNotice(c.HelmRelease()))
+				v.result.Warnings = append(v.result.Warnings, helmrelease.RetiredNotice(c.HelmRecords()))
 			}
 			x.Hooks.BeginRun(c)
 			run := x.Revisions.Runs[c.Name]

@@ -983,6 +983,13 @@ spec:
                               rule: '!has(self.verify) || has(self.helm) || has(self.oci)'
                             - message: an inline source takes no path
                               rule: '!has(self.path) || !has(self.inline)'
+                          storageNamespace:
+                            description: |-
+                              StorageNamespace is where adopt looks for the Helm release's records, which Flux may keep away from the release.
+                              The default is the component's namespace.
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
                           substitute:
                             description: Substitute fills ${name} from the bundle's
                               variables, in values, patches and manifests.

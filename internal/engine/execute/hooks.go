@@ -30,7 +30,7 @@ type Hooks struct{ *Scope }
 func (h Hooks) beginComponents(ctx context.Context, phase *order.Phase) error {
 	for _, c := range phase.Components {
 		if h.TakesOver(c) {
-			namespace, name := c.HelmRelease()
+			namespace, name := c.HelmRecords()
 			if err := helmrelease.Retire(ctx, h.Cluster, namespace, name, h.Goal.Name); err != nil {
 				return fmt.Errorf("retiring Helm release %s: %w", c.Release, err)
 			}

@@ -52,7 +52,7 @@ func (c *collector) collect() {
 			}
 		}
 		for _, component := range phase.Components {
-			if namespace, _ := component.HelmRelease(); component.Takeover != "" {
+			if namespace, _ := component.HelmRecords(); component.Takeover != "" {
 				c.add(manifest.NewID(manifest.Secret, namespace, ""), false, "list", "patch")
 			}
 			for _, hook := range component.Hooks {

@@ -1,6 +1,8 @@
 package release
 
 import (
+	"cmp"
+
 	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -13,6 +15,14 @@ type Policy struct {
 	Recreate  bool                     `json:"recreate,omitempty"`
 	Ignore    []v1alpha1.IgnoreRule    `json:"ignore,omitempty"`
 	Readiness []v1alpha1.ReadinessRule `json:"readiness,omitempty"`
+	// StorageNamespace holds the records of the Helm release to adopt, unless it is empty.
+	StorageNamespace string `json:"storageNamespace,omitempty"`
+}
+
+// HelmRecords returns the namespace that holds the records of the Helm release to adopt, and the release's name.
+func (p *Provenance) HelmRecords() (namespace, name string) {
+	namespace, name = p.HelmRelease()
+	return cmp.Or(p.StorageNamespace, namespace), name
 }
 
 // Takeover is how a render relates to a Helm release that it adopts.
