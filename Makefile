@@ -29,7 +29,7 @@ CHART      := charts/platformbundle-operator
 BUNDLE  ?= config/samples/demo.yaml
 TIMEOUT ?= 5m
 PROCS   ?= 3
-PKGS    ?= $(shell go list ./... | grep -v /test/envtest)
+PKGS    ?= $(shell go list ./... | grep -v -e /test/envtest -e /test/fleet)
 
 .PHONY: help
 help: ## List the targets
@@ -42,7 +42,7 @@ demo: build controlplane ## Install a bundle on a throw-away control plane (BUND
 		$(if $(filter-out 0 false,$(KEEP)),-keep)
 
 .PHONY: test
-test: test-unit test-envtest ## Run the unit tests, and then the envtest suite
+test: test-unit test-envtest test-fleet ## Run the unit tests, and then the envtest and fleet suites
 
 .PHONY: test-unit
 test-unit: controlplane helm ## Run the unit tests (PKGS=./internal/... TESTFLAGS=-v)
@@ -52,6 +52,10 @@ test-unit: controlplane helm ## Run the unit tests (PKGS=./internal/... TESTFLAG
 .PHONY: test-envtest
 test-envtest: controlplane helm certmanager ## Run the envtest suite (PROCS=3 FOCUS=regexp)
 	go tool ginkgo --procs=$(PROCS) --timeout=60m --fail-on-empty $(if $(FOCUS),--focus="$(FOCUS)") ./test/envtest
+
+.PHONY: test-fleet
+test-fleet: controlplane helm ## Run the fleet suite, with a hub and three members for each process (PROCS=3 FOCUS=regexp)
+	go tool ginkgo --procs=$(PROCS) --timeout=30m --fail-on-empty $(if $(FOCUS),--focus="$(FOCUS)") ./test/fleet
 
 .PHONY: build
 build: ## Build bin/manager and bin/kubectl-bundle

@@ -22,6 +22,7 @@ import (
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/certs"
 	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/internal/fleet/inventory"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/metrics"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -40,6 +41,8 @@ type Options struct {
 	AllowLoopbackSources bool
 	// SourceMirrors is the path of the file that lists source mirrors, if there is one.
 	SourceMirrors string
+	// ClusterProfileProviders give the credentials of the fleet members that ClusterProfiles list.
+	ClusterProfileProviders inventory.Providers
 	// RequireServiceAccount refuses the bundles that name no ServiceAccount.
 	RequireServiceAccount bool
 	// Restored is called when the cluster has gone back in time, so that every cache of the process is wrong.

@@ -47,8 +47,13 @@ sourceMirrors:
   # Or a Secret of your own in the release's namespace, whose key mirrors.yaml holds "mirrors: […]".
   existingSecret: ""
 
+# Commands that give a hub credentials for the clusters that ClusterProfiles list. Each has name and execConfig, as in
+# cluster-inventory-api's provider file. Mount the commands with extraVolumes.
+clusterProfileProviders: []
+
 proxy:
-  # Proxies for fetching sources. If a URL holds a password, set HTTP_PROXY or HTTPS_PROXY from a Secret in extraEnv.
+  # Proxies for sources and fleet members. If a URL holds a password, set HTTP_PROXY or HTTPS_PROXY from a Secret in
+  # extraEnv.
   httpProxy: ""
   httpsProxy: ""
   # Hosts, domains and ranges to reach directly. The API server and the cluster's Services always are.

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
 	"github.com/platformbundle/operator/controllers"
+	"github.com/platformbundle/operator/internal/fleet/inventory"
 	"github.com/platformbundle/operator/internal/source"
 )
 
@@ -50,9 +51,14 @@ func parseFlags() settings {
 	flag.StringVar(&s.profilerAddress, "pprof-bind-address", "0",
 		"Address of Go's profiler, or 0 for none. It has no authentication: use a loopback address.")
 	flag.BoolVar(&s.AllowLoopbackSources, "allow-loopback-sources", false,
-		"Let bundles fetch from the operator's own host.")
+		"Let sources and the members of fleets be on the operator's own host.")
 	flag.StringVar(&s.SourceMirrors, "source-mirrors", "",
 		"File that lists mirrors to use in place of the sources that bundles name.")
+	flag.Func("clusterprofile-provider-file", "File that lists the access providers for a fleet's ClusterProfiles.",
+		func(path string) (err error) {
+			s.ClusterProfileProviders, err = inventory.LoadProviders(path)
+			return err
+		})
 	flag.BoolVar(&s.RequireServiceAccount, "require-service-account", false,
 		"Refuse bundles that have no serviceAccountRef.")
 	flag.BoolVar(&s.printVersion, "version", false, "Print the version and exit.")

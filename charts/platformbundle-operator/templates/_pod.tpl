@@ -14,6 +14,9 @@
 {{- with .Values.sourceMirrors.mirrors }}
   {{- $_ := set $annotations "checksum/mirrors" (toYaml . | sha256sum) }}
 {{- end }}
+{{- with .Values.clusterProfileProviders }}
+  {{- $_ := set $annotations "checksum/providers" (toYaml . | sha256sum) }}
+{{- end }}
 {{- with .Values.extraCA.pem }}
   {{- $_ := set $annotations "checksum/ca" (sha256sum .) }}
 {{- end }}
@@ -40,6 +43,9 @@
 {{- end }}
 {{- if include "platformbundle.mirrorsSecret" . }}
 - --source-mirrors=/etc/platformbundle/mirrors/mirrors.yaml
+{{- end }}
+{{- if .Values.clusterProfileProviders }}
+- --clusterprofile-provider-file=/etc/platformbundle/providers/providers.json
 {{- end }}
 {{- range .Values.extraArgs }}
 - {{ quote . }}
@@ -89,6 +95,11 @@
 - name: mirrors
   secret:
     secretName: {{ quote . }}
+{{- end }}
+{{- if .Values.clusterProfileProviders }}
+- name: providers
+  secret:
+    secretName: {{ include "platformbundle.name" . }}-providers
 {{- end }}
 {{- if and .Values.metrics.enabled .Values.metrics.tlsSecret }}
 - name: metrics

@@ -42,3 +42,5 @@ extraArgs: [--allow-loopback-sources]
 extraEnv: [{name: TZ, value: UTC}]
 extraVolumes: [{name: scratch, emptyDir: {}}]
 extraVolumeMounts: [{name: scratch, mountPath: /scratch}]
+clusterProfileProviders:
+- {name: cloud, execConfig: {apiVersion: client.authentication.k8s.io/v1, command: /plugins/login, args: [hunter2]}}
