@@ -40,24 +40,32 @@ func (s Statuses) Collect(out chan<- prometheus.Metric) {
 	bundles := s()
 	for i := range bundles {
 		name, status := bundles[i].Name, &bundles[i].Status
-		collectConditions(out, name, status.Conditions)
+		bundleConditions.collect(out, name, status.Conditions)
 		collectProgress(out, name, status)
 		collectCertificates(out, name, status)
 	}
 }
 
-func collectConditions(out chan<- prometheus.Metric, bundle string, conditions []metav1.Condition) {
-	for _, name := range []string{
-		v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled, v1alpha1.ConditionDrifted,
-	} {
+// conditionSeries is how one kind's conditions are reported.
+type conditionSeries struct {
+	condition, reason *prometheus.Desc
+	types             []string
+}
+
+var bundleConditions = conditionSeries{condition, reason, []string{
+	v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled, v1alpha1.ConditionDrifted,
+}}
+
+func (s conditionSeries) collect(out chan<- prometheus.Metric, object string, conditions []metav1.Condition) {
+	for _, name := range s.types {
 		value := 0.0
 		if meta.IsStatusConditionTrue(conditions, name) {
 			value = 1
 		}
-		out <- gauge(condition, value, bundle, name)
+		out <- gauge(s.condition, value, object, name)
 	}
 	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil {
-		out <- gauge(reason, 1, bundle, ready.Reason)
+		out <- gauge(s.reason, 1, object, ready.Reason)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -89,7 +90,8 @@ var _ = Describe("The operator's metrics", func() {
 			string(must(os.ReadFile(filepath.Join(operatorChart(), "files", "dashboard.json")))), manual,
 		} {
 			Expect(metricName.FindAllString(text, -1)).To(HaveEach(Satisfy(func(name string) bool {
-				return regexp.MustCompile(`(?m)^(# TYPE )?` + name + `[{ ]`).MatchString(exported.Body)
+				isOfFleets := strings.HasPrefix(name, "platformbundle_fleet_") // This cluster has none.
+				return isOfFleets || regexp.MustCompile(`(?m)^(# TYPE )?`+name+`[{ ]`).MatchString(exported.Body)
 			})))
 		}
 		for _, family := range regexp.MustCompile(`# TYPE (platformbundle_\w+)`).FindAllStringSubmatch(exported.Body, -1) {

@@ -39,3 +39,28 @@ tests:
     - {labels: '{alertname="PlatformBundleCertificateNotRenewed",bundle="old"}', value: 1}
     - {labels: '{alertname="PlatformBundleAuthorityExpiring",bundle="old"}', value: 1}
     - {labels: '{alertname="PlatformBundleAPIErrors"}', value: 1}
+- name: fleets
+  interval: 1m
+  input_series:
+  - {series: 'leader_election_master_status{name="platformbundle-operator"}', values: 1x1500}
+  - {series: 'platformbundle_fleet_condition{fleet="fine",condition="Stalled"}', values: 0x1500}
+  - {series: 'platformbundle_fleet_members{fleet="fine",stage="a",state="Ready"}', values: 9x1500}
+  - {series: 'platformbundle_fleet_members{fleet="fine",stage="a",state="Failed"}', values: 0x1500}
+  - {series: 'platformbundle_fleet_members{fleet="fine",stage="a",state="Unreachable"}', values: 0x70 1x10 0x1420}
+  - {series: 'platformbundle_fleet_condition{fleet="halted",condition="Stalled"}', values: 1x90}
+  - {series: 'platformbundle_fleet_members{fleet="halted",stage="a",state="Failed"}', values: 1x90}
+  - {series: 'platformbundle_fleet_condition{fleet="tolerant",condition="Stalled"}', values: 0x90}
+  - {series: 'platformbundle_fleet_members{fleet="tolerant",stage="a",state="Failed"}', values: 2x90}
+  - {series: 'platformbundle_fleet_members{fleet="tolerant",stage="b",state="Unreachable"}', values: 1x90}
+  - {series: 'platformbundle_fleet_reason{fleet="held",reason="AwaitingApproval"}', values: 1x1500}
+  promql_expr_test:
+  - expr: count by (alertname, fleet, stage) (ALERTS{alertstate="firing"})
+    eval_time: 80m
+    exp_samples:
+    - {labels: '{alertname="PlatformFleetStalled",fleet="halted"}', value: 1}
+    - {labels: '{alertname="PlatformFleetMembersFailed",fleet="tolerant",stage="a"}', value: 1}
+    - {labels: '{alertname="PlatformFleetMembersUnreachable",fleet="tolerant",stage="b"}', value: 1}
+  - expr: count by (alertname, fleet) (ALERTS{alertstate="firing"})
+    eval_time: 25h
+    exp_samples:
+    - {labels: '{alertname="PlatformFleetAwaitingApproval",fleet="held"}', value: 1}
