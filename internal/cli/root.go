@@ -52,6 +52,7 @@ func newRoot(env *Env) *cobra.Command {
 		suspendCommand(env), resumeCommand(env), rotateCACommand(env),
 		regenerateCommand(env),
 	})
+	addGroup(root, "List clusters for fleets", []*cobra.Command{joinCommand(env), leaveCommand(env)})
 	root.AddCommand(versionCommand(env), optionsCommand(env))
 	addCompletion(root)
 	return root
