@@ -15,6 +15,20 @@ import (
 	"github.com/platformbundle/operator/test/corpus"
 )
 
+// deleteOperatorCRDs leaves the cluster as it is before the operator's first install.
+func deleteOperatorCRDs() {
+	GinkgoHelper()
+	for _, plural := range []string{"platformbundles", "platformfleets", "platformfleetmembers"} {
+		definition := crdNamed(plural + ".platformbundle.io")
+		definition.delete()
+		Eventually(definition).Should(beGone())
+	}
+	Eventually(func() error {
+		_, err := cluster.discovery.ServerResourcesForGroupVersion(v1alpha1.GroupVersion.String())
+		return err
+	}).ShouldNot(Succeed())
+}
+
 var _ = Describe("The operator's chart", Ordered, ContinueOnFailure, func() {
 	crd := func() object { return crdNamed("platformbundles.platformbundle.io") }
 
@@ -25,12 +39,7 @@ var _ = Describe("The operator's chart", Ordered, ContinueOnFailure, func() {
 		By("starting the operator before its CRD exists")
 		ports := newReplicaPorts()
 		cluster.whileOperatorIsDown(func() {
-			crd().delete()
-			Eventually(crd).Should(beGone())
-			Eventually(func() error {
-				_, err := cluster.discovery.ServerResourcesForGroupVersion(v1alpha1.GroupVersion.String())
-				return err
-			}).ShouldNot(Succeed())
+			deleteOperatorCRDs()
 			cluster.flags = ports.flags()
 		})
 		cluster.flags = nil
@@ -43,6 +52,7 @@ var _ = Describe("The operator's chart", Ordered, ContinueOnFailure, func() {
 	})
 
 	Describe("has an admission policy that", describeAdmissionPolicy)
+	Describe("has an admission policy for fleets that", describeFleetPolicy)
 
 	It("runs a bundle under its ServiceAccount with no rights of its own over it", func() {
 		ownNamespace().create()
