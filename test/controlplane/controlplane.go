@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -61,7 +62,12 @@ func Start(flags ...string) (*ControlPlane, error) {
 	if err != nil {
 		return nil, err
 	}
-	env.ControlPlane.APIServer.CertDir, env.ControlPlane.Etcd.DataDir = dir, filepath.Join(dir, "etcd")
+	env.ControlPlane.APIServer.CertDir, env.ControlPlane.Etcd.DataDir = dir, filepath.Join(dir, "data")
+	if testing.Testing() { // A benchmark or a demo shows an ordinary API server.
+		if err := makeFrugal(env, assets, dir); err != nil {
+			return nil, errors.Join(err, os.RemoveAll(dir))
+		}
+	}
 	config, err := env.Start()
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the control plane from %s: %w", assets, err), env.Stop(), os.RemoveAll(dir))

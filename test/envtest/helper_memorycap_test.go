@@ -27,7 +27,7 @@ func capOperatorMemory(limit int64) (peak func() int64) {
 	Expect(os.WriteFile(script, fmt.Appendf(nil, `#!/bin/sh -e
 ulimit -S -d %d
 echo $$ >%q
-PLATFORMBUNDLE_MEMORY_LIMIT=%d GOMEMLIMIT=%d exec %q "$@"
+GOGC=100 PLATFORMBUNDLE_MEMORY_LIMIT=%d GOMEMLIMIT=%d exec %q "$@"
 `, limit/2>>10, pidFile, limit, limit/4, managerBinary), 0o700)).To(Succeed())
 	plain := managerBinary
 	cluster.whileOperatorIsDown(func() { managerBinary = script })

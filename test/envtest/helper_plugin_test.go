@@ -1,44 +1,14 @@
 package envtest_test
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
-	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
-
-	"github.com/platformbundle/operator/test/corpus"
 )
-
-// pluginBinary builds the plugin when the first spec of the process needs it. The processes take turns with one file, so
-// that only the first has to link it.
-var pluginBinary = sync.OnceValues(func() (string, error) {
-	dir := filepath.Join(corpus.RepoRoot(), "bin", "test")
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
-	}
-	lock, err := os.Open(dir)
-	if err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return "", err
-	}
-	binary := filepath.Join(dir, "kubectl-bundle")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/kubectl-bundle")
-	build.Dir = corpus.RepoRoot()
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the plugin: %w\n%s", err, output)
-	}
-	return binary, nil
-})
 
 // pluginCall is a run of `kubectl bundle` against the current cluster. It has none of the developer's settings.
 type pluginCall struct {

@@ -2,14 +2,15 @@ package envtest_test
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"fmt"
+	"net"
 	"net/http"
 	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	admissionv1 "k8s.io/api/admission/v1"
-	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -26,9 +27,16 @@ type webhookServer struct {
 // newWebhookServer issues a certificate for host. The server does not answer until it is told to listen.
 func newWebhookServer(host string) *webhookServer {
 	GinkgoHelper()
-	chain, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
-	Expect(err).NotTo(HaveOccurred())
-	return &webhookServer{certificate: must(tls.X509KeyPair(chain, key)), caBundle: encode(string(chain))}
+	root, template := newRoot(), caTemplate()
+	template.IsCA, template.KeyUsage = false, x509.KeyUsageDigitalSignature
+	if address := net.ParseIP(host); address != nil {
+		template.IPAddresses = []net.IP{address}
+	} else {
+		template.DNSNames = []string{host}
+	}
+	leaf := root.sign(template)
+	chain := leaf.certificate + root.certificate
+	return &webhookServer{certificate: must(tls.X509KeyPair([]byte(chain), []byte(leaf.key))), caBundle: encode(chain)}
 }
 
 // listen serves on a loopback address until the spec ends, and returns the URL.

@@ -9,8 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -18,8 +17,6 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/format"
 	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"github.com/platformbundle/operator/test/corpus"
 )
 
 const (
@@ -47,6 +44,9 @@ func TestEnvtest(t *testing.T) {
 	log.SetLogger(GinkgoLogr)
 	// An API server would call webhooks through the machine's proxy.
 	t.Setenv("NO_PROXY", cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))+",.svc")
+	// The suite and its managers spend memory to save CPU time.
+	debug.SetGCPercent(400)
+	t.Setenv("GOGC", "400")
 	if os.Getenv("GOMEGA_DEFAULT_EVENTUALLY_TIMEOUT") == "" {
 		SetDefaultEventuallyTimeout(patience)
 	}
@@ -58,12 +58,7 @@ func TestEnvtest(t *testing.T) {
 }
 
 var _ = SynchronizedBeforeSuite(func() []byte {
-	binary := filepath.Join(GinkgoT().TempDir(), "manager")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/manager")
-	build.Dir = corpus.RepoRoot()
-	output, err := build.CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), "building the manager:\n%s", output)
-	return []byte(binary)
+	return []byte(must(buildProgram("manager")))
 }, func(binary []byte) {
 	managerBinary = string(binary)
 	useNewCluster()
