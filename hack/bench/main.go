@@ -27,6 +27,8 @@ type bench struct {
 	charts     string
 	runs       int
 	contenders []string
+	// members are simulated, and realMembers are API servers.
+	members, realMembers int
 	// profiles is a folder for the manager's CPU and heap profiles, or empty.
 	profiles string
 	repo     *chartrepo.Server
@@ -45,7 +47,10 @@ func main() {
 	flag.StringVar(&b.charts, "charts", "", "Folder with the archives of Istio, cert-manager and kube-prometheus-stack.")
 	flag.IntVar(&b.runs, "runs", 3, "How many runs each median is taken from.")
 	flag.StringVar(&b.profiles, "profiles", "", "Folder in which to leave profiles of the operator.")
-	only := flag.String("only", "", "Measurements to make, of istio, platform, wide, objects, bundles, drift, stuck and secrets. The default is all.")
+	only := flag.String("only", "", "Measurements to make, of istio, platform, wide, objects, bundles, drift, stuck, "+
+		"secrets, fleet and real-fleet. The default is all.")
+	flag.IntVar(&b.members, "members", 1000, "How many simulated members fleet has. It needs at least 10.")
+	flag.IntVar(&b.realMembers, "real-members", 20, "How many API servers real-fleet has, at about 400 MiB each.")
 	contenders := flag.String("contenders", "floor,operator,helm,helmfile", "Contenders to run.")
 	flag.Parse()
 	b.contenders = strings.Split(*contenders, ",")
@@ -77,7 +82,8 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 		all = append(all, measurement{w.name, func(ctx context.Context) error { return b.compare(ctx, w) }})
 	}
 	all = append(all, measurement{"objects", b.scaleObjects}, measurement{"bundles", b.scaleBundles},
-		measurement{"drift", b.drift}, measurement{"stuck", b.stuck}, measurement{"secrets", b.unrelatedSecrets})
+		measurement{"drift", b.drift}, measurement{"stuck", b.stuck}, measurement{"secrets", b.unrelatedSecrets},
+		measurement{"fleet", b.simulatedFleet}, measurement{"real-fleet", b.realFleet})
 	for _, name := range only {
 		if !slices.ContainsFunc(all, func(m measurement) bool { return m.name == name }) {
 			return fmt.Errorf("there is no measurement %q: see -help", name)
