@@ -20,13 +20,14 @@ import (
 
 // PlatformBundleReconciler runs one pass for each change that concerns a bundle.
 type PlatformBundleReconciler struct {
-	bundles      *bundles
-	dependencies *dependencies
-	events       client.Writer
-	activity     metrics.Activity
-	engine       *engine.Engine
-	cluster      *kube.Cluster
-	version      string
+	bundles       *bundles
+	dependencies  *dependencies
+	events        client.Writer
+	activity      metrics.Activity
+	engine        *engine.Engine
+	cluster       *kube.Cluster
+	version       string
+	notifications *notifications
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -74,6 +75,7 @@ func (r *PlatformBundleReconciler) Reconcile(ctx context.Context, request reconc
 func (r *PlatformBundleReconciler) forget(bundle string) {
 	r.engine.Forget(bundle)
 	r.activity.Forget(bundle)
+	r.notifications.Forget(bundle)
 }
 
 // publishFault reports a pass that could not run.

@@ -47,6 +47,8 @@ type Options struct {
 	RequireServiceAccount bool
 	// Restored is called when the cluster has gone back in time, so that every cache of the process is wrong.
 	Restored func()
+	// ClusterName names the cluster in notifications.
+	ClusterName string
 	// UserAgent is sent to sources.
 	UserAgent string
 	// Version is the operator's own.
@@ -79,6 +81,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		},
 		dependencies: &dependencies{nodes: map[string]node{}, dependents: map[string]map[string]bool{}},
 		events:       writer, cluster: c, version: options.Version,
+		notifications: newNotifications(ctx, c, options, waker.wake),
 	}
 	r.engine = engine.NewEngine(engine.Options{
 		Pipeline: &build.Pipeline{Fetcher: fetcher, Renderer: renderer, Reserved: store.Reserved},

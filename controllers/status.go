@@ -33,17 +33,22 @@ func (r *PlatformBundleReconciler) publish(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, report engine.Report,
 ) (time.Time, error) {
 	r.announceCorrections(ctx, bundle, report.Corrections)
-	if report.Verdict.Reason == "" {
+	r.notifications.deliver(bundle, bundle.Status)
+	status := *bundle.Status.DeepCopy()
+	if report.Verdict.Reason != "" {
+		status = statusOf(bundle, report)
+		status.OperatorVersion = r.version
+	} else if status.Notifications == nil {
 		return time.Time{}, nil
 	}
-	status := statusOf(bundle, report)
-	status.OperatorVersion = r.version
+	r.notifications.enter(bundle, &status, report.Corrections)
 	if equality.Semantic.DeepEqual(status, bundle.Status) {
 		return time.Time{}, nil
 	}
 	transition := isTransition(bundle.Status, status)
-	if due := r.bundles.lastWrite(bundle.Name).Add(progressEvery); !transition && report.Verdict.Reconciling &&
-		bundle.Status.ObservedGeneration == bundle.Generation && time.Now().Before(due) {
+	onlyProgress := !transition && report.Verdict.Reconciling && bundle.Status.ObservedGeneration == bundle.Generation &&
+		equality.Semantic.DeepEqual(status.Notifications, bundle.Status.Notifications)
+	if due := r.bundles.lastWrite(bundle.Name).Add(progressEvery); onlyProgress && time.Now().Before(due) {
 		return due, nil
 	}
 	// Events go first, so that once a bundle shows Ready the operator has nothing left to write.
@@ -56,6 +61,7 @@ func (r *PlatformBundleReconciler) publish(
 		return time.Time{}, err
 	}
 	r.observe(ctx, bundle, status)
+	r.notifications.deliver(bundle, status)
 	return time.Time{}, nil
 }
 

@@ -61,6 +61,8 @@ func parseFlags() settings {
 		})
 	flag.BoolVar(&s.RequireServiceAccount, "require-service-account", false,
 		"Refuse bundles that have no serviceAccountRef.")
+	flag.StringVar(&s.ClusterName, "cluster-name", "",
+		"Name of the cluster in notifications. The default is the UID of kube-system.")
 	flag.BoolVar(&s.printVersion, "version", false, "Print the version and exit.")
 	s.logging.BindFlags(flag.CommandLine)
 	// The errors that are logged concern the cluster, and a stack says nothing about them.

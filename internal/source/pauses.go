@@ -49,7 +49,7 @@ func (p pauses) respect(request *http.Request, key string, send sender) (*http.R
 		if err != nil {
 			return nil, err
 		}
-		wait, paused := retryAfter(response, time.Now())
+		wait, paused := RetryAfter(response, time.Now())
 		if paused {
 			p.put(key, pause{until: time.Now().Add(wait), status: response.StatusCode}, 1)
 		}
@@ -60,7 +60,8 @@ func (p pauses) respect(request *http.Request, key string, send sender) (*http.R
 	}
 }
 
-func retryAfter(response *http.Response, now time.Time) (wait time.Duration, paused bool) {
+// RetryAfter returns the pause that a server has asked for.
+func RetryAfter(response *http.Response, now time.Time) (wait time.Duration, paused bool) {
 	if response.StatusCode != http.StatusTooManyRequests && response.StatusCode != http.StatusServiceUnavailable {
 		return 0, false
 	}

@@ -1,0 +1,92 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/notify"
+	"github.com/platformbundle/operator/internal/store"
+)
+
+// notifications connects a Notifier to the operator's own cluster.
+type notifications struct {
+	*notify.Notifier
+	cluster *kube.Cluster
+	options Options
+}
+
+func newNotifications(ctx context.Context, c *kube.Cluster, options Options, wake func(string)) *notifications {
+	n := &notifications{cluster: c, options: options}
+	n.Notifier = notify.New(ctx, notify.Options{
+		ReadSecret: n.readSecret, Wake: wake, AllowLoopback: options.AllowLoopbackSources, UserAgent: options.UserAgent,
+	})
+	return n
+}
+
+func (n *notifications) readSecret(
+	ctx context.Context, account string, ref v1alpha1.ObjectReference,
+) (map[string][]byte, error) {
+	id := manifest.NewID(manifest.Secret, ref.Namespace, ref.Name)
+	switch {
+	case account == "" && n.options.RequireServiceAccount:
+		return nil, errors.New("this operator reads Secrets only as a ServiceAccount; set spec.serviceAccountRef")
+	case store.Reserved(n.options.Namespace, id):
+		return nil, errors.New("that name is reserved for the operator's state; choose another")
+	}
+	c, err := n.cluster.As(account)
+	if err != nil {
+		return nil, err
+	}
+	secret, err := c.Get(ctx, kube.DataRef(id))
+	switch {
+	case apierrors.IsForbidden(err):
+		return nil, errors.New(cmp.Or(account, "the operator") + " may not get its Secret; grant that")
+	case err != nil:
+		return nil, errors.New("its Secret cannot be read; check the API server if this lasts")
+	case secret == nil:
+		return nil, errors.New("its Secret does not exist; create it, with the key url")
+	}
+	return manifest.DataOf(secret), nil
+}
+
+// clusterName falls back on the UID of kube-system, which is all the name that a cluster has.
+func (n *notifications) clusterName() string {
+	if system := n.cluster.Watches.Namespace(metav1.NamespaceSystem); n.options.ClusterName == "" && system != nil {
+		return string(system.UID)
+	}
+	return n.options.ClusterName
+}
+
+func (n *notifications) ofBundle(bundle *v1alpha1.PlatformBundle) notify.Subject {
+	return notify.Subject{
+		Cluster: cmp.Or(bundle.Spec.Vars["cluster.name"], n.clusterName()), // A fleet sets that variable.
+		Kind:    "PlatformBundle", Name: bundle.Name, UID: bundle.UID,
+		Account: kube.AccountOf(&bundle.Spec), Receivers: bundle.Spec.Notify,
+	}
+}
+
+// enter puts in a bundle's next status the messages that it calls for, and what has come of earlier ones.
+func (n *notifications) enter(
+	bundle *v1alpha1.PlatformBundle, next *v1alpha1.PlatformBundleStatus, corrections []string,
+) {
+	if len(bundle.Spec.Notify) == 0 && bundle.Status.Notifications == nil {
+		return
+	}
+	before, after := notify.OfBundle(bundle.Name, &bundle.Status, nil), notify.OfBundle(bundle.Name, next, corrections)
+	settled := n.Settle(n.ofBundle(bundle), bundle.Status.Notifications)
+	next.Notifications = notify.Advance(settled, bundle.Spec.Notify, before, after, time.Now())
+	next.Warnings = notify.Warn(next.Warnings, next.Notifications)
+}
+
+// deliver sends what a bundle's stored status has pending.
+func (n *notifications) deliver(bundle *v1alpha1.PlatformBundle, stored v1alpha1.PlatformBundleStatus) {
+	n.Deliver(n.ofBundle(bundle), stored.Notifications)
+}

@@ -1,0 +1,47 @@
+package notify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+)
+
+// OfFleet reads a fleet's status. Its facts are about stages, and never about one member.
+func OfFleet(name string, status *v1alpha1.PlatformFleetStatus) Standing {
+	r := read("fleet/"+name, status.Conditions, status.History)
+	stageFailed := slices.ContainsFunc(status.Stages, func(stage v1alpha1.StageStatus) bool {
+		return stage.State == v1alpha1.StageFailed
+	})
+	s := r.standing(stageFailed)
+	s.Facts = slices.DeleteFunc(s.Facts, func(f Fact) bool { return f.Event == v1alpha1.EventSucceeded })
+	if failure, failed := r.failure(); failed && failure.Revision < r.revision(0).Revision && s.Recovery == nil {
+		s.Facts = slices.Insert(s.Facts, 0, failure)
+	}
+	for _, stage := range status.Stages {
+		if fact, ok := r.ofStage(stage); ok {
+			fact.Stage = stage.Name
+			s.Facts = append(s.Facts, fact)
+		}
+	}
+	if removal := status.Removal; removal != nil && removal.ApprovalToken != "" {
+		s.Facts = append(s.Facts, r.approval(removal.ApprovalToken))
+	}
+	return s
+}
+
+func (r reading) ofStage(stage v1alpha1.StageStatus) (Fact, bool) {
+	newest := r.revision(0)
+	switch {
+	case stage.State == v1alpha1.StageFailed:
+		return r.fact(v1alpha1.EventFailed, newest, "status", stage.Name), true
+	case stage.State == v1alpha1.StageAwaitingApproval:
+		return r.approval(stage.ApprovalToken), true
+	case stage.State == v1alpha1.StageReady && stage.Revision == newest.Revision && stage.Total > 0:
+		fact := r.fact(v1alpha1.EventSucceeded, newest, "status", stage.Name)
+		fact.Reason = string(v1alpha1.ReasonSucceeded)
+		fact.Message = fmt.Sprintf("%d of %d clusters are ready", stage.Ready, stage.Total)
+		return fact, newest.Cause != v1alpha1.CauseRollback
+	}
+	return Fact{}, false
+}
