@@ -180,6 +180,7 @@ func (p *pass) rollOut(ctx context.Context) (found progress, err error) {
 			return found, err
 		}
 	}
+	keepCause(p.revisions.History, found, x.Found.Explained)
 	p.conclude(found.failure())
 	return found, nil
 }

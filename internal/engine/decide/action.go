@@ -76,6 +76,8 @@ type Weight int
 const (
 	Consequence Weight = iota
 	Cause
+	// Explained is a workload whose Pods say why it is not ready.
+	Explained
 	Deadlock
 	Failure
 )
@@ -101,6 +103,17 @@ func InPlace(verdict health.Verdict) Outcome {
 	}
 	if verdict.State == health.Failed {
 		o.Weight, o.Reason = Failure, v1alpha1.ReasonObjectFailed
+	}
+	return o
+}
+
+// Because gives a workload's outcome the cause that its Pods show. That replaces the counts of replicas, which differ
+// between moments and clusters.
+func (o Outcome) Because(cause string) Outcome {
+	if o.Weight == Failure {
+		o.Detail += ". The cause: " + cause
+	} else {
+		o.Detail, o.Weight = "is not ready: "+cause, max(o.Weight, Explained)
 	}
 	return o
 }

@@ -60,6 +60,7 @@ func (x *Executor) describeHooks(phase *order.Phase, found *PhaseProgress) {
 	for _, c := range phase.Components {
 		if hold := x.holds[c.Name]; hold != nil {
 			waits = append(waits, "component "+c.Name+": "+hold.Detail)
+			x.Found.Explained = x.Found.Explained || hold.Explained
 			if hold.Reason != "" && found.Failure == nil {
 				found.Failure = fault.Blockedf(hold.Reason, "%s: %s", release.Place(phase.Name, c.Name), hold.Detail)
 			}
@@ -72,7 +73,7 @@ func (x *Executor) describeHooks(phase *order.Phase, found *PhaseProgress) {
 
 // sentences says of the first few steps what is the matter, and counts the rest.
 func (x *Executor) sentences(steps []*order.Step, place func(*order.Step) string) string {
-	const shown, each = 3, 640
+	const shown, each = 3, 800
 	sentences := make([]string, len(steps))
 	for i, step := range steps[:min(shown, len(steps))] {
 		detail := x.redact(step.Object, x.outcomes[step].Detail)

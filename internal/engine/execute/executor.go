@@ -94,6 +94,8 @@ type Findings struct {
 	NeedsBuild bool
 	// Unsynced means that a watch has not started yet, so that this pass cannot tell the bundle's state.
 	Unsynced bool
+	// Explained means that Pods have given the cause of something that is not ready.
+	Explained bool
 }
 
 // Clock is the time of a pass, and of the next one if no watch calls first.

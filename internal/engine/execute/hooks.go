@@ -108,7 +108,8 @@ func (h Hooks) AdvanceRun(ctx context.Context, c *release.Component, run *hooks.
 	}
 	runner := hooks.Runner{
 		Cluster: h.Cluster, Bundle: h.Goal.Name, Component: c.Name, Holder: h.hookHolder, Redact: h.redact,
-		Save: h.Save,
+		Save:  h.Save,
+		Cause: func(ctx context.Context, q hooks.Question) string { return h.causeOf(ctx, c.Name, q) },
 	}
 	hold, err := runner.Advance(ctx, c, run)
 	if kube.Answered(err) {

@@ -27,7 +27,9 @@ type Memory struct {
 	objects      map[manifest.ID]*memo
 	rules        map[v1alpha1.ReadinessRule]*health.Rule
 	hookBackoffs map[string]hookBackoff
-	waits        boundedWaits
+	// hookInquiries is by component.
+	hookInquiries map[string]*inquiry
+	waits         boundedWaits
 	// jobs holds the Jobs that may have our finalizer.
 	jobs map[manifest.ID]bool
 }
@@ -37,6 +39,7 @@ func NewMemory() *Memory {
 	return &Memory{
 		objects: map[manifest.ID]*memo{}, rules: map[v1alpha1.ReadinessRule]*health.Rule{},
 		hookBackoffs: map[string]hookBackoff{}, jobs: map[manifest.ID]bool{},
+		hookInquiries: map[string]*inquiry{},
 	}
 }
 
@@ -61,6 +64,9 @@ type memo struct {
 	opened bool
 	// warning is that of the last verdict. leftTo is the later phase that waits for the object to be ready.
 	warning, leftTo string
+	// inquiry is set while a workload is not ready. wasReady means that it was so before that.
+	inquiry  *inquiry
+	wasReady bool
 	// migration is the last outcome of a CRD's migration, which stands until migrateAt.
 	migration crdmigrate.Outcome
 	migrateAt time.Time

@@ -30,6 +30,7 @@ func (x *Executor) RunPhases(ctx context.Context) (phases []PhaseProgress, passe
 		if err := x.runTiers(ctx, phase, open); err != nil {
 			return phases, false, err
 		}
+		x.explain(ctx, phase)
 		phases = append(phases, x.concludePhase(phase, passed))
 		passed = passed && x.Revisions.HasSettled(phase)
 	}

@@ -21,6 +21,8 @@ type Runner struct {
 	Holder func(manifest.ID) string
 	// Redact blanks Secret values out of a text about an object.
 	Redact func(*manifest.Object, string) string
+	// Cause returns what a hook's Pods say, if anything.
+	Cause func(context.Context, Question) string
 	// Save stores the changes of a run.
 	Save func(context.Context) error
 }
@@ -33,6 +35,8 @@ type Hold struct {
 	Reason v1alpha1.Reason
 	// Pause is how long to leave the hook alone. Without one, a watch calls.
 	Pause time.Duration
+	// Explained means that Detail has the cause that the hook's Pods show.
+	Explained bool
 }
 
 // Advance runs the hooks of a run's Pre or Post stage as far as they go. It returns nil when the stage is over.
@@ -43,7 +47,9 @@ func (r Runner) Advance(ctx context.Context, component *release.Component, run *
 		if run.Failure != "" {
 			return &Hold{Reason: v1alpha1.ReasonHookFailed, Detail: run.Failure}, a.discardFailed(ctx)
 		}
+		isNew := run.Started == ""
 		hold, err := a.advance(ctx)
+		a.explain(ctx, hold, isNew)
 		if err != nil || hold != nil {
 			return hold, err
 		}

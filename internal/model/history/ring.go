@@ -64,6 +64,9 @@ func (r Ring) Conclude(outcome v1alpha1.Outcome, reason v1alpha1.Reason, now tim
 		return false
 	}
 	open.Outcome, open.Reason, open.FinishedAt = outcome, reason, nil
+	if outcome == v1alpha1.OutcomeSucceeded {
+		open.Message = ""
+	}
 	if outcome != v1alpha1.OutcomeProgressing {
 		open.FinishedAt = new(stamp(now))
 	}
