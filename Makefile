@@ -1,24 +1,25 @@
 # Needs Go and GNU Make 3.81 or newer. Everything else is installed under bin/ on first use.
 
 .DEFAULT_GOAL := help
-.NOTPARALLEL:
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 # As in the image, so that its build, the tests and the linter all share one build cache.
 export CGO_ENABLED ?= 0
+# The compiler and the tests spend memory to save CPU time. It is no part of the build cache's key.
+export GOGC ?= 400
 
 KUBERNETES_VERSION     := 1.34.3
 HELM_VERSIONS          := 3.19.0 4.2.0
 CONTROLLER_GEN_VERSION := v0.23.0
-GOLANGCI_LINT_VERSION  := v2.12.2
-KUSTOMIZE_VERSION      := v5.8.2
+GOLANGCI_LINT_VERSION  := 2.12.2
+KUSTOMIZE_VERSION      := 5.8.1
 SETUP_ENVTEST_VERSION  := v0.25.3
 
 # A tool's version is part of its path, so that changing the version installs it again.
 CONTROLLER_GEN := bin/tools/controller-gen-$(CONTROLLER_GEN_VERSION)/controller-gen
-GOLANGCI_LINT  := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
-KUSTOMIZE      := bin/tools/kustomize-$(KUSTOMIZE_VERSION)/kustomize
+GOLANGCI_LINT  := bin/tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
+KUSTOMIZE      := bin/tools/kustomize-$(KUSTOMIZE_VERSION)/bin/kustomize
 SETUP_ENVTEST  := bin/tools/setup-envtest-$(SETUP_ENVTEST_VERSION)/setup-envtest
 
 BUNDLE_CRD := config/crd/bases/platformbundle.io_platformbundles.yaml
@@ -28,7 +29,6 @@ CHART      := charts/platformbundle-operator
 
 BUNDLE  ?= config/samples/demo.yaml
 TIMEOUT ?= 5m
-PROCS   ?= 3
 PKGS    ?= $(shell go list ./... | grep -v -e /test/envtest -e /test/fleet)
 
 .PHONY: help
@@ -41,21 +41,31 @@ demo: build controlplane ## Install a bundle on a throw-away control plane (BUND
 	@exec bin/demo -manager bin/manager -bundle "$(BUNDLE)" -charts "$(CHARTS)" -timeout "$(TIMEOUT)" \
 		$(if $(filter-out 0 false,$(KEEP)),-keep)
 
+# Two builds at once would each compile what they share, so that comes first.
 .PHONY: test
-test: test-unit test-envtest test-fleet ## Run the unit tests, and then the envtest and fleet suites
+test: controlplane helm certmanager compile ## Run the envtest suite, and beside it the fleet suite and the unit tests
+	@$(MAKE) --no-print-directory --jobs=2 --keep-going test-envtest test-fleet test-unit
 
+.PHONY: compile
+compile:
+	go list -export -deps -test ./... >/dev/null
+
+# `make lint` vets. Here it would be done again, with other flags and so with no help from the cache.
 .PHONY: test-unit
 test-unit: controlplane helm ## Run the unit tests (PKGS=./internal/... TESTFLAGS=-v)
-	go test -count=1 -timeout 30m $(PKGS) $(TESTFLAGS)
+	go test -vet=off -count=1 -timeout 30m $(PKGS) $(TESTFLAGS)
 
-# Most specs spend their time waiting, so even two cores gain from several processes.
+# Specs spend much of their time waiting, so it takes several processes to keep even two cores busy.
+ginkgo = go tool ginkgo --vet=off --procs=$(or $(PROCS),$(1)) --timeout=60m --fail-on-empty \
+	$(if $(FOCUS),--focus="$(FOCUS)")
+
 .PHONY: test-envtest
-test-envtest: controlplane helm certmanager ## Run the envtest suite (PROCS=3 FOCUS=regexp)
-	go tool ginkgo --procs=$(PROCS) --timeout=60m --fail-on-empty $(if $(FOCUS),--focus="$(FOCUS)") ./test/envtest
+test-envtest: controlplane helm certmanager ## Run the envtest suite (PROCS=6 FOCUS=regexp)
+	$(call ginkgo,6) ./test/envtest
 
 .PHONY: test-fleet
-test-fleet: controlplane helm ## Run the fleet suite, with a hub and three members for each process (PROCS=3 FOCUS=regexp)
-	go tool ginkgo --procs=$(PROCS) --timeout=30m --fail-on-empty $(if $(FOCUS),--focus="$(FOCUS)") ./test/fleet
+test-fleet: controlplane helm ## Run the fleet suite, with a hub and three members for each process (PROCS=2 FOCUS=regexp)
+	$(call ginkgo,2) ./test/fleet
 
 .PHONY: build
 build: ## Build bin/manager and bin/kubectl-bundle
@@ -84,7 +94,7 @@ verify: $(CONTROLLER_GEN) $(KUSTOMIZE) ## Check generated files, go.mod, kustomi
 lint: $(GOLANGCI_LINT) ## Compile, vet and lint all code, tests included
 	go build ./...
 	go vet ./...
-	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/cache/lint" $(GOLANGCI_LINT) run ./...
+	GOGC=200 GOLANGCI_LINT_CACHE="$(CURDIR)/bin/cache/lint" $(GOLANGCI_LINT) run ./...
 
 .PHONY: controlplane
 controlplane: ## Put kube-apiserver, etcd and kubectl in bin/controlplane, unless KUBEBUILDER_ASSETS is set
@@ -102,14 +112,18 @@ include $(wildcard hack/make/*.mk)
 
 install-tool = GOBIN="$(CURDIR)/$(@D)" go install
 
+# $(call install-program,conda-package,go-package,version) fetches what would take minutes to compile, if it can.
+install-program = { command -v micromamba >/dev/null && micromamba create --yes --quiet --prefix "$(abspath $(@D)/..)" \
+	--override-channels --channel conda-forge $(1)=$(3); } || $(install-tool) $(2)@v$(3)
+
 $(CONTROLLER_GEN):
 	$(install-tool) sigs.k8s.io/controller-tools/cmd/controller-gen@$(CONTROLLER_GEN_VERSION)
 
 $(GOLANGCI_LINT):
-	$(install-tool) github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	$(call install-program,golangci-lint,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(GOLANGCI_LINT_VERSION))
 
 $(KUSTOMIZE):
-	$(install-tool) sigs.k8s.io/kustomize/kustomize/v5@$(KUSTOMIZE_VERSION)
+	$(call install-program,kustomize,sigs.k8s.io/kustomize/kustomize/v5,$(KUSTOMIZE_VERSION))
 
 $(SETUP_ENVTEST):
 	$(install-tool) sigs.k8s.io/controller-runtime/tools/setup-envtest@$(SETUP_ENVTEST_VERSION)

@@ -1,6 +1,9 @@
 HELMFILE_VERSION := 1.5.2
 HELMFILE         := bin/tools/helmfile-$(HELMFILE_VERSION)/bin/helmfile
 
+# What is measured runs as it does for users.
+bench: GOGC = 100
+
 .PHONY: bench
 bench: build controlplane helm $(HELMFILE) ## Compare with Helm and helmfile, and measure scale (ONLY=istio,drift RUNS=3)
 	go build -o bin/bench ./hack/bench
@@ -8,6 +11,4 @@ bench: build controlplane helm $(HELMFILE) ## Compare with Helm and helmfile, an
 		-only "$(ONLY)" -runs $(or $(RUNS),3)
 
 $(HELMFILE):
-	micromamba create --yes --quiet --prefix "$(CURDIR)/bin/tools/helmfile-$(HELMFILE_VERSION)" --override-channels \
-		--channel conda-forge helmfile=$(HELMFILE_VERSION) || \
-		$(install-tool) github.com/helmfile/helmfile@v$(HELMFILE_VERSION)
+	$(call install-program,helmfile,github.com/helmfile/helmfile,$(HELMFILE_VERSION))

@@ -6,7 +6,7 @@ PATIENCE ?= 5m
 # $(call simulate,race,from,seeds,batch)
 define simulate
 $(if $(1),CGO_ENABLED=1 go build -race,go build) -o bin/simulation/manager ./cmd/manager
-go test -count=1 -timeout 0 -v -run TestSeeds ./test/simulation -args -manager "$(CURDIR)/bin/simulation/manager" \
+go test -vet=off -count=1 -timeout 0 -v -run TestSeeds ./test/simulation -args -manager "$(CURDIR)/bin/simulation/manager" \
 	-evidence "$(CURDIR)/bin/simulation" -patience $(PATIENCE) -from $(2) -seeds $(3) -batch $(4)
 endef
 
