@@ -27,7 +27,7 @@ func (p *preview) addStateFlag(command *cobra.Command) {
 // findState tells the query where the operator's state is. If that cannot be read, it returns why.
 func (p *preview) findState(ctx context.Context, config *rest.Config, query *engine.Query) (lack string, err error) {
 	name := query.Bundle.Name
-	query.Config, query.Namespace = config, p.stateNamespace
+	query.Namespace = p.stateNamespace
 	if query.Namespace == "" {
 		found, err := store.Locate(ctx, config)
 		if err != nil && !apierrors.IsForbidden(err) {
