@@ -194,7 +194,7 @@ var _ = Describe("A certificate", func() {
 		b.expectSilentRestart(hooks.workload())
 	})
 
-	It("is issued by an operator that could not reach the API server for its first 30 seconds", func() {
+	It("is issued by an operator that could not reach the API server for its first 30 seconds", long, func() {
 		cluster.whileOperatorIsDown(func() { cluster.proxy.SetDown(true) })
 		b := submitSpec(hooks.spec(hooks.apiService()))
 		Consistently(cluster.operatorCrashed, 30*time.Second).Should(BeFalse())

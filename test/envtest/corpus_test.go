@@ -55,30 +55,35 @@ func reportingCapsule() addOn {
 	return a
 }
 
-var _ = Describe("From the corpus,", Ordered, ContinueOnFailure, func() {
-	rig := newCorpusRig(helm3, helm4)
-	for _, a := range []addOn{istioAddOn, certManagerAddOn, prometheusAddOn} {
-		Describe(a.String(), func() {
-			byHelm3 := rig.installedBy(helm3, a)
-			rig.itBehavesAsUnderHelm(a, byHelm3)
-			rig.itIsAdopted(a, byHelm3)
-			rig.itIsAdopted(a.unpinned(), rig.installedBy(helm4, a.unpinned()))
+// Each container has clusters of its own, so that several processes can share the work.
+var _ = Describe("From the corpus,", longest, func() {
+	for _, addOns := range [][]addOn{{istioAddOn, certManagerAddOn}, {prometheusAddOn}} {
+		Describe("beside Helm 3,", Ordered, ContinueOnFailure, func() {
+			rig := newCorpusRig()
+			for _, a := range addOns {
+				Describe(a.String(), func() {
+					byHelm3 := rig.installedBy(helm3, a)
+					rig.itBehavesAsUnderHelm(a, byHelm3)
+					rig.itIsAdopted(a, byHelm3)
+				})
+			}
+		})
+		Describe("after Helm 4,", Ordered, ContinueOnFailure, func() {
+			rig := newAdoptionRig()
+			for _, a := range addOns {
+				Describe(a.String(), func() { rig.itIsAdopted(a.unpinned(), rig.installedBy(helm4, a.unpinned())) })
+			}
 		})
 	}
-	rig.describeEach(
-		ingressAddOn,
-		reportingCapsule(),
-		metricsAddOn,
-	)
-})
+	Describe("beside Helm 3,", Ordered, ContinueOnFailure, func() {
+		newCorpusRig().describeEach(ingressAddOn, reportingCapsule(), metricsAddOn)
+	})
+	// These need clusters that lack the CRDs of their other versions.
+	Describe("beside Helm 3,", Ordered, ContinueOnFailure, func() {
+		// Capsule comes last, as its webhooks refuse every new Namespace while they have no backend.
+		newCorpusRig().describeEach(istioAddOn.upgraded(), certManagerAddOn.upgraded(), capsuleAddOn("0.1.0", ""))
+	})
 
-// These need clusters that lack the CRDs of their other versions.
-var _ = Describe("From the corpus,", Ordered, ContinueOnFailure, func() {
-	// Capsule comes last, as its webhooks refuse every new Namespace while they have no backend.
-	newCorpusRig(helm3).describeEach(istioAddOn.upgraded(), certManagerAddOn.upgraded(), capsuleAddOn("0.1.0", ""))
-})
-
-var _ = Describe("From the corpus,", func() {
 	It("Capsule 0.0.18, whose v1beta1 CRD Helm cannot install, goes Ready, stays silent and uninstalls", func() {
 		repository, capsule := serve(corpusCharts()).URL, capsuleAddOn("0.0.18", "")
 		useNewCluster()
@@ -91,20 +96,25 @@ var _ = Describe("From the corpus,", func() {
 
 // corpusRig has a cluster for each installer, so that each finds an add-on's names free. The add-ons share them.
 type corpusRig struct {
-	repository string
-	ours       *testCluster
-	helms      map[helmCLI]*testCluster
+	repository  string
+	ours, helms *testCluster
 }
 
-// newCorpusRig starts the clusters before the first spec of an ordered container.
-func newCorpusRig(helms ...helmCLI) *corpusRig {
-	rig := &corpusRig{helms: map[helmCLI]*testCluster{}}
+// newAdoptionRig starts Helm's cluster before the first spec of an ordered container.
+func newAdoptionRig() *corpusRig {
+	rig := &corpusRig{}
 	BeforeAll(func() {
 		rig.repository = serve(corpusCharts()).URL
-		for _, helm := range helms {
-			useNewCluster()
-			rig.helms[helm] = cluster
-		}
+		useNewCluster()
+		rig.helms = cluster
+	})
+	return rig
+}
+
+// newCorpusRig also starts a cluster where the operator installs.
+func newCorpusRig() *corpusRig {
+	rig := newAdoptionRig()
+	BeforeAll(func() {
 		useNewCluster()
 		rig.ours = cluster
 	})
@@ -121,7 +131,7 @@ type helmInstallation struct {
 func (rig *corpusRig) installedBy(helm helmCLI, a addOn) *helmInstallation {
 	installed := &helmInstallation{helm: helm}
 	BeforeAll(func() {
-		cluster = rig.helms[helm]
+		cluster = rig.helms
 		installed.made, installed.before = a.installWith(helm)
 	})
 	return installed
@@ -146,7 +156,7 @@ func (rig *corpusRig) itBehavesAsUnderHelm(a addOn, reference *helmInstallation)
 
 func (rig *corpusRig) itIsAdopted(a addOn, from *helmInstallation) {
 	It("is adopted from "+string(from.helm)+" with nothing changed and no hook run, stays silent, "+a.finale(), func() {
-		cluster = rig.helms[from.helm]
+		cluster = rig.helms
 		// In a cluster that is in use, someone has given the webhooks their CA.
 		caBundle := newWebhookServer("webhook.example.com").caBundle
 		webhooks := from.made.ofKind("MutatingWebhookConfiguration", "ValidatingWebhookConfiguration")

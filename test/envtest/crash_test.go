@@ -7,7 +7,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-var _ = Describe("An operator that dies after any one of its writes", func() {
+var _ = Describe("An operator that dies after any one of its writes", long, func() {
 	// Each version has settings in its own mode, and one object that no other version has.
 	version := func(name string) []v1alpha1.Phase {
 		return []v1alpha1.Phase{

@@ -120,7 +120,7 @@ var _ = Describe("When another manager changes an object", func() {
 			b.awaitDrifted(v1alpha1.ReasonContested, append(culprits, "ignore", "/data/mode")...)
 		}
 
-		It("the operator makes at most ten writes of any kind in a minute, and names the manager", func() {
+		It("the operator makes at most ten writes of any kind in a minute, and names the manager", long, func() {
 			end := time.Now().Add(time.Minute)
 			contest()
 			Expect(b.announced(v1alpha1.ReasonContested)).To(ConsistOf(mention(culprits...)))

@@ -5,6 +5,7 @@ import (
 	"path"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -61,7 +62,7 @@ var _ = Describe("The change of a bundle's finalizer", func() {
 		ownNamespace().patch(`metadata: {labels: {queues: a-pass}}`)
 		Eventually(readOperatorWork).Should(HaveField("Queued", 1))
 		Expect(writes()).To(BeEmpty())
-		cluster.proxy.StallWatches(aWhile)
+		cluster.proxy.StallWatches(time.Second)
 		letThrough()
 		Eventually(b.object).Should(beGone())
 		expectNoWrites()

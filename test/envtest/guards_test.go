@@ -100,7 +100,7 @@ var _ = Describe("A webhook's trust in its server", func() {
 		})
 		Eventually(b.authority).Should(And(
 			HaveField("Stage", v1alpha1.StageTrusting), HaveField("WaitingFor", mention(hooks.validator().name()))))
-		Consistently(hooks.secret().chain, 2*shortOverlap).Should(Equal(chain), "for longer than the overlap")
+		steadily(hooks.secret().chain).past(shortOverlap).Should(Equal(chain))
 
 		hooks.workload().release()
 		Eventually(hooks.validator).Should(trust(b.awaitNewRoot(hooks.secret().roots, old)))

@@ -9,7 +9,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -44,13 +48,10 @@ func listEverything(verbs []string, options ...client.ListOption) census {
 	for _, group := range discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: verbs}, groups) {
 		for _, resource := range group.APIResources {
 			lists.Go(func() error {
-				list := &unstructured.UnstructuredList{}
-				list.SetAPIVersion(group.GroupVersion)
-				list.SetKind(resource.Kind + "List")
-				err := cluster.List(ctx, list, options...)
+				objects, err := listKind(schema.FromAPIVersionAndKind(group.GroupVersion, resource.Kind), options)
 				mu.Lock()
 				defer mu.Unlock()
-				for _, o := range list.Items {
+				for _, o := range objects {
 					found[resourcePath(group.GroupVersion, resource.Name, o.GetNamespace(), o.GetName())] = &o
 				}
 				return ignoreAbsent(err)
@@ -59,6 +60,45 @@ func listEverything(verbs []string, options ...client.ListOption) census {
 	}
 	Expect(lists.Wait()).To(Succeed())
 	return found
+}
+
+func listKind(kind schema.GroupVersionKind, options []client.ListOption) ([]unstructured.Unstructured, error) {
+	if kind.Kind == "CustomResourceDefinition" {
+		return listDefinitions(kind, options)
+	}
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := cluster.List(ctx, list, options...)
+	return list.Items, err
+}
+
+// definitionsRead holds CRDs by UID, as last read. They are most of a cluster's bytes, and seldom change.
+var definitionsRead = map[types.UID]*unstructured.Unstructured{}
+
+func listDefinitions(kind schema.GroupVersionKind, options []client.ListOption) ([]unstructured.Unstructured, error) {
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	if err := cluster.List(ctx, &list, options...); err != nil {
+		return nil, err
+	}
+	var definitions []unstructured.Unstructured
+	for _, listed := range list.Items {
+		known := definitionsRead[listed.UID]
+		if known == nil || known.GetResourceVersion() != listed.ResourceVersion {
+			known = &unstructured.Unstructured{}
+			known.SetGroupVersionKind(kind)
+			err := cluster.Get(ctx, client.ObjectKey{Name: listed.Name}, known)
+			if apierrors.IsNotFound(err) {
+				continue
+			}
+			if err != nil {
+				return nil, err
+			}
+			definitionsRead[listed.UID] = known
+		}
+		definitions = append(definitions, *known.DeepCopy())
+	}
+	return definitions, nil
 }
 
 func isInstallerRecord(o *unstructured.Unstructured) bool {

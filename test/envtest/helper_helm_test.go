@@ -27,6 +27,10 @@ func (h helmCLI) try(namespace string, args ...string) (string, error) {
 	GinkgoHelper()
 	program := filepath.Join(corpus.RepoRoot(), "bin", string(h))
 	Expect(program).To(BeAnExistingFile(), "run `make helm`")
+	if args[0] == "install" || args[0] == "upgrade" {
+		// It changes no object, and would have the API server merge the schemas of all CRDs.
+		args = append(args, "--disable-openapi-validation")
+	}
 	command := exec.Command(program, append(args, "--namespace", namespace)...)
 	command.Env = []string{"HOME=" + GinkgoT().TempDir(), "KUBECONFIG=" + cluster.kubeconfig}
 	output, err := command.CombinedOutput()

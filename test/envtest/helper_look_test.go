@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -18,19 +19,27 @@ import (
 // steadily is how a spec shows that something does not happen. It takes what Eventually takes, and then a function's
 // arguments. The assertion must hold from now until the operator has looked at every bundle and has nothing left to do.
 func steadily(actual any, arguments ...any) steadyAssertion {
-	return steadyAssertion{actual, arguments}
+	return steadyAssertion{actual: actual, arguments: arguments}
 }
 
 type steadyAssertion struct {
 	actual    any
 	arguments []any
+	period    time.Duration
+}
+
+// past has the operator look only once a period that it keeps, such as an overlap, is over.
+func (s steadyAssertion) past(period time.Duration) steadyAssertion {
+	s.period = period
+	return s
 }
 
 func (s steadyAssertion) Should(matcher gomegatypes.GomegaMatcher, description ...any) {
 	GinkgoHelper()
+	end := time.Now().Add(s.period)
 	awaitLook(func() {
 		GinkgoHelper()
-		Consistently(s.actual).WithArguments(s.arguments...).Within(0).Should(matcher, description...)
+		Consistently(s.actual, max(time.Until(end), 0)).WithArguments(s.arguments...).Should(matcher, description...)
 	})
 }
 

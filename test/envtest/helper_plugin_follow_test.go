@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 
@@ -72,7 +73,13 @@ func (t pluginTerminal) press(keys string) {
 	must(io.WriteString(t.keyboard, keys))
 }
 
-func expectToKeepRunning(session *gexec.Session) {
+// startWaiting starts the plugin while the operator is down, and expects it to go on running after it has read the
+// bundle, which it does before it watches.
+func (c pluginCall) startWaiting() *gexec.Session {
 	GinkgoHelper()
-	Consistently(session.Exited).ShouldNot(BeClosed(), func() string { return string(session.Out.Contents()) })
+	forgetRequests()
+	session := c.plus("--kubeconfig", fileHolding(string(cluster.proxy.Kubeconfig()))).start()
+	Eventually(cluster.proxy.Requests).Should(ContainElement(And(HaveField("Watch", true), HaveField("Status", http.StatusOK))))
+	Expect(session.Exited).NotTo(BeClosed(), func() string { return string(session.Out.Contents()) })
+	return session
 }

@@ -4,11 +4,17 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
+
+	"github.com/platformbundle/operator/test/manager"
 )
+
+// pluginBinary builds the plugin when the first spec of the process needs it.
+var pluginBinary = sync.OnceValues(func() (string, error) { return manager.Build("kubectl-bundle") })
 
 // pluginCall is a run of `kubectl bundle` against the current cluster. It has none of the developer's settings.
 type pluginCall struct {

@@ -53,7 +53,7 @@ var _ = Describe("History", func() {
 		Expect(b.history()[0].Revision).To(BeEquivalentTo(5))
 	})
 
-	It("takes no more room after 200 revisions than after five", func() {
+	It("takes no more room after 200 revisions than after five", long, func() {
 		const limit, revisions = 5, 200
 		storedObjects := func() int {
 			configMaps, secrets := &corev1.ConfigMapList{}, &corev1.SecretList{}

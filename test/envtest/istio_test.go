@@ -10,7 +10,7 @@ import (
 	"github.com/platformbundle/operator/test/corpus"
 )
 
-var _ = Describe("Istio", Ordered, func() {
+var _ = Describe("Istio", Ordered, long, func() {
 	const system, ingress = "istio-system", "istio-ingress"
 	var (
 		b                             bundle

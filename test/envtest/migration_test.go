@@ -107,7 +107,7 @@ var _ = Describe("A migration", func() {
 		Expect(b.outcomes()).To(HaveExactElements(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded))
 	})
 
-	It("of 5,000 objects resumes after a crash in the middle, and loses none of the writes made meanwhile", func() {
+	It("of 5,000 objects resumes after a crash in the middle, and loses none of the writes made meanwhile", longest, func() {
 		const total = 5000
 		useNewCluster()
 		b := install(inline("app", widgetsIn(storedVersion("v1", sized), servedVersion("v2", sized))))
@@ -166,7 +166,7 @@ var _ = Describe("A migration", func() {
 		Expect(sizes).To(BeEmpty(), "the writes that were lost")
 	})
 
-	DescribeTable("carries an object of each kind through an upgrade of Gateway API",
+	DescribeTable("carries an object of each kind through an upgrade of Gateway API", long,
 		func(from, to, storedAs string, kinds ...string) {
 			useNewCluster()
 			b := install(gatewayAPIAt(from))

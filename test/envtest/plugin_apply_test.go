@@ -48,9 +48,8 @@ var _ = Describe("kubectl bundle apply", func() {
 		for _, changed := range []string{file("mode: two"), file("mode: two", inline("more", configMap("more", "a")))} {
 			var session *gexec.Session
 			cluster.whileOperatorIsDown(func() {
-				session = kubectlBundle("apply", "-f", changed).start()
+				session = kubectlBundle("apply", "-f", changed).startWaiting()
 				Eventually(session).Should(gbytes.Say("Pending: waiting for the operator"))
-				expectToKeepRunning(session)
 				Expect(string(session.Out.Contents())).NotTo(ContainSubstring("Ready"))
 			})
 			Eventually(session).Should(gexec.Exit(0))

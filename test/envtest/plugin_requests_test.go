@@ -81,9 +81,8 @@ var _ = Describe("kubectl bundle", func() {
 		b.applyCall(inline("app", configMap("a", "one"))).output()
 		var session *gexec.Session
 		cluster.whileOperatorIsDown(func() {
-			session = kubectlBundle("suspend", b.name()).start()
-			Eventually(b.object).Should(haveField(".spec.suspend", "true"))
-			expectToKeepRunning(session)
+			session = kubectlBundle("suspend", b.name()).startWaiting()
+			Expect(b.object).To(haveField(".spec.suspend", "true"))
 		})
 		Eventually(session).Should(gexec.Exit(0))
 		Expect(b.verdict(Default).Reason).To(Equal(v1alpha1.ReasonSuspended))

@@ -24,7 +24,7 @@ func newReleasedBundles() releasedBundles {
 
 func (r releasedBundles) all() []bundle { return []bundle{r.installed, r.upgraded, r.gauges, r.edge} }
 
-var _ = Describe("What the last release left in a cluster", Ordered, func() {
+var _ = Describe("What the last release left in a cluster", Ordered, long, func() {
 	var (
 		bundles  releasedBundles
 		recorded recording

@@ -18,7 +18,7 @@ import (
 
 var _ = Describe("Hostile sources", func() {
 	// They run concurrently, since the loop alone takes its 30 seconds.
-	It("each fail their own bundle by naming a limit, within the container's memory, while another bundle converges", func() {
+	It("each fail their own bundle by naming a limit, within the container's memory, while another bundle converges", long, func() {
 		const containerLimit = 2 << 30
 		peak := capOperatorMemory(containerLimit)
 

@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"path/filepath"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -59,7 +60,7 @@ var _ = Describe("Rolling back", func() {
 		b := installWithOptions(automatically, good("a"))
 		web.hold()
 		slow := phase("main", inline("app", configMap("settings", "b"), web))
-		slow.Timeout = &metav1.Duration{Duration: 3 * aWhile}
+		slow.Timeout = &metav1.Duration{Duration: 3 * time.Second}
 		b.changePhases(slow)
 		b.awaitStalled(v1alpha1.ReasonRolledBack)
 		Expect(settings()).To(haveMode("a"))

@@ -19,12 +19,12 @@ func installGuarded(spec v1alpha1.PlatformBundleSpec) (b bundle, server *backend
 }
 
 var _ = Describe("A root", func() {
-	It("rotates three times among renewals and restarts, and fails no call, even to a server that reloads late", Serial, func() {
+	It("rotates three times among renewals and restarts, and fails no call, even to a server that reloads late", longest, func() {
 		const prompt, late extension = "prompt", "late"
 		spec := prompt.spec(prompt.callers()...)
 		spec.Phases[0].Components = append(spec.Phases[0].Components, late.component(late.callers()...))
 		spec.Certificates = append(spec.Certificates, late.certificate())
-		spec.Certificates[0].Duration, spec.Certificates[1].Duration = lasting(18*time.Second), lasting(30*time.Second)
+		spec.Certificates[0].Duration, spec.Certificates[1].Duration = lasting(45*time.Second), lasting(time.Minute)
 		b := submitSpec(spec)
 		promptServer, lateServer := prompt.serve(), newBackend(late.secret())
 		lateServer.lag = 2 * shortOverlap
@@ -87,7 +87,7 @@ var _ = Describe("A root", func() {
 			next := strings.Replace(both, old, "", 1)
 			Eventually(hooks.secret).Should(beSignedBy(next))
 			Eventually(b.authority).Should(HaveField("WaitingFor", mention("hooks")))
-			Consistently(callers, 3*time.Second).Should(HaveEach(trust(both)))
+			steadily(callers).past(2 * time.Second).Should(HaveEach(trust(both)))
 			Expect(b.stage()).To(Equal(v1alpha1.StageSwitching))
 
 			By("dropping the old root once the server has reloaded")
@@ -121,7 +121,7 @@ var _ = Describe("A root", func() {
 		Expect(b.history()).To(HaveLen(1))
 	})
 
-	It("rotates by itself after two thirds of its life", func() {
+	It("rotates by itself after two thirds of its life", long, func() {
 		spec := hooks.spec(hooks.validator())
 		spec.Authority.Duration = lasting(30 * time.Second)
 		b, _, call := installGuarded(spec)
@@ -135,7 +135,7 @@ var _ = Describe("A root", func() {
 		})
 	})
 
-	It("rotates once, and fails no call, when the operator dies after every one of its writes", func() {
+	It("rotates once, and fails no call, when the operator dies after every one of its writes", longest, func() {
 		b, _, call := installGuarded(hooks.spec(hooks.validator()))
 		old, versions := hooks.secret().roots(), hooks.secret().record()
 		progress := func() (resourceVersions string) {

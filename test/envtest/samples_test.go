@@ -43,7 +43,7 @@ func sampleOnLoopback(file, repository string) v1alpha1.PlatformBundleSpec {
 }
 
 // The samples take turns on a cluster of their own, as Gateway API's admission policy would refuse other specs' CRDs.
-var _ = Describe("The sample", Ordered, ContinueOnFailure, func() {
+var _ = Describe("The sample", Ordered, ContinueOnFailure, longest, func() {
 	const system, gatewayAPI = "istio-system", "gateway.networking.k8s.io/v1"
 	var repository string
 	// The first two are installed by the demos, and the third by the specs of the mesh's root.

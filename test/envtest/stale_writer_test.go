@@ -56,7 +56,7 @@ var _ = Describe("A writer that is out of date", func() {
 	})
 
 	DescribeTable("writes nothing when it wakes up after another has upgraded the bundle",
-		func(flags ...string) {
+		func(awaitDecision func(), flags ...string) {
 			cluster.runOperatorWith(flags...)
 			b := install(edition("one"))
 			frozen := cluster.operator
@@ -70,12 +70,16 @@ var _ = Describe("A writer that is out of date", func() {
 			forgetRequests() // Only the frozen one goes through the proxy.
 			Expect(syscall.Kill(frozen.PID(), syscall.SIGCONT)).To(Succeed())
 			Eventually(requestsOtherThanWatches).ShouldNot(BeEmpty())
-			Consistently(func() []string { return writesOutside("/apis/coordination.k8s.io/") }, 2*aWhile).Should(BeEmpty())
+			awaitDecision()
+			Expect(writesOutside("/apis/coordination.k8s.io/")).To(BeEmpty())
 			Expect(configMapNamed("first")).To(beGone())
 			Expect(b.history()).To(Equal(history))
 		},
-		Entry("as a deposed leader", "--leader-elect", "--leader-elect-lease-duration=4s"),
-		Entry("with no election"),
+		Entry("as a deposed leader", func() {
+			// Its metrics begin anew when it starts again as a standby.
+			Eventually(readOperatorWork).Should(HaveField("Passes", 0))
+		}, "--leader-elect", "--leader-elect-lease-duration=4s"),
+		Entry("with no election", func() { awaitLook(func() {}) }),
 	)
 
 	It("starts again when etcd is restored under it, and creates nothing that the restored state lacks", func() {

@@ -17,6 +17,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/format"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/platformbundle/operator/test/manager"
 )
 
 const (
@@ -25,9 +27,11 @@ const (
 	// patience bounds every wait. It allows for the largest charts on a busy machine, and is below the default interval,
 	// so no spec passes thanks to a periodic pass.
 	patience = 4 * time.Minute
-	// aWhile is how long a spec watches to conclude that something does not happen.
-	aWhile  = time.Second
-	polling = 50 * time.Millisecond
+	polling  = 50 * time.Millisecond
+
+	// Specs that take long start first, so that no process is left to finish one alone.
+	long    = SpecPriority(1)
+	longest = SpecPriority(2)
 )
 
 var (
@@ -50,15 +54,14 @@ func TestEnvtest(t *testing.T) {
 	if os.Getenv("GOMEGA_DEFAULT_EVENTUALLY_TIMEOUT") == "" {
 		SetDefaultEventuallyTimeout(patience)
 	}
-	SetDefaultEventuallyPollingInterval(polling)
-	SetDefaultConsistentlyDuration(aWhile)
-	SetDefaultConsistentlyPollingInterval(polling)
+	SetDefaultEventuallyPollingInterval(2 * polling) // Each poll costs CPU time, for which the processes compete.
+	SetDefaultConsistentlyPollingInterval(2 * polling)
 	format.TruncatedDiff = false
 	RunSpecs(t, "PlatformBundle operator")
 }
 
 var _ = SynchronizedBeforeSuite(func() []byte {
-	return []byte(must(buildProgram("manager")))
+	return []byte(must(manager.Build("manager")))
 }, func(binary []byte) {
 	managerBinary = string(binary)
 	useNewCluster()

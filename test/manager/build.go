@@ -1,21 +1,18 @@
-package envtest_test
+package manager
 
 import (
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
 	"syscall"
 
 	"github.com/platformbundle/operator/test/corpus"
 )
 
-// pluginBinary builds the plugin when the first spec of the process needs it.
-var pluginBinary = sync.OnceValues(func() (string, error) { return buildProgram("kubectl-bundle") })
-
-// buildProgram brings a command up to date in bin/test. Processes and runs share the file, so only the first links it.
-func buildProgram(name string) (string, error) {
+// Build brings a program of cmd/ up to date in bin/test, and returns its path. Suites, their processes and later runs
+// share the file, so only the first of them links it.
+func Build(name string) (string, error) {
 	dir := filepath.Join(corpus.RepoRoot(), "bin", "test")
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
@@ -29,7 +26,8 @@ func buildProgram(name string) (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(dir, name)
-	build := exec.Command("go", "build", "-ldflags=-s", "-o", binary, "./cmd/"+name)
+	// A stamp from git would change with each commit, and cause another link.
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", binary, "./cmd/"+name)
 	build.Dir = corpus.RepoRoot()
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", name, err, output)
