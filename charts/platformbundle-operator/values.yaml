@@ -28,6 +28,9 @@ rbac:
   # With clusterAdmin false, the namespaces whose ServiceAccounts the operator may impersonate. They must exist. None means all.
   impersonateNamespaces: []
 
+# Names the cluster in notifications. The default is the UID of kube-system.
+clusterName: ""
+
 # Refuses bundles and fleets that have no serviceAccountRef.
 requireServiceAccount: false
 

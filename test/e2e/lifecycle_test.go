@@ -138,6 +138,25 @@ var _ = Describe("The operator, from its chart", Ordered, func() {
 		Expect(managedObjects()).To(Equal(objects))
 	})
 
+	It("names the cause that the kubelet or the scheduler gives", func() {
+		const widgets = `image: "localhost/widgets:e2e", args: [pause]`
+		crash := installBroken("Deployment", "crash", `image: "localhost/widgets:e2e", args: [wrong]`, "")
+		pull := installBroken("DaemonSet", "pull", `image: "localhost:1/missing:1"`, "")
+		mount := installBroken("StatefulSet", "mount", widgets+`, volumeMounts: [{name: tls, mountPath: /tls}]`,
+			`volumes: [{name: tls, secret: {secretName: absent}}]`)
+		large := installBroken("Deployment", "large", widgets+`, resources: {requests: {cpu: 1000}}`, "")
+		probe := installBroken("Deployment", "probe", widgets+`, readinessProbe: {tcpSocket: {port: 1}, periodSeconds: 1}`, "")
+		refused := installBroken("StatefulSet", "refused", widgets, `serviceAccountName: absent`)
+
+		Eventually(pull).Should(ContainSubstring("(ErrImagePull, ImagePullBackOff): connection refused;"))
+		Eventually(mount).Should(ContainSubstring(`for volume "tls" : secret "absent" not found;`))
+		Eventually(large).Should(ContainSubstring("(Unschedulable): Insufficient cpu;"))
+		Eventually(probe).Should(ContainSubstring("fails its readiness probe: connection refused;"))
+		Eventually(refused).Should(ContainSubstring("(FailedCreate): error looking up service account"))
+		Eventually(crash).Should(ContainSubstring("(CrashLoopBackOff): exit code 1;"))
+		Eventually(runCommandIn).WithArguments(crash()).Should(ContainSubstring("usage: widgets"))
+	})
+
 	It("purges a deleted bundle, and no namespace or finalizer hangs", func() {
 		Expect(get(widget("", "", 0), widgetNamespace, "small").GetFinalizers()).NotTo(BeEmpty())
 		earlier := len(operatorWrites())

@@ -50,7 +50,7 @@ var _ = Describe("The cause of what is not ready", func() {
 	}
 	replicaSet := func(web object, tag string) object {
 		set := image(deployment("web"), tag).controlledBy(web).with(
-			`{kind: ReplicaSet, metadata: {name: web-%[1]s, annotations: {deployment.kubernetes.io/revision: "%[1]s"}}}`, tag)
+			`{kind: ReplicaSet, metadata: {name: web-%[1]s, labels: {app: web}, annotations: {deployment.kubernetes.io/revision: "%[1]s"}}}`, tag)
 		set.create()
 		return set
 	}

@@ -38,6 +38,9 @@
 - --metrics-cert-path=/etc/platformbundle/metrics
 {{- end }}
 {{- end }}
+{{- with .Values.clusterName }}
+- {{ print "--cluster-name=" . | quote }}
+{{- end }}
 {{- if or .Values.requireServiceAccount (not .Values.rbac.clusterAdmin) }}
 - --require-service-account
 {{- end }}
