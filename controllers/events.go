@@ -63,7 +63,7 @@ func (r *PlatformBundleReconciler) announceVerdict(
 	eventType := corev1.EventTypeWarning
 	switch verdict.Reason {
 	case v1alpha1.ReasonSucceeded, v1alpha1.ReasonProgressing, v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling,
-		v1alpha1.ReasonDependencyNotReady, v1alpha1.ReasonAwaitingApproval:
+		v1alpha1.ReasonDependencyNotReady, v1alpha1.ReasonAwaitingApproval, v1alpha1.ReasonEjecting:
 		eventType = corev1.EventTypeNormal
 	}
 	r.announce(ctx, bundle, eventType, verdict.Reason, verdict.Message)

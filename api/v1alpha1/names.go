@@ -27,6 +27,11 @@ const (
 	RegenerateAnnotation = "platformbundle.io/regenerate"
 	// ApproveAnnotation, set on a bundle to the digest in status.plan, has that output rolled out.
 	ApproveAnnotation = "platformbundle.io/approve"
+	// EjectAnnotation names, on a bundle, the component that kubectl bundle eject is giving to Helm. The operator sends
+	// nothing for the bundle while that is in the spec, and then forgets its objects.
+	EjectAnnotation = "platformbundle.io/ejecting"
+	// EjectAll is the value of EjectAnnotation for the whole bundle.
+	EjectAll = "*"
 	// Finalizer holds a deleted bundle until it is uninstalled.
 	Finalizer = "platformbundle.io/uninstall"
 	// JobFinalizer holds a Job that has ttlSecondsAfterFinished until its result is stored.
@@ -58,6 +63,8 @@ const (
 	ReasonSuspended Reason = "Suspended"
 	// ReasonAwaitingApproval means that changed output waits in status.plan.
 	ReasonAwaitingApproval Reason = "AwaitingApproval"
+	// ReasonEjecting means that kubectl bundle eject is under way, or was interrupted.
+	ReasonEjecting Reason = "Ejecting"
 	// ReasonUninstalling means that the bundle is deleted and its objects are being removed.
 	ReasonUninstalling Reason = "Uninstalling"
 	// ReasonUninstalled is the reason of the last Event of a bundle.

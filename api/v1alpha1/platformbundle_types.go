@@ -142,7 +142,8 @@ type PlatformBundleSpec struct {
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of at least 1s, such as 10m"
 	Interval *metav1.Duration `json:"interval,omitempty"`
 
-	// HistoryLimit is how many revisions status.history holds.
+	// HistoryLimit is how many revisions status.history holds. The renders of as many successes are stored, up to
+	// five.
 	// +optional
 	// +kubebuilder:default=10
 	// +kubebuilder:validation:Minimum=1

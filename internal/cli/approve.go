@@ -91,11 +91,21 @@ func matchPlan(bundle *v1alpha1.PlatformBundle, seen string) (string, error) {
 func (e *Env) askForApproval(ctx context.Context, bundle *v1alpha1.PlatformBundle) error {
 	plan := bundle.Status.Plan
 	fmt.Fprintln(e.ErrOut, "Plan "+strings.Join(view.DescribePlan(plan), "\n  "))
-	if in, ok := e.In.(*os.File); !ok || !term.IsTerminal(int(in.Fd())) {
+	if !e.interactive() {
 		return fmt.Errorf("there is no terminal to ask on; to approve this plan, run `kubectl bundle approve %s %s`",
 			bundle.Name, view.ShortDigest(plan.Digest))
 	}
-	fmt.Fprint(e.ErrOut, "Approve it? [y/N] ")
+	return e.confirm(ctx, "Approve it?", "Nothing was approved.")
+}
+
+func (e *Env) interactive() bool {
+	in, ok := e.In.(*os.File)
+	return ok && term.IsTerminal(int(in.Fd()))
+}
+
+// confirm returns an error unless the user says yes.
+func (e *Env) confirm(ctx context.Context, question, declined string) error {
+	fmt.Fprint(e.ErrOut, question+" [y/N] ")
 	answer, err := interruptibly(ctx, func() (string, error) { return bufio.NewReader(e.In).ReadString('\n') })
 	if err != nil {
 		fmt.Fprintln(e.ErrOut)
@@ -105,7 +115,7 @@ func (e *Env) askForApproval(ctx context.Context, bundle *v1alpha1.PlatformBundl
 	}
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	if answer != "y" && answer != "yes" {
-		fmt.Fprintln(e.ErrOut, "Nothing was approved.")
+		fmt.Fprintln(e.ErrOut, declined)
 		return &ExitError{Status: ExitNo}
 	}
 	return nil

@@ -39,11 +39,15 @@ type preview struct {
 
 func newPreview(env *Env, command *cobra.Command) *preview {
 	p := &preview{Env: env, files: addInputFlags(command), output: addOutputFlag(command)}
-	command.Flags().StringVar(&p.mirrors, "source-mirrors", "",
-		"File that lists mirrors to use in place of the sources that bundles name")
+	p.addMirrorsFlag(command)
 	command.Flags().StringArrayVar(&p.local, "local", nil,
 		"Read a git repository from a checkout, as URL=DIR; may be repeated")
 	return p
+}
+
+func (p *preview) addMirrorsFlag(command *cobra.Command) {
+	command.Flags().StringVar(&p.mirrors, "source-mirrors", "",
+		"File that lists mirrors to use in place of the sources that bundles name")
 }
 
 // newPipeline allows loopback, as the plugin has no rights that its user lacks.

@@ -23,7 +23,7 @@ func (c *bundleClient) request(
 
 // readsNoSource lists the reasons with which the operator leaves a reconcile for later.
 var readsNoSource = []v1alpha1.Reason{
-	v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling,
+	v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling, v1alpha1.ReasonEjecting,
 	v1alpha1.ReasonDependencyNotReady, v1alpha1.ReasonDependencyCycle,
 	v1alpha1.ReasonServiceAccountRequired, v1alpha1.ReasonStateUnreadable, v1alpha1.ReasonStateUnwritable,
 }

@@ -81,19 +81,20 @@ func (r *revisionReader) read(
 		if revisions[i], err = archive.Revision(ctx, int64(number)); err != nil {
 			return nil, err
 		}
-		if err := recoverValues(ctx, client, state, bundle, &revisions[i]); err != nil {
+		if err := r.completeValues(ctx, client, state, bundle, &revisions[i]); err != nil {
 			return nil, err
 		}
 	}
 	return revisions, report.CheckComponent(r.component, revisions...)
 }
 
-// recoverValues gives a render that was stored without values those of the spec, where it was made from them.
-func recoverValues(
-	ctx context.Context, client *bundleClient, state *store.Store, bundle *v1alpha1.PlatformBundle, r *report.Revision,
+// completeValues reads the cluster only for a render that needs recoverValues.
+func (r *revisionReader) completeValues(
+	ctx context.Context, client *bundleClient, state *store.Store, bundle *v1alpha1.PlatformBundle,
+	revision *report.Revision,
 ) error {
 	lacking := false
-	for _, component := range r.Release.Components() {
+	for _, component := range revision.Release.Components() {
 		lacking = lacking || component.Values.Plain == ""
 	}
 	if !lacking {
@@ -106,10 +107,22 @@ func recoverValues(
 	if err := c.Sync(ctx); err != nil {
 		return err
 	}
-	pipeline := build.Pipeline{Reserved: state.Reserved}
-	for _, form := range []*v1alpha1.PlatformBundle{bundle, lastapplied.WithNulls(bundle)} {
+	pipeline, closeIt, err := r.newPipeline()
+	if err != nil {
+		return err
+	}
+	defer closeIt()
+	pipeline.Reserved = state.Reserved
+	recoverValues(ctx, &pipeline, c, bundle, revision)
+	return nil
+}
+
+// recoverValues gives a render that was stored without values those of the spec, where it was made from them.
+func recoverValues(
+	ctx context.Context, pipeline *build.Pipeline, c *kube.Cluster, bundle *v1alpha1.PlatformBundle, r *report.Revision,
+) {
+	for _, form := range slices.Compact([]*v1alpha1.PlatformBundle{bundle, lastapplied.WithNulls(bundle)}) {
 		values, secrets := pipeline.RecoverValues(ctx, c, build.Request{Spec: &form.Spec, Current: r.Release})
 		r.Release, r.Secrets = r.Release.WithValues(values), slices.Concat(r.Secrets, secrets)
 	}
-	return nil
 }

@@ -50,7 +50,7 @@ func newRoot(env *Env) *cobra.Command {
 	addGroup(root, "Operate", []*cobra.Command{
 		approveCommand(env), rollbackCommand(env), reconcileCommand(env),
 		suspendCommand(env), resumeCommand(env), rotateCACommand(env),
-		regenerateCommand(env),
+		regenerateCommand(env), ejectCommand(env),
 	})
 	addGroup(root, "List clusters for fleets", []*cobra.Command{joinCommand(env), leaveCommand(env)})
 	root.AddCommand(versionCommand(env), optionsCommand(env))

@@ -79,6 +79,12 @@ func (e *Engine) Pass(
 		return Report{}, nil // Another replica has seen a newer spec, which the watch is about to bring.
 	}
 	s.revisions.Generation = bundle.Generation
+	if revision.Ejecting(bundle) {
+		e.moves.Declare(bundle, nil)
+		s.steady = nil
+		s.builder.Cancel()
+		return ejectingReport(bundle), nil
+	}
 	if refusal := e.needsAccount(bundle, s); refusal != nil {
 		e.moves.Declare(bundle, nil)
 		s.steady = nil
@@ -87,7 +93,9 @@ func (e *Engine) Pass(
 		return Report{Verdict: VerdictOf(refusal), Status: *bundle.Status.DeepCopy()}, nil
 	}
 	guard := &fence{store: e.Store, record: s.revisions.Record}
-	report, err := e.newPass(s, bundle, peers).run(guard.around(ctx))
+	p := e.newPass(s, bundle, peers)
+	p.intake.serveEject() // It comes first, so that neither a rollout nor an uninstall reaches those objects.
+	report, err := p.run(guard.around(ctx))
 	err = cmp.Or(guard.err(), err)
 	e.recoverFrom(ctx, s, err)
 	if err != nil {

@@ -75,7 +75,7 @@ var _ = Describe("Stored revisions", func() {
 			To(mention("choose from app, plain"))
 
 		Expect(kubectlBundle("diff", b.name(), "1").output()).To(And(
-			mention("revision 1 to revision 4", "mode: three [redacted", "1 added, 1 changed, 1 removed"),
+			mention("revision 1 to revision 4", "three [redacted", "1 added, 1 changed, 1 removed"),
 			Not(Or(mention("-password"), mention(encode("a-rendered-key"))))))
 		Expect(kubectlBundle("diff", b.name(), "1", "2", "--show-secrets").output()).
 			To(mention("-  mode: one first-password", "+  mode: one second-password", "1 unchanged"))

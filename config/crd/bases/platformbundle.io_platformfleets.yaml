@@ -318,8 +318,9 @@ spec:
                     type: string
                   historyLimit:
                     default: 10
-                    description: HistoryLimit is how many revisions status.history
-                      holds.
+                    description: |-
+                      HistoryLimit is how many revisions status.history holds. The renders of as many successes are stored, up to
+                      five.
                     format: int32
                     maximum: 50
                     minimum: 1

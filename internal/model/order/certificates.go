@@ -38,7 +38,12 @@ func homeOf(r *release.Release, name, namespace string) (phase int, component st
 			return phase, c.Name
 		}
 	}
-	return 0, r.Phases[0].Components[0].Name
+	// The first phase may have handed all of its components to another bundle.
+	phase = slices.IndexFunc(r.Phases, func(p release.Phase) bool { return len(p.Components) > 0 })
+	if phase < 0 {
+		return 0, ""
+	}
+	return phase, r.Phases[phase].Components[0].Name
 }
 
 // emptySecret keeps the metadata and the type of a Secret that a component declares, since a type cannot change.

@@ -23,6 +23,16 @@ func (r *Release) Without(objects map[manifest.ID]bool, components map[string]bo
 	})
 }
 
+// WithoutComponent returns a release that lacks a component, and also its phase if that has no other. It is r itself if
+// r has no such component.
+func (r *Release) WithoutComponent(name string) *Release {
+	rest := r.Without(nil, map[string]bool{name: true})
+	if rest != r {
+		rest.Phases = slices.DeleteFunc(rest.Phases, func(phase Phase) bool { return len(phase.Components) == 0 })
+	}
+	return rest
+}
+
 // Confirmed returns the release with no component left provisional. It is for output that is known to have run.
 func (r *Release) Confirmed() *Release {
 	return r.edit(func(c *Component) *Component {
