@@ -30,18 +30,26 @@ linters:
           deny:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
+        fleet:
+          files: ["**/internal/fleet/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
         engine:
           files: ["**/internal/engine/**", "!$test"]
           deny:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
         build:
           files: ["**/internal/build/**", "!$test"]
           deny:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
         certs:
           files: ["**/internal/certs/**", "!$test"]
@@ -49,6 +57,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
         source:
@@ -57,6 +66,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
             - pkg: github.com/platformbundle/operator/internal/certs
@@ -69,6 +79,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
             - pkg: github.com/platformbundle/operator/internal/certs
@@ -79,6 +90,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
             - pkg: github.com/platformbundle/operator/internal/certs
@@ -90,6 +102,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
             - pkg: github.com/platformbundle/operator/internal/certs
@@ -102,6 +115,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
             - pkg: github.com/platformbundle/operator/internal/certs
@@ -110,7 +124,7 @@ linters:
             - pkg: github.com/platformbundle/operator/internal/kube
             - pkg: github.com/platformbundle/operator/internal/model
         pure:
-          files: ["**/internal/engine/decide/**", "**/internal/engine/revision/**"]
+          files: ["**/internal/engine/decide/**", "**/internal/engine/revision/**", "**/internal/fleet/rollout/**"]
           deny:
             - {pkg: context, desc: a decision makes no request}
             - pkg: github.com/platformbundle/operator/internal/engine/execute
