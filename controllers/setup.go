@@ -49,13 +49,15 @@ type Options struct {
 	Restored func()
 	// ClusterName names the cluster in notifications.
 	ClusterName string
+	// Leads, if set, returns an error unless this replica may write. It fences the writes to a fleet's members.
+	Leads func() error
 	// UserAgent is sent to sources.
 	UserAgent string
 	// Version is the operator's own.
 	Version string
 }
 
-// Setup adds the controller to a manager, and makes no request. What it starts ends with ctx.
+// Setup adds the controllers to a manager, and makes no request. What it starts ends with ctx.
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	waker := &waker{}
 	c, err := kube.New(ctx, mgr.GetConfig(), waker.wake)
@@ -75,10 +77,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 
 	writer := client.WithFieldOwner(mgr.GetClient(), v1alpha1.FieldManager)
 	r := &PlatformBundleReconciler{
-		bundles: &bundles{
-			client: writer, live: mgr.GetAPIReader(),
-			written: map[string]*v1alpha1.PlatformBundle{}, reported: map[string]time.Time{},
-		},
+		bundles:      newBundles(writer, mgr.GetAPIReader()),
 		dependencies: &dependencies{nodes: map[string]node{}, dependents: map[string]map[string]bool{}},
 		events:       writer, cluster: c, version: options.Version,
 		notifications: newNotifications(ctx, c, options, waker.wake),
@@ -106,23 +105,30 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if err != nil {
 		return fmt.Errorf("registering metrics: %w", err)
 	}
+	if err := setupFleets(ctx, mgr, options, store, fetcher); err != nil {
+		return err
+	}
 	changes := ctrlsource.Kind[client.Object](mgr.GetCache(), &v1alpha1.PlatformBundle{}, r.dependencies.handler())
 	return builder.ControllerManagedBy(mgr).
 		Named("platformbundle").
 		WatchesRawSource(afterSync{changes, watch.synced}).
 		WatchesRawSource(waker).
-		WithOptions(controller.Options{
-			MaxConcurrentReconciles: workers,
-			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
-				50*time.Millisecond, 15*time.Second),
-			// An API server that is not up yet, or a CRD that is not installed yet, is waited for.
-			CacheSyncTimeout: math.MaxInt64,
-			LogConstructor: func(request *reconcile.Request) logr.Logger {
-				if request == nil {
-					return mgr.GetLogger()
-				}
-				return mgr.GetLogger().WithValues("bundle", request.Name)
-			},
-		}).
+		WithOptions(controllerOptions(mgr, "bundle", workers)).
 		Complete(r)
+}
+
+func controllerOptions(mgr manager.Manager, kind string, concurrency int) controller.Options {
+	return controller.Options{
+		MaxConcurrentReconciles: concurrency,
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](
+			50*time.Millisecond, 15*time.Second),
+		// An API server that is not up yet, or a CRD that is not installed yet, is waited for.
+		CacheSyncTimeout: math.MaxInt64,
+		LogConstructor: func(request *reconcile.Request) logr.Logger {
+			if request == nil {
+				return mgr.GetLogger()
+			}
+			return mgr.GetLogger().WithValues(kind, request.Name)
+		},
+	}
 }

@@ -66,13 +66,22 @@ func (r *PlatformBundleReconciler) publish(
 }
 
 func statusOf(bundle *v1alpha1.PlatformBundle, report engine.Report) v1alpha1.PlatformBundleStatus {
-	status, verdict := report.Status, report.Verdict
+	status := report.Status
 	status.ObservedGeneration = bundle.Generation
-	status.Conditions = slices.Clone(bundle.Status.Conditions)
+	status.Conditions = conditionsOf(bundle.Status.Conditions, report.Verdict, bundle.Generation)
+	meta.SetStatusCondition(&status.Conditions, driftedOf(bundle, report))
+	for i := range status.Phases {
+		status.Phases[i].WaitingFor = fault.Clip(status.Phases[i].WaitingFor, maxWaitingFor)
+	}
+	return status
+}
+
+func conditionsOf(before []metav1.Condition, verdict engine.Verdict, generation int64) []metav1.Condition {
+	conditions := slices.Clone(before)
 	set := func(conditionType string, holds, explained bool) {
 		condition := metav1.Condition{
 			Type: conditionType, Status: metav1.ConditionFalse,
-			Reason: string(verdict.Reason), ObservedGeneration: bundle.Generation,
+			Reason: string(verdict.Reason), ObservedGeneration: generation,
 		}
 		if holds {
 			condition.Status = metav1.ConditionTrue
@@ -80,16 +89,12 @@ func statusOf(bundle *v1alpha1.PlatformBundle, report engine.Report) v1alpha1.Pl
 		if explained {
 			condition.Message = fault.Clip(verdict.Message, maxMessage)
 		}
-		meta.SetStatusCondition(&status.Conditions, condition)
+		meta.SetStatusCondition(&conditions, condition)
 	}
 	set(v1alpha1.ConditionReady, verdict.Ready, true)
 	set(v1alpha1.ConditionReconciling, verdict.Reconciling, verdict.Reconciling)
 	set(v1alpha1.ConditionStalled, verdict.Stalled, verdict.Stalled)
-	meta.SetStatusCondition(&status.Conditions, driftedOf(bundle, report))
-	for i := range status.Phases {
-		status.Phases[i].WaitingFor = fault.Clip(status.Phases[i].WaitingFor, maxWaitingFor)
-	}
-	return status
+	return conditions
 }
 
 func driftedOf(bundle *v1alpha1.PlatformBundle, report engine.Report) metav1.Condition {

@@ -35,11 +35,18 @@ func (l *lease) elector(config *rest.Config) *rest.Config {
 // fence returns a connection that writes only while the lease holds.
 func (l *lease) fence(config *rest.Config) *rest.Config {
 	return readonly.Fenced(config, func(r *http.Request) error {
-		if standbysWrite(r) || l.holds(time.Now()) {
+		if standbysWrite(r) {
 			return nil
 		}
-		return errLeaseExpired
+		return l.check()
 	})
+}
+
+func (l *lease) check() error {
+	if !l.holds(time.Now()) {
+		return errLeaseExpired
+	}
+	return nil
 }
 
 // holds reads both clocks, as the monotonic one stands still while the machine is suspended. It leaves a fifth of the

@@ -34,7 +34,7 @@ func newManager(ctx context.Context, s settings) (manager.Manager, error) {
 	leadership := &lease{duration: s.leaseDuration}
 	electorConfig := leadership.elector(restConfig)
 	if s.leaderElect {
-		restConfig = leadership.fence(restConfig)
+		restConfig, s.Leads = leadership.fence(restConfig), leadership.check
 	}
 
 	scheme := runtime.NewScheme()

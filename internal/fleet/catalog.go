@@ -1,0 +1,94 @@
+package fleet
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fleet/content"
+	"github.com/platformbundle/operator/internal/fleet/member"
+	"github.com/platformbundle/operator/internal/fleet/rollout"
+	"github.com/platformbundle/operator/internal/model/digest"
+)
+
+// catalog holds a fleet's revisions by digest.
+type catalog struct{ revisions map[string]*revision }
+
+// revision is a Content, and the digests of what it gives each cluster. The specs themselves are not kept.
+type revision struct {
+	*content.Content
+	operator string
+	copies   []string
+	// wants holds two answers for each cluster: a relabelled one is asked about under its old labels and its new.
+	wants map[string][]labelledWant
+}
+
+type labelledWant struct {
+	labels map[string]string
+	want   rollout.Want
+}
+
+func newCatalog() *catalog { return &catalog{revisions: map[string]*revision{}} }
+
+func (c *catalog) add(key string, added *content.Content) {
+	if c.revisions[key] != nil {
+		return
+	}
+	r := &revision{Content: added, wants: map[string][]labelledWant{}}
+	if added.Operator != nil {
+		data, _ := json.Marshal(added.Operator) // It holds nothing but JSON.
+		r.operator = digest.Short(data)
+	}
+	for _, copied := range added.Copies {
+		r.copies = append(r.copies, copyName(copied))
+	}
+	c.revisions[key] = r
+}
+
+func (c *catalog) keep(digests []string) {
+	maps.DeleteFunc(c.revisions, func(key string, _ *revision) bool { return !slices.Contains(digests, key) })
+}
+
+// content returns nil for a revision that is not stored.
+func (c *catalog) content(key string) *content.Content {
+	if r := c.revisions[key]; r != nil {
+		return r.Content
+	}
+	return nil
+}
+
+// hasExtras reports whether a revision has more than the bundle, which alone is watched.
+func (c *catalog) hasExtras(key string) bool {
+	stored := c.content(key)
+	return stored != nil && hasExtras(stored)
+}
+
+func hasExtras(c *content.Content) bool { return len(c.Copies) > 0 || c.Operator != nil }
+
+// Want implements rollout.Catalog.
+func (c *catalog) Want(key, cluster string, labels map[string]string) (rollout.Want, bool) {
+	r := c.revisions[key]
+	if r == nil {
+		return rollout.Want{}, false
+	}
+	known := r.wants[cluster]
+	if i := slices.IndexFunc(known, func(w labelledWant) bool { return maps.Equal(w.labels, labels) }); i >= 0 {
+		return known[i].want, true
+	}
+	want := rollout.Want{Copies: r.copies}
+	if spec, err := r.For(cluster, labels); err != nil {
+		want.Fault = fault.From(err)
+	} else {
+		want.Spec = member.SpecDigest(spec) // The spec has a digest of the copies.
+		want.Content = digest.Short([]byte(want.Spec + r.operator))
+	}
+	r.wants[cluster] = append([]labelledWant{{labels, want}}, known[:min(len(known), 1)]...)
+	return want, true
+}
+
+// Versions implements rollout.Catalog.
+func (c *catalog) Versions(from, to string) []v1alpha1.VersionChange {
+	return c.content(to).Versions(c.content(from))
+}

@@ -1,0 +1,138 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fleet/member"
+	"github.com/platformbundle/operator/internal/fleet/rollout"
+)
+
+// An action that does not get all the way is tried again after twice as long each time, within these bounds.
+const (
+	minRetry   = 50 * time.Millisecond
+	maxWaiting = 3 * time.Second
+	maxRetry   = 15 * time.Second
+)
+
+// deliveries carries out actions, each in a goroutine of its own, so that a member that hangs holds up no other.
+type deliveries struct {
+	lifetime context.Context
+	leads    func() error
+	// hub identifies the hub's own cluster.
+	hub  types.UID
+	wake func()
+
+	mu    sync.Mutex
+	ended []*delivery
+}
+
+// attempt tells one action from another, for the purpose of trying again.
+type attempt struct {
+	verb     rollout.Verb
+	revision rollout.Ref
+	content  string
+	adopt    bool
+}
+
+// start begins the actions whose members are free, and returns when one that must wait is due.
+func (d *deliveries) start(
+	actions []rollout.Action, fleet *v1alpha1.PlatformFleet, r *roster, s *state, now time.Time,
+) (next time.Time) {
+	for _, action := range actions {
+		c := r.byName[action.Member.Name]
+		if action.Verb == rollout.Forget {
+			r.forget(c)
+			continue
+		}
+		if c.Busy {
+			continue
+		}
+		want, _ := s.catalog.Want(action.Revision.Digest, c.Name, action.Labels)
+		if due := c.due(attempt{action.Verb, action.Revision, want.Content, fleet.Spec.Adopt}, now); now.Before(due) {
+			next = earliest(next, due)
+			continue
+		}
+		c.Busy = true
+		go d.run(&delivery{
+			Action: action, cluster: c, began: now, want: want, content: s.catalog.content(action.Revision.Digest),
+			client: c.connection.Client(), clusterName: c.Name, clusterID: c.ClusterID, isHub: c.ClusterID == d.hub,
+			fleet: fleet.Name, owner: s.Owner, adopt: fleet.Spec.Adopt, seen: c.bundle, applied: c.Record.Applied,
+		})
+	}
+	for _, c := range r.sorted {
+		if c.answer != nil && now.Before(c.answer.at.Add(answerOutlasts)) {
+			next = earliest(next, c.answer.at.Add(answerOutlasts))
+		}
+	}
+	return next
+}
+
+// due returns when an action may begin. If that is now, it counts as begun.
+func (c *cluster) due(a attempt, now time.Time) time.Time {
+	if a != c.attempted {
+		c.attempted, c.retryAt, c.retryAfter = a, time.Time{}, 0
+	}
+	if !now.Before(c.retryAt) && !c.pace.AllowN(now, 1) {
+		c.retryAt = now.Add(time.Second)
+	}
+	return c.retryAt
+}
+
+func (d *deliveries) run(one *delivery) {
+	defer func() {
+		d.mu.Lock()
+		d.ended = append(d.ended, one)
+		d.mu.Unlock()
+		d.wake()
+	}()
+	defer fault.Recover(func(err error) { one.err = err })
+	if d.leads != nil {
+		one.err = d.leads()
+	}
+	if one.err == nil {
+		one.err = one.run(d.lifetime)
+	}
+}
+
+// collect takes in the actions that have ended.
+func (d *deliveries) collect(now time.Time) {
+	d.mu.Lock()
+	ended := d.ended
+	d.ended = nil
+	d.mu.Unlock()
+	for _, one := range ended {
+		one.cluster.conclude(one, now)
+	}
+}
+
+func (c *cluster) conclude(one *delivery, now time.Time) {
+	if c.Busy = false; one.clusterID != c.Record.ClusterID { // It was rebuilt meanwhile.
+		return
+	}
+	if one.answer != nil {
+		c.answer, one.answer.cluster, one.answer.at = one.answer, one.clusterID, now
+	}
+	limit := maxWaiting
+	switch {
+	case one.err != nil:
+		c.Attempt, limit = rollout.Attempt{Fault: fault.From(member.Describe(one.err))}, maxRetry
+	case one.waiting != "":
+		c.Attempt = rollout.Attempt{Waiting: one.waiting}
+	case one.overtaken:
+	case one.Verb == rollout.Deliver:
+		c.Delivered(one.Action, one.want, sightOf(one.answer.bundle), one.began)
+		c.retryAfter = 0
+		return
+	case one.Verb == rollout.DeleteCopies:
+		c.CopiesDeleted(one.Copies)
+	}
+	c.retryAfter = min(cmp.Or(2*c.retryAfter, minRetry), limit)
+	c.retryAt = now.Add(c.retryAfter)
+}
