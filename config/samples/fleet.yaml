@@ -17,11 +17,11 @@ spec:
           # The demo packages hack/demo/chart, serves it on loopback, and puts that address in place of this one.
           helm: {repo: "https://charts.demo.invalid", chart: signpost, version: 1.0.0}
         values:
-          replicas: 3
+          replicas: 2
   overrides:
   - selector: {matchLabels: {ring: canary}}
     values:
-      signpost: {replicas: 1}
+      signpost: {logLevel: debug}
   stages:
   - {name: canary, selector: {matchLabels: {ring: canary}}, soak: 3s}
   - {name: production, maxConcurrent: 1}

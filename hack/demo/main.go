@@ -1,5 +1,5 @@
 // Demo installs a bundle with the real manager on a throw-away control plane, and measures a second pass over it.
-// Run it as `make demo`.
+// With -fleet, it rolls a fleet out to three more. Run it as `make demo` or `make demo-fleet`.
 package main
 
 import (
@@ -19,7 +19,7 @@ import (
 
 type options struct {
 	manager, bundle, charts string
-	keep                    bool
+	fleet, keep             bool
 	timeout                 time.Duration
 }
 
@@ -28,8 +28,9 @@ func main() {
 	flag.StringVar(&o.manager, "manager", "bin/manager", "the operator's binary")
 	flag.StringVar(&o.bundle, "bundle", "config/samples/demo.yaml", "a file with one PlatformBundle and what it refers to")
 	flag.StringVar(&o.charts, "charts", "", "a folder of chart archives to serve in place of every Helm repository")
+	flag.BoolVar(&o.fleet, "fleet", false, "roll "+fleetSample+" out, in place of a bundle")
 	flag.BoolVar(&o.keep, "keep", false, "leave the control plane up until Ctrl-C")
-	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long the bundle may take")
+	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long the bundle or the fleet may take")
 	flag.Parse()
 
 	log.SetLogger(logr.Discard())
@@ -46,12 +47,23 @@ func run(o options) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	s := &stage{}
+	defer func() { err = errors.Join(err, s.close()) }()
+	if s.dir, err = os.MkdirTemp("", "platformbundle-demo-"); err != nil {
+		return err
+	}
+	s.cleanups = append(s.cleanups, func() error { return os.RemoveAll(s.dir) })
+	if o.fleet {
+		return s.runFleet(ctx, o)
+	}
+	return s.runBundle(ctx, o)
+}
+
+func (s *stage) runBundle(ctx context.Context, o options) error {
 	in, err := readInput(o.bundle)
 	if err != nil {
 		return err
 	}
-	s := &stage{}
-	defer func() { err = errors.Join(err, s.close()) }()
 	if err := s.serveCharts(in.bundle, o.charts); err != nil {
 		return err
 	}
@@ -59,12 +71,23 @@ func run(o options) (err error) {
 		return err
 	}
 
-	err = s.show(ctx, in, o)
+	show := func(ctx context.Context) error { return s.show(ctx, in, o.bundle) }
+	return s.perform(ctx, o, show, bundleCommands(in.bundle.Name))
+}
+
+// perform runs a show within the timeout. With -keep it then suggests commands, and waits for Ctrl-C.
+func (s *stage) perform(ctx context.Context, o options, show func(context.Context) error, commands []string) error {
+	limited, cancel := context.WithTimeoutCause(ctx, o.timeout, fmt.Errorf("timed out after %s", o.timeout))
+	defer cancel()
+	err := show(limited)
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
 	if o.keep && ctx.Err() == nil {
 		if err != nil {
-			fmt.Println("\nThe bundle did not get there:", err)
+			fmt.Println("\nIt did not get there:", err)
 		}
-		s.printInvitation(in.bundle.Name)
+		s.printInvitation(commands)
 		<-ctx.Done()
 	}
 	return err

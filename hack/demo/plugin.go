@@ -32,6 +32,6 @@ func (s *stage) plugin(ctx context.Context, stdin io.Reader, args ...string) err
 	case ctx.Err() != nil:
 		return fmt.Errorf("%w\n%s", context.Cause(ctx), s.logTail())
 	default:
-		return fmt.Errorf("kubectl bundle %s exited with status %d", args[0], status)
+		return fmt.Errorf("kubectl bundle %s: %w", args[0], &cli.ExitError{Status: status})
 	}
 }

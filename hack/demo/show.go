@@ -4,27 +4,18 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
 // show installs the bundle and then asks for a second pass.
-func (s *stage) show(ctx context.Context, in input, o options) error {
-	limited, cancel := context.WithTimeoutCause(ctx, o.timeout, fmt.Errorf("timed out after %s", o.timeout))
-	defer cancel()
-
-	heading("kubectl bundle apply -f %s", o.bundle)
-	err := s.install(limited, in)
-	if err == nil {
-		err = s.secondPass(limited, in.bundle)
+func (s *stage) show(ctx context.Context, in input, file string) error {
+	heading("kubectl bundle apply -f %s", file)
+	if err := s.install(ctx, in); err != nil {
+		return err
 	}
-	if err != nil && ctx.Err() != nil {
-		return errors.New("interrupted")
-	}
-	return err
+	return s.secondPass(ctx, in.bundle)
 }
 
 func (s *stage) install(ctx context.Context, in input) error {

@@ -61,12 +61,7 @@ func (s *stage) serveCharts(bundle *v1alpha1.PlatformBundle, dir string) error {
 	return repo.AddDir(filepath.Join(corpus.RepoRoot(), "hack", "demo", "chart"))
 }
 
-func (s *stage) start(ctx context.Context, binary string) (err error) {
-	if s.dir, err = os.MkdirTemp("", "platformbundle-demo-"); err != nil {
-		return err
-	}
-	s.cleanups = append(s.cleanups, func() error { return os.RemoveAll(s.dir) })
-
+func (s *stage) start(ctx context.Context, binary string) error {
 	heading("Starting a throw-away control plane")
 	config, err := s.startControlPlane()
 	if err != nil {

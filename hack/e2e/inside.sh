@@ -35,7 +35,7 @@ step "Building the images" build_images
 step "Starting the cluster" start_cluster
 
 status=0
-E2E_DIR=$rig/work E2E_VERSION=$VERSION env -C test/e2e \
+E2E_DIR=$rig/work E2E_VERSION=$VERSION KUBEBUILDER_ASSETS=$rig/bin env -C test/e2e \
   $rig/work/e2e.test -test.timeout=30m -ginkgo.v -ginkgo.no-color || status=$?
 if [[ -n $KEEP ]]; then
   echo "==> The cluster stays up until Ctrl-C."

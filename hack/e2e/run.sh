@@ -22,13 +22,14 @@ node) hack/e2e/requirements.sh ;;
   ;;
 esac
 
-echo "==> Packaging the chart, and compiling the suite and its add-on"
+echo "==> Packaging the chart, and compiling the suite, its add-on and a hub"
 rm -rf "$WORK"
 mkdir -p "$WORK/logs" "$WORK/widgets"
 make --silent dist DIST="$WORK/dist" VERSION="$VERSION" PLATFORMS= >/dev/null
 cp "$WORK"/dist/platformbundle-operator-*.tgz "$WORK/chart.tgz"
 cp test/e2e/widgets/Dockerfile "$WORK/widgets/"
 CGO_ENABLED=0 GOOS=linux go build -o "$WORK/widgets/widgets" ./test/e2e/widgets
+go build -ldflags "-X main.version=$VERSION" -o "$WORK/" ./cmd/manager ./cmd/kubectl-bundle
 go test -c -vet=off -o "$WORK/e2e.test" ./test/e2e
 
 exec "hack/e2e/$E2E_CLUSTER.sh"

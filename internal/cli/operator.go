@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
+
+	"github.com/platformbundle/operator/internal/fleet/operator"
 )
 
 // operatorSelector finds the Deployment of the chart and of the kustomization.
@@ -44,8 +45,7 @@ func (c *bundleClient) operators(ctx context.Context) ([]operatorDeployment, err
 // describeOperator prefers the image's tag to the version label, which stays the chart's when the image is overridden.
 func describeOperator(deployment *appsv1.Deployment) operatorDeployment {
 	image := deployment.Spec.Template.Spec.Containers[0].Image // The API server demands one.
-	name, _, _ := strings.Cut(image, "@")
-	_, tag, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
+	_, tag, _ := operator.SplitImage(image)
 	return operatorDeployment{
 		Namespace: deployment.Namespace, Name: deployment.Name,
 		Image: image, ReadyReplicas: deployment.Status.ReadyReplicas,

@@ -1,7 +1,7 @@
 // Package e2e_test runs the operator's image and packaged chart on a cluster with a real kubelet, garbage collector and
 // namespace controller. hack/e2e makes that cluster, and describes it in these variables:
 //
-//	E2E_DIR        a folder that holds the packaged chart as chart.tgz, and that the suite may write to
+//	E2E_DIR        a folder that holds chart.tgz, manager and kubectl-bundle, and that the suite may write to
 //	E2E_VERSION    the version that the image was built with
 //	E2E_NODE_EXEC  the words to put before a command so that it runs on the node, if any are needed
 //	KUBECONFIG     the cluster's administrator

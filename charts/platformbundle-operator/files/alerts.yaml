@@ -65,7 +65,7 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: A fleet needs a person to act
-      description: Run kubectl bundle status pf/{{ $labels.fleet }} for the cause and the remedy.
+      description: Run kubectl bundle status fleet/{{ $labels.fleet }} for the cause and the remedy.
   # A stage's budgets let a rollout go on, so these two fire also where the fleet is not held up.
   - alert: PlatformFleetMembersFailed
     expr: |
@@ -75,18 +75,18 @@ groups:
     labels: {severity: warning}
     annotations:
       summary: Members of a fleet have failed
-      description: Run kubectl bundle status pf/{{ $labels.fleet }} for those of the stage {{ $labels.stage }}.
+      description: Run kubectl bundle status fleet/{{ $labels.fleet }} for those of the stage {{ $labels.stage }}.
   - alert: PlatformFleetMembersUnreachable
     expr: max by (fleet, stage) (platformbundle_fleet_members{state="Unreachable"}) > 0
     for: 15m
     labels: {severity: warning}
     annotations:
       summary: The hub cannot reach members of a fleet
-      description: They keep their add-ons, and get no new revision. Run kubectl bundle status pf/{{ $labels.fleet }}.
+      description: They keep their add-ons, and get no new revision. Run kubectl bundle status fleet/{{ $labels.fleet }}.
   - alert: PlatformFleetAwaitingApproval
     expr: max by (fleet) (platformbundle_fleet_reason{reason="AwaitingApproval"}) == 1
     for: 24h
     labels: {severity: info}
     annotations:
       summary: A fleet has awaited approval for a day
-      description: Run kubectl bundle status pf/{{ $labels.fleet }} to see what is held.
+      description: Run kubectl bundle status fleet/{{ $labels.fleet }} to see what is held.

@@ -78,9 +78,8 @@ func (n Needs) rules() map[string][]rbacv1.PolicyRule {
 	}
 	for _, c := range n.Copies {
 		resource := strings.ToLower(c.Kind) + "s"
-		add("", "namespaces", c.ToNamespace, "get")
 		add(c.ToNamespace, resource, "", "create") // RBAC cannot know the name of an object that is posted.
-		add(c.ToNamespace, resource, c.Name, "get", "update", "patch", "delete")
+		add(c.ToNamespace, resource, c.Name, "get", "update", "delete")
 	}
 	if n.Operator {
 		rules[""] = append(rules[""], operator.Rights()...)

@@ -28,7 +28,7 @@ func Rights() []rbacv1.PolicyRule {
 		},
 		rule(manage, "", []string{"serviceaccounts"}, ""),
 		rule(manage, "", []string{"configmaps"}, "-ca", "-dashboard", "-objects"),
-		rule(manage, "", []string{"secrets"}, "-mirrors"),
+		rule(manage, "", []string{"secrets"}, "-mirrors", "-providers"),
 		rule(manage, "", []string{"services"}, "-metrics"),
 		rule(manage, "apps", []string{"deployments"}, ""),
 		rule(manage, "policy", []string{"poddisruptionbudgets"}, ""),
