@@ -10,6 +10,11 @@ go test -vet=off -count=1 -timeout 0 -v -run TestSeeds ./test/simulation -args -
 	-evidence "$(CURDIR)/bin/simulation" -patience $(PATIENCE) -from $(2) -seeds $(3) -batch $(4)
 endef
 
+# The race detector needs every package compiled again, which can be done ahead of time.
+.PHONY: compile-race
+compile-race:
+	CGO_ENABLED=1 go list -race -export -deps ./cmd/manager >/dev/null
+
 # Between them, these seeds take every kind of step, which a test checks. They are picked for being short.
 .PHONY: test-faults
 test-faults: controlplane helm ## Run a few fixed seeds of the fault simulation under the race detector
