@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -24,6 +25,7 @@ import (
 	"github.com/platformbundle/operator/internal/fleet/inventory"
 	"github.com/platformbundle/operator/internal/fleet/member"
 	"github.com/platformbundle/operator/internal/fleet/operator"
+	"github.com/platformbundle/operator/internal/metrics"
 	"github.com/platformbundle/operator/internal/source"
 	"github.com/platformbundle/operator/internal/store"
 )
@@ -52,6 +54,10 @@ func setupFleets(
 	})
 	if err != nil {
 		return fmt.Errorf("configuring the cache of fleets: %w", err)
+	}
+	statuses := metrics.Fleets(func() []v1alpha1.PlatformFleet { return watch.led(ctx) })
+	if err := ctrlmetrics.Registry.Register(statuses); err != nil {
+		return fmt.Errorf("registering the metrics of fleets: %w", err)
 	}
 	waker, loopback := &waker{}, options.AllowLoopbackSources
 	r := &PlatformFleetReconciler{
@@ -110,6 +116,15 @@ func (w *fleetWatch) awaitDefinition(ctx context.Context) {
 		defer events.Stop()
 		<-events.ResultChan()
 	}
+}
+
+// led returns the fleets, not to be changed. A standby does not watch them, so that no series is doubled.
+func (w *fleetWatch) led(ctx context.Context) []v1alpha1.PlatformFleet {
+	var list v1alpha1.PlatformFleetList
+	if !isClosed(w.synced) || w.cache.List(ctx, &list, client.UnsafeDisableDeepCopy) != nil {
+		return nil
+	}
+	return list.Items
 }
 
 // String names the source in the log.
