@@ -176,6 +176,8 @@ var _ = Describe("The operator, from its chart", Ordered, func() {
 			Expect(pod.Status.ContainerStatuses).To(HaveExactElements(HaveField("RestartCount", BeZero())))
 		}
 	})
+
+	It("is installed by a hub, with the rights that join gives", installFromHub)
 })
 
 func hook() *batchv1.Job {
