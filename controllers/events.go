@@ -60,13 +60,17 @@ func (r *PlatformBundleReconciler) announceDrift(
 func (r *PlatformBundleReconciler) announceVerdict(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, verdict engine.Verdict,
 ) {
-	eventType := corev1.EventTypeWarning
-	switch verdict.Reason {
+	r.announce(ctx, bundle, eventTypeOf(verdict.Reason), verdict.Reason, verdict.Message)
+}
+
+func eventTypeOf(reason v1alpha1.Reason) string {
+	switch reason {
 	case v1alpha1.ReasonSucceeded, v1alpha1.ReasonProgressing, v1alpha1.ReasonSuspended, v1alpha1.ReasonUninstalling,
-		v1alpha1.ReasonDependencyNotReady, v1alpha1.ReasonAwaitingApproval, v1alpha1.ReasonEjecting:
-		eventType = corev1.EventTypeNormal
+		v1alpha1.ReasonDependencyNotReady, v1alpha1.ReasonAwaitingApproval, v1alpha1.ReasonEjecting,
+		v1alpha1.ReasonSoaking:
+		return corev1.EventTypeNormal
 	}
-	r.announce(ctx, bundle, eventType, verdict.Reason, verdict.Message)
+	return corev1.EventTypeWarning
 }
 
 // announceUninstall names what stays behind, as no status is left to do so.
@@ -107,21 +111,26 @@ func (r *PlatformBundleReconciler) announceOnce(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle,
 	occasion, eventType string, reason v1alpha1.Reason, message string,
 ) {
-	message = fault.Clip(message, maxEventMessage)
+	subject := corev1.ObjectReference{Kind: "PlatformBundle", Name: bundle.Name, UID: bundle.UID}
+	recordEvent(ctx, r.events, subject, occasion, eventType, reason, message)
+}
+
+func recordEvent(
+	ctx context.Context, events client.Writer, subject corev1.ObjectReference,
+	occasion, eventType string, reason v1alpha1.Reason, message string,
+) {
+	subject.APIVersion, message = v1alpha1.GroupVersion.String(), fault.Clip(message, maxEventMessage)
 	log.FromContext(ctx).Info("Event", "type", eventType, "reason", reason, "message", message)
 	now := metav1.Now()
 	event := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: metav1.NamespaceDefault, // Where the Events of cluster-scoped objects go.
-			Name:      bundle.Name + "." + digest.Short(fmt.Append(nil, bundle.UID, occasion, reason))[:16],
+			Name:      subject.Name + "." + digest.Short(fmt.Append(nil, subject.UID, occasion, reason))[:16],
 		},
-		InvolvedObject: corev1.ObjectReference{
-			APIVersion: v1alpha1.GroupVersion.String(), Kind: "PlatformBundle", Name: bundle.Name, UID: bundle.UID,
-		},
-		Type: eventType, Reason: string(reason), Message: message,
+		InvolvedObject: subject, Type: eventType, Reason: string(reason), Message: message,
 		Source: corev1.EventSource{Component: v1alpha1.FieldManager}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}
-	err := r.events.Create(ctx, event)
+	err := events.Create(ctx, event)
 	if client.IgnoreAlreadyExists(err) != nil {
 		log.FromContext(ctx).Error(err, "Could not record an Event")
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -92,6 +93,11 @@ func (r *PlatformFleetReconciler) publish(
 	onlyProgress := !transition && verdict.Reconciling && object.Status.ObservedGeneration == object.Generation
 	if due := r.fleets.lastWrite(object.Name).Add(progressEvery); onlyProgress && time.Now().Before(due) {
 		return due, nil
+	}
+	if transition {
+		subject := corev1.ObjectReference{Kind: "PlatformFleet", Name: object.Name, UID: object.UID}
+		recordEvent(ctx, r.fleets.client, subject, object.ResourceVersion,
+			eventTypeOf(verdict.Reason), verdict.Reason, verdict.Message)
 	}
 	return time.Time{}, r.fleets.setStatus(ctx, object, status)
 }

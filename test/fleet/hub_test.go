@@ -31,7 +31,8 @@ var _ = Describe("A hub", func() {
 			Eventually(c.Proxy.Requests).Should(ContainElement(HaveField("Path", HaveSuffix("/configmaps/shared"))))
 		}
 		p.look()
-		Eventually(hubWrites).Should(ConsistOf(HaveSuffix("/status"), HaveSuffix(".fleet")), "both record the request")
+		Eventually(hubWrites).Should(ConsistOf(ContainSubstring("/status "), ContainSubstring(".fleet ")),
+			"both record the request")
 
 		p.loseState()
 		Eventually(p.stateSecrets).Should(HaveLen(2))

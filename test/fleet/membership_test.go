@@ -8,7 +8,6 @@ import (
 	. "github.com/onsi/gomega"
 	gomegatypes "github.com/onsi/gomega/types"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -34,11 +33,12 @@ func (c *cluster) copyOf(name string) (map[string][]byte, error) {
 var _ = Describe("A fleet's members", func() {
 	It("keep their bundles when they are unlisted, deselected or renamed, and when the fleet is deleted", func() {
 		listWithCanary()
-		p := createPlatform().await("Succeeded")
+		p := createPlatform()
+		p.change(`clusters: {selector: {matchExpressions: [{key: retired, operator: DoesNotExist}]}}`)
+		p.await("Succeeded")
 		forgetRequests()
 		alpha.unlist()
 		beta.list("retired=true")
-		p.change(`clusters: {selector: {matchExpressions: [{key: retired, operator: DoesNotExist}]}}`)
 		gamma.unlist()
 		p.await("NoMembers")
 		Expect(writesInMembers()).To(BeEmpty())
@@ -148,6 +148,6 @@ var _ = Describe("A fleet's members", func() {
 				versions: [{name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object,
 					properties: {spec: {type: object, properties: {phases: {x-kubernetes-preserve-unknown-fields: true}}}}}}}]}}`)
 		Eventually(p.problems).Should(ConsistOf(beProblem(v1alpha1.ReasonObjectRejected, `unknown field "spec.vars"`, "old")))
-		Expect(old.fleetBundle()).Error().To(MatchError(apierrors.IsNotFound, "NotFound"))
+		Expect(old.bundles()).To(BeEmpty())
 	})
 })
