@@ -63,6 +63,8 @@ type Result struct {
 	Faults  []*fault.Fault
 	// NotGenerated lists those of Request.Regenerate that name nothing which a chart generates.
 	NotGenerated []release.Regeneration
+	// Undefined names the variables that components lack.
+	Undefined []string
 	// References holds the resource version of each ConfigMap and Secret that was read, or "" if it was missing.
 	References map[manifest.ID]string
 	// Secrets holds the values that came from Secrets, to be kept out of messages.
@@ -113,6 +115,9 @@ func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	for _, it := range items {
 		it.component.Values = it.storedValues(secrets)
 		it.addSubstitutionHints()
+		if it.substitution != nil {
+			result.Undefined = append(result.Undefined, it.substitution.filler.Undefined()...)
+		}
 		r.variables.concealWarnings(it)
 		result.Faults = append(result.Faults, it.faults...)
 	}

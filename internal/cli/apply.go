@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
+	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -34,10 +37,10 @@ type fileApplier struct {
 func applyCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "apply -f FILE",
-		Short: "Apply bundles, and follow their rollout",
-		Long: `Apply bundles with server-side apply, and follow their rollout. Other objects in
-the files, such as ConfigMaps of values, are applied first. The objects that an
-existing bundle will delete are listed before anything is applied.
+		Short: "Apply bundles and fleets, and follow their rollout",
+		Long: `Apply bundles and fleets with server-side apply, and follow their rollout. Other
+objects in the files, such as ConfigMaps of values, are applied first. The objects
+that an existing bundle will delete are listed before anything is applied.
 
 Exit status: 0 ready, 1 stalled, 2 error, 3 timed out, 4 awaiting approval or
 suspended.`,
@@ -60,41 +63,53 @@ suspended.`,
 		if a.client, err = env.bundleClient(); err != nil {
 			return err
 		}
-		goals, err := a.applyAll(ctx, in)
+		bundles, fleets, err := a.applyAll(ctx, in)
 		if err != nil {
 			return err
 		}
-		return wait.awaitRollout(ctx, env, a.client, goals...)
+		wait.began = time.Now()
+		err = wait.awaitRollout(ctx, env, a.client, bundles...)
+		if exit, ok := errors.AsType[*ExitError](err); err != nil && (!ok || exit.Status != ExitHeld) {
+			return err
+		}
+		return cmp.Or(wait.awaitFleetRollout(ctx, env, a.client, fleets...), err)
 	}
 	return command
 }
 
 // applyAll has the server try every object before it changes anything.
-func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, error) {
+func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, []fleetGoal, error) {
 	trials := make([]trial, len(in.Bundles))
 	for i, document := range in.Bundles {
-		live, err := a.inheritFields(ctx, document.name)
+		live, err := a.client.inheritFields(ctx, document.name)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if live != nil && live.DeletionTimestamp != nil {
 			fmt.Fprintf(a.env.ErrOut, "Warning: bundle %s is being uninstalled. Apply it again once it is gone.\n",
 				live.Name)
 		}
-		result, err := a.applyBundle(ctx, document, live, metav1.DryRunAll)
+		result, err := a.client.apply(ctx, document.Document, live, a.force, metav1.DryRunAll)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		if warning := editIsPutBack(live); warning != "" && result.Generation != live.Generation {
+			fmt.Fprintln(a.env.ErrOut, "Warning:", warning)
 		}
 		trials[i] = trial{live: live, result: result}
 	}
+	fleets, err := a.tryFleets(ctx, in.Fleets)
+	if err != nil {
+		return nil, nil, err
+	}
 	othersChange, err := a.applyOthers(ctx, in.Others, metav1.DryRunAll)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	a.announceDeletions(ctx, in, trials, othersChange)
 	othersChanged, err := a.applyOthers(ctx, in.Others)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	goals := make([]goal, len(in.Bundles))
 	for i, document := range in.Bundles {
@@ -102,8 +117,8 @@ func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, error) {
 			goals[i].answered = reconcileAnswered
 		}
 		name, before := document.name, trials[i].live
-		if goals[i].written, err = a.applyBundle(ctx, document, before); err != nil {
-			return nil, err
+		if goals[i].written, err = a.client.apply(ctx, document.Document, before, a.force); err != nil {
+			return nil, nil, err
 		}
 		a.report(bundleKind+" "+name, before == nil, before != nil && !sameDeclaration(before, goals[i].written))
 		// New values in a ConfigMap make no new generation,
@@ -111,15 +126,17 @@ func (a *fileApplier) applyAll(ctx context.Context, in *input) ([]goal, error) {
 		if before != nil && othersChanged && !goals[i].written.Spec.Suspend {
 			goals[i], err = a.client.request(ctx, name, v1alpha1.ReconcileAnnotation, reconcileAnswered)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 	}
-	return goals, nil
+	fleetGoals, err := a.applyFleets(ctx, fleets, othersChanged)
+	return goals, fleetGoals, err
 }
 
-func sameDeclaration(a, b *v1alpha1.PlatformBundle) bool {
-	return a.Generation == b.Generation && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations)
+func sameDeclaration(a, b metav1.Object) bool {
+	return a.GetGeneration() == b.GetGeneration() && maps.Equal(a.GetLabels(), b.GetLabels()) &&
+		maps.Equal(a.GetAnnotations(), b.GetAnnotations())
 }
 
 func (a *fileApplier) report(object string, created, changed bool) {
@@ -132,25 +149,26 @@ func (a *fileApplier) report(object string, created, changed bool) {
 	fmt.Fprintln(a.env.Out, object, outcome)
 }
 
-// inheritFields returns the live bundle, or nil. It takes over the fields of kubectl's client-side commands, or else a
+// inheritFields returns the live object, or nil. It takes over the fields of kubectl's client-side commands, or else a
 // component that was removed from the file would stay.
-func (a *fileApplier) inheritFields(ctx context.Context, name string) (live *v1alpha1.PlatformBundle, err error) {
+func (c objectClient[T, L]) inheritFields(ctx context.Context, name string) (none T, err error) {
+	var live T
 	err = retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
-		if live, err = a.client.Get(ctx, name, metav1.GetOptions{}); err != nil {
+		if live, err = c.Get(ctx, name, metav1.GetOptions{}); err != nil {
 			return err
 		}
 		patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, clientSideManagers, applyManager)
 		if err == nil && patch != nil {
-			_, err = a.client.Patch(ctx, name, types.JSONPatchType,
+			_, err = c.Patch(ctx, name, types.JSONPatchType,
 				patch, metav1.PatchOptions{FieldManager: applyManager})
 		}
 		return err
 	})
 	switch {
 	case apierrors.IsNotFound(err):
-		return nil, nil
+		return none, nil
 	case err != nil:
-		return nil, explainRequest(err)
+		return none, explainRequest(err)
 	}
 	return live, nil
 }

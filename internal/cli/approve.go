@@ -14,6 +14,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // shortestDigest keeps the start of one plan's digest from fitting the next plan's by chance.
@@ -21,16 +22,24 @@ const shortestDigest = 7
 
 func approveCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "approve NAME [DIGEST]",
-		Short: "Approve the plan that a bundle waits with, and follow the rollout",
+		Use:   "approve NAME [DIGEST | TOKEN]",
+		Short: "Approve a bundle's plan or a fleet's stage, and follow the rollout",
 		Long: `Approve the plan of a bundle that has spec.approval Manual, and follow the
 rollout. DIGEST is that of the plan that you have reviewed, or at least its first
-7 digits. Without it, the plan is shown, and you are asked.`,
+7 digits. Without it, the plan is shown, and you are asked.
+
+For a fleet, TOKEN is the one that status shows. It starts one revision in one
+stage, or deletes the bundles that are to be removed. Without it, or with a
+stage's name in its place, you are asked.`,
 		Example: `  kubectl bundle approve mesh
-  kubectl bundle approve mesh 3f9a1c07be52`,
+  kubectl bundle approve mesh 3f9a1c07be52
+  kubectl bundle approve fleet/platform`,
 	}
 	wait := addWaitFlags(command, rolloutTimeout)
-	env.onBundle(command, func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
+	onFleet := func(ctx context.Context, client *bundleClient, fleet *v1alpha1.PlatformFleet) error {
+		return fleetRequests{env, wait}.approve(ctx, client, fleet, command.Flags().Arg(1))
+	}
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		digest, err := env.reviewedDigest(ctx, client, bundle, command.Flags().Arg(1))
 		if err != nil {
 			return err
@@ -41,8 +50,8 @@ rollout. DIGEST is that of the plan that you have reviewed, or at least its firs
 		}
 		fmt.Fprintf(env.Out, "Approved plan %s of %s.\n", view.ShortDigest(digest), bundle.Name)
 		return wait.awaitRollout(ctx, env, client, goal{written: written})
-	})
-	command.Args = argumentCount(1, 2)
+	}
+	env.onBundleOrFleet(command, run, onFleet).Args = argumentCount(1, 2)
 	return command
 }
 
@@ -93,7 +102,7 @@ func (e *Env) askForApproval(ctx context.Context, bundle *v1alpha1.PlatformBundl
 	fmt.Fprintln(e.ErrOut, "Plan "+strings.Join(view.DescribePlan(plan), "\n  "))
 	if !e.interactive() {
 		return fmt.Errorf("there is no terminal to ask on; to approve this plan, run `kubectl bundle approve %s %s`",
-			bundle.Name, view.ShortDigest(plan.Digest))
+			report.Argument(bundle), view.ShortDigest(plan.Digest))
 	}
 	return e.confirm(ctx, "Approve it?", "Nothing was approved.")
 }

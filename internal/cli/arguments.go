@@ -34,11 +34,15 @@ func (e *Env) onBundle(
 ) *cobra.Command {
 	command.Args, command.ValidArgsFunction = argumentCount(1, 1), e.completeBundleName
 	command.RunE = func(command *cobra.Command, args []string) error {
+		name, err := bundleName(args[0])
+		if err != nil {
+			return err
+		}
 		client, err := e.bundleClient()
 		if err != nil {
 			return err
 		}
-		bundle, err := client.named(command.Context(), args[0])
+		bundle, err := client.named(command.Context(), name)
 		if err != nil {
 			return err
 		}
@@ -47,7 +51,10 @@ func (e *Env) onBundle(
 	return command
 }
 
-// completeBundleName offers the cluster's bundles for the first argument. A shell cannot show errors, or wait long.
+// completionTimeout is short, as a shell cannot wait long.
+const completionTimeout = 10 * time.Second
+
+// completeBundleName offers the cluster's bundles for the first argument. A shell cannot show errors.
 func (e *Env) completeBundleName(
 	command *cobra.Command, args []string, typed string,
 ) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -55,7 +62,7 @@ func (e *Env) completeBundleName(
 	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	ctx, cancel := context.WithTimeout(command.Context(), 10*time.Second)
+	ctx, cancel := context.WithTimeout(command.Context(), completionTimeout)
 	defer cancel()
 	bundles, _ := client.all(ctx)
 	var names []cobra.Completion

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -11,22 +10,20 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/gentype"
 	"k8s.io/client-go/rest"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // requestManager owns the annotations and the spec.suspend that commands set, so that applying a file leaves them be.
 // Flux would remove the fields of one whose name began with kubectl.
 const requestManager = "bundle-plugin"
 
-// bundleClient reads and writes bundles. It needs no discovery.
+// bundleClient reads and writes bundles, and through a field fleets. It needs no discovery.
 type bundleClient struct {
-	*gentype.ClientWithList[*v1alpha1.PlatformBundle, *v1alpha1.PlatformBundleList]
+	objectClient[*v1alpha1.PlatformBundle, *v1alpha1.PlatformBundleList]
+	fleets objectClient[*v1alpha1.PlatformFleet, *v1alpha1.PlatformFleetList]
 	config *rest.Config
 }
 
@@ -35,6 +32,10 @@ func (e *Env) bundleClient() (*bundleClient, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newBundleClient(config)
+}
+
+func newBundleClient(config *rest.Config) (*bundleClient, error) {
 	scheme := runtime.NewScheme()
 	if err := v1alpha1.AddToScheme(scheme); err != nil {
 		return nil, err
@@ -46,12 +47,20 @@ func (e *Env) bundleClient() (*bundleClient, error) {
 	if err != nil {
 		return nil, fmt.Errorf("configuring the connection to the cluster: %w", err)
 	}
-	return &bundleClient{config: config, ClientWithList: gentype.NewClientWithList(
-		"platformbundles", client, runtime.NewParameterCodec(scheme), "",
+	c, codec := &bundleClient{config: config}, runtime.NewParameterCodec(scheme)
+	c.noun, c.resource, c.unserved = "bundle", "platformbundles", errNoBundleAPI
+	c.ClientWithList = gentype.NewClientWithList(c.resource, client, codec, "",
 		func() *v1alpha1.PlatformBundle { return &v1alpha1.PlatformBundle{} },
-		func() *v1alpha1.PlatformBundleList { return &v1alpha1.PlatformBundleList{} },
-	)}, nil
+		func() *v1alpha1.PlatformBundleList { return &v1alpha1.PlatformBundleList{} })
+	c.fleets.noun, c.fleets.resource, c.fleets.unserved = "fleet", "platformfleets", errNoFleetAPI
+	c.fleets.ClientWithList = gentype.NewClientWithList(c.fleets.resource, client, codec, "",
+		func() *v1alpha1.PlatformFleet { return &v1alpha1.PlatformFleet{} },
+		func() *v1alpha1.PlatformFleetList { return &v1alpha1.PlatformFleetList{} })
+	return c, nil
 }
+
+var errNoFleetAPI = errors.New(
+	"the cluster has no PlatformFleet API: install or upgrade the operator there, or choose the hub with --context")
 
 var errNoBundleAPI = errors.New(
 	"the cluster has no PlatformBundle API: install the operator and its CRD, or choose another cluster with --context")
@@ -76,42 +85,4 @@ func (c *bundleClient) all(ctx context.Context) ([]v1alpha1.PlatformBundle, erro
 		return nil, explainRequest(err)
 	}
 	return list.Items, nil
-}
-
-// named returns a bundle, or an error that names those that there are.
-func (c *bundleClient) named(ctx context.Context, name string) (*v1alpha1.PlatformBundle, error) {
-	bundle, err := c.Get(ctx, name, metav1.GetOptions{})
-	if !apierrors.IsNotFound(err) {
-		return bundle, explainRequest(err)
-	}
-	others, err := c.all(ctx)
-	switch {
-	case errors.Is(err, errNoBundleAPI):
-		return nil, err
-	case len(others) == 0:
-		return nil, fmt.Errorf("there is no bundle %s", name)
-	}
-	names := make([]string, len(others))
-	for i := range others {
-		names[i] = others[i].Name
-	}
-	return nil, fmt.Errorf("there is no bundle %s; the cluster has %s", name, fault.Few(names, 8, ", "))
-}
-
-func (c *bundleClient) merge(
-	ctx context.Context, name string, patch manifest.Fields,
-) (*v1alpha1.PlatformBundle, error) {
-	data, err := json.Marshal(patch)
-	if err != nil {
-		return nil, err
-	}
-	bundle, err := c.Patch(ctx, name, types.MergePatchType, data, metav1.PatchOptions{FieldManager: requestManager})
-	if err != nil {
-		return nil, fmt.Errorf("changing bundle %s: %w", name, err)
-	}
-	return bundle, nil
-}
-
-func (c *bundleClient) annotate(ctx context.Context, name, key, value string) (*v1alpha1.PlatformBundle, error) {
-	return c.merge(ctx, name, manifest.Fields{"metadata": manifest.Fields{"annotations": manifest.Fields{key: value}}})
 }

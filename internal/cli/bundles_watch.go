@@ -8,23 +8,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
-
-	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
 const rewatchAfter = time.Second
 
-// sighting is what the API server last said of the bundles, by name, or else why it cannot be asked.
-type sighting struct {
-	bundles map[string]*v1alpha1.PlatformBundle
+// sighting is what the API server last said of the objects, by name, or else why it cannot be asked.
+type sighting[T object] struct {
+	objects map[string]T
 	err     error
 }
 
-// observe reports each change of one bundle, or of all if name is empty, until ctx ends. When a watch ends, for
+// observe reports each change of one object, or of all if name is empty, until ctx ends. When a watch ends, for
 // whatever reason, it lists again: no sighting is older than the call, or than the sighting before it.
-func (c *bundleClient) observe(ctx context.Context, name string) <-chan sighting {
-	sightings := make(chan sighting)
-	send := func(s sighting) {
+func (c objectClient[T, L]) observe(ctx context.Context, name string) <-chan sighting[T] {
+	sightings := make(chan sighting[T])
+	send := func(s sighting[T]) {
 		select {
 		case sightings <- s:
 		case <-ctx.Done():
@@ -38,7 +36,7 @@ func (c *bundleClient) observe(ctx context.Context, name string) <-chan sighting
 		for ctx.Err() == nil {
 			err := c.listAndWatch(ctx, options, send)
 			if err != nil && ctx.Err() == nil {
-				send(sighting{err: explainRequest(err)})
+				send(sighting[T]{err: err})
 			}
 			select {
 			case <-ctx.Done():
@@ -49,33 +47,35 @@ func (c *bundleClient) observe(ctx context.Context, name string) <-chan sighting
 	return sightings
 }
 
-func (c *bundleClient) listAndWatch(ctx context.Context, options metav1.ListOptions, send func(sighting)) error {
-	list, err := c.List(ctx, options)
+func (c objectClient[T, L]) listAndWatch(
+	ctx context.Context, options metav1.ListOptions, send func(sighting[T]),
+) error {
+	listed, version, err := c.list(ctx, options)
 	if err != nil {
 		return err
 	}
-	bundles := map[string]*v1alpha1.PlatformBundle{}
-	for i := range list.Items {
-		bundles[list.Items[i].Name] = &list.Items[i]
+	objects := map[string]T{}
+	for _, o := range listed {
+		objects[o.GetName()] = o
 	}
-	send(sighting{bundles: maps.Clone(bundles)})
+	send(sighting[T]{objects: maps.Clone(objects)})
 
-	options.ResourceVersion = list.ResourceVersion
+	options.ResourceVersion = version
 	watcher, err := c.Watch(ctx, options)
 	if err != nil {
 		return nil // The next list tells whether the cluster is gone. One who may not watch thus polls.
 	}
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
-		bundle, ok := event.Object.(*v1alpha1.PlatformBundle)
+		o, ok := event.Object.(T)
 		if !ok {
 			break
 		}
-		bundles[bundle.Name] = bundle
+		objects[o.GetName()] = o
 		if event.Type == watch.Deleted {
-			delete(bundles, bundle.Name)
+			delete(objects, o.GetName())
 		}
-		send(sighting{bundles: maps.Clone(bundles)})
+		send(sighting[T]{objects: maps.Clone(objects)})
 	}
 	return nil
 }

@@ -1,22 +1,26 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/platformbundle/operator/internal/cli/offline"
 	"github.com/platformbundle/operator/internal/report"
 )
 
 func newCheckCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check (-f FILE | -f DIR | -k DIR)",
-		Short: "Find a bundle's faults, with no cluster",
+		Short: "Find the faults of a bundle or a fleet, with no cluster",
 		Long: `Check bundles against the CRD, fetch and render them, and run every preflight
 check that needs no cluster. ConfigMaps and Secrets in the same files stand in
 for those that the bundles refer to, and a bundle is checked on top of those in
 its dependsOn. No kubeconfig is read.
+
+A fleet's bundle is checked with no override, and then with each.
 
 Exits with 0 if there is no fault, 1 if there is, and 2 if it could not check.`,
 		Example: `  kubectl bundle check -f platform.yaml -f values.yaml --kube-version 1.33
@@ -27,7 +31,10 @@ Exits with 0 if there is no fault, 1 if there is, and 2 if it could not check.`,
 	p.addOfflineFlags(command)
 	command.Flags().BoolVar(&p.strict, "strict", false,
 		"Fail on whatever is left unchecked, such as a dependency that is not among the files")
-	command.RunE = func(command *cobra.Command, _ []string) error { return p.check(command.Context()) }
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		ctx := command.Context()
+		return p.withChecker(ctx, func(checker *offline.Checker, in *input) error { return p.check(ctx, checker, in) })
+	}
 	return command
 }
 
@@ -39,8 +46,8 @@ type checkResult struct {
 	report.Findings
 }
 
-func (p *preview) check(ctx context.Context) error {
-	renderings, err := p.renderOffline(ctx)
+func (p *preview) check(ctx context.Context, checker *offline.Checker, in *input) error {
+	renderings, err := p.renderBundles(ctx, checker, in)
 	if err != nil {
 		return err
 	}
@@ -67,5 +74,9 @@ func (p *preview) check(ctx context.Context) error {
 		}
 		p.page(p.Out).Findings(r.Findings)
 	}
-	return verdict
+	valid, err := p.checkFleets(ctx, checker, in)
+	if err == nil && !valid {
+		verdict = &ExitError{Status: ExitNo}
+	}
+	return cmp.Or(err, verdict)
 }

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // operatorPatience is how long the operator may be silent before the user is told what may be wrong.
@@ -19,13 +21,26 @@ func (e *Env) display() view.Display {
 	return view.NewLog(e.Out)
 }
 
-// director picks what to show of the bundles that exist, and says whether to stop.
-type director func(map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, done bool)
+// subjects are what is followed: bundles, fleets or both.
+type subjects struct {
+	bundles, fleets bool
+	// name, if set, is that of the only one, and argument names it in a command.
+	name, argument string
+}
 
-// follow shows one bundle, or all if name is empty, until direct is done or ctx ends. It returns the last scene. Only
-// the first request's failure is an error: after that it keeps trying, and says so.
+// world holds the subjects that exist, by name.
+type world struct {
+	bundles map[string]*v1alpha1.PlatformBundle
+	fleets  map[string]*v1alpha1.PlatformFleet
+}
+
+// director picks what to show, and says whether to stop.
+type director func(world) (shown view.Scene, done bool)
+
+// follow shows its subjects until direct is done or ctx ends. It returns the last scene. Only the first request's
+// failure is an error: after that it keeps trying, and says so.
 func (c *bundleClient) follow(
-	ctx context.Context, name string, display view.Display, direct director,
+	ctx context.Context, followed subjects, display view.Display, direct director,
 ) (scene view.Scene, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -34,28 +49,40 @@ func (c *bundleClient) follow(
 	defer frames.Stop()
 
 	var (
-		sightings = c.observe(ctx, name)
+		bundles   <-chan sighting[*v1alpha1.PlatformBundle]
+		fleets    <-chan sighting[*v1alpha1.PlatformFleet]
+		live      world
 		doubt     = operatorDoubt{client: c}
 		connected bool
 		lost      error
 	)
+	if followed.bundles {
+		bundles = c.observe(ctx, followed.name)
+	}
+	if followed.fleets {
+		fleets = c.fleets.observe(ctx, followed.name)
+	}
 	for {
+		news := true
 		select {
 		case <-ctx.Done():
 			return scene, context.Cause(ctx)
 		case <-frames.C:
-		case seen := <-sightings:
-			lost = seen.err
-			if lost != nil && !connected {
-				return scene, lost
+			news = false
+		case seen := <-bundles:
+			live.bundles, lost = seen.objects, seen.err
+		case seen := <-fleets:
+			live.fleets, lost = seen.objects, seen.err
+		}
+		if lost != nil && !connected {
+			return scene, lost
+		}
+		if news && followed.bundles == (live.bundles != nil) && followed.fleets == (live.fleets != nil) {
+			var done bool
+			if scene, done = direct(live); done {
+				return scene, nil
 			}
-			if lost == nil {
-				shown, done := direct(seen.bundles)
-				connected, scene = true, view.Scene{Bundles: shown}
-				if done {
-					return scene, nil
-				}
-			}
+			connected = true
 		}
 		scene.Notice = doubt.notice(ctx, scene)
 		if lost != nil {
@@ -77,7 +104,7 @@ type operatorDoubt struct {
 
 func (d *operatorDoubt) notice(ctx context.Context, scene view.Scene) string {
 	switch {
-	case !awaitsOperator(scene.Bundles):
+	case !awaitsOperator(scene):
 		*d = operatorDoubt{client: d.client}
 	case d.since.IsZero():
 		d.since = time.Now()
@@ -93,13 +120,9 @@ func (d *operatorDoubt) notice(ctx context.Context, scene view.Scene) string {
 	return d.found
 }
 
-func awaitsOperator(bundles []view.Bundle) bool {
-	for _, b := range bundles {
-		if b.Verdict().State == view.Pending {
-			return true
-		}
-	}
-	return false
+func awaitsOperator(scene view.Scene) bool {
+	return slices.ContainsFunc(scene.Bundles, func(b view.Bundle) bool { return !isAnswered(b) }) ||
+		slices.ContainsFunc(scene.Fleets, func(f report.Fleet) bool { return f.State == report.Pending })
 }
 
 // noDisplay is for waits that end with a sentence of their own.

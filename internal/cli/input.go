@@ -15,7 +15,8 @@ const bundleKind = "PlatformBundle"
 // input is what the files of -f hold, in their order.
 type input struct {
 	Bundles []candidate
-	// Others are the objects that are not bundles, such as the ConfigMaps and Secrets that they refer to.
+	Fleets  []fleetCandidate
+	// Others are the objects of other kinds, such as the ConfigMaps and Secrets that they refer to.
 	Others []manifest.Document
 }
 
@@ -29,8 +30,8 @@ type candidate struct {
 	faults []*fault.Fault
 }
 
-// readInput reads the files of -f and -k. They must hold a bundle, and none twice. What the CRD refuses is among the
-// bundles' faults.
+// readInput reads the files of -f and -k. They must hold a bundle or a fleet, and none twice. What the CRD refuses is
+// among their faults.
 func (e *Env) readInput(ctx context.Context, flags *inputFlags) (*input, error) {
 	files, err := e.readFiles(ctx, flags)
 	if err != nil {
@@ -42,7 +43,7 @@ func (e *Env) readInput(ctx context.Context, flags *inputFlags) (*input, error) 
 			return nil, err
 		}
 	}
-	if len(in.Bundles) == 0 {
+	if len(in.Bundles)+len(in.Fleets) == 0 {
 		return nil, fmt.Errorf("there is no %s in %s; one starts with `apiVersion: %s` and `kind: %[1]s`",
 			bundleKind, flags, v1alpha1.GroupVersion)
 	}
@@ -73,6 +74,12 @@ func (in *input) add(file inputFile) error {
 			in.Others = append(in.Others, document)
 			continue
 		}
+		if id.Kind == fleetKind {
+			if err := in.addFleet(document, file.data); err != nil {
+				return err
+			}
+			continue
+		}
 		for _, earlier := range in.Bundles {
 			if earlier.name == id.Name {
 				return fmt.Errorf("%s: bundle %s is also at %s; keep one of them, or use -k if one is a patch",
@@ -84,10 +91,15 @@ func (in *input) add(file inputFile) error {
 	return nil
 }
 
-// refusal returns the faults of all bundles, or nil.
+// refusal returns the faults of all bundles and fleets, or nil.
 func (in *input) refusal() error {
 	var errs []error
 	for _, c := range in.Bundles {
+		for _, f := range c.faults {
+			errs = append(errs, errors.New(f.Message))
+		}
+	}
+	for _, c := range in.Fleets {
 		for _, f := range c.faults {
 			errs = append(errs, errors.New(f.Message))
 		}

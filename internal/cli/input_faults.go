@@ -18,24 +18,38 @@ import (
 // admit checks a bundle against the CRD. It looks the lines of faults up in file, the text that holds document.
 func admit(document manifest.Document, file []byte) candidate {
 	c := candidate{Document: document, name: manifest.IDOf(document.Fields).Name}
-	findings := []string{
-		fmt.Sprintf("apiVersion: write `apiVersion: %s` and `kind: %s`", v1alpha1.GroupVersion, bundleKind),
-	}
+	findings := wrongType(bundleKind)
 	if manifest.KindOf(document.Fields) == v1alpha1.GroupVersion.WithKind(bundleKind) {
 		c.bundle, findings = offline.Admit(document.Fields)
 	}
+	c.faults = locateFindings(document, file, findings)
+	return c
+}
+
+func wrongType(kind string) (findings []string) {
+	return []string{fmt.Sprintf("apiVersion: write `apiVersion: %s` and `kind: %s`", v1alpha1.GroupVersion, kind)}
+}
+
+// locateFindings makes a fault, with its line, of each of the CRD's findings.
+func locateFindings(document manifest.Document, file []byte, findings []string) (faults []*fault.Fault) {
 	for _, finding := range findings {
-		path, _, _ := strings.Cut(finding, ": ")
-		place := locate(document.Origin, file, path)
-		if place == document.Origin { // A field that is missing is looked for in its parent.
-			place = locate(place, file, path[:max(strings.LastIndex(path, "."), 0)])
-		}
+		place := locateFinding(document, file, finding)
 		for _, w := range findingWordings {
 			finding = w.pattern.ReplaceAllString(finding, w.wording)
 		}
-		c.faults = append(c.faults, fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: %s", place, finding))
+		faults = append(faults, fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s: %s", place, finding))
 	}
-	return c
+	return faults
+}
+
+// locateFinding is given a text that starts with a field's path.
+func locateFinding(document manifest.Document, file []byte, finding string) manifest.Origin {
+	path, _, _ := strings.Cut(finding, ": ")
+	place := locate(document.Origin, file, path)
+	if place == document.Origin { // A field that is missing is looked for in its parent.
+		place = locate(place, file, path[:max(strings.LastIndex(path, "."), 0)])
+	}
+	return place
 }
 
 // findingWordings give a remedy to the usual slips in YAML.

@@ -141,7 +141,7 @@ func readFolder(folder string) (found []inputFile, err error) {
 		if file.data, err = os.ReadFile(name); err != nil {
 			return nil, err
 		}
-		words := []string{v1alpha1.GroupVersion.Group + "/v", bundleKind}
+		words := []string{v1alpha1.GroupVersion.Group + "/v", bundleKind, fleetKind}
 		if !file.nested {
 			words = append(words, "ConfigMap", "Secret", "CustomResourceDefinition")
 		}
@@ -156,7 +156,7 @@ func readFolder(folder string) (found []inputFile, err error) {
 // isOurs reports whether a document is meant for the operator, even if its type is misspelt.
 func isOurs(document manifest.Document) bool {
 	id := manifest.IDOf(document.Fields)
-	return id.Kind == bundleKind || id.Group == v1alpha1.GroupVersion.Group
+	return id.Kind == bundleKind || id.Kind == fleetKind || id.Group == v1alpha1.GroupVersion.Group
 }
 
 // withoutStrays leaves of subfolders the files that hold a bundle, and the ConfigMaps and Secrets that bundles name.
@@ -167,6 +167,7 @@ func withoutStrays(all []inputFile) []inputFile {
 		for _, document := range file.documents {
 			if isOurs(document) {
 				noteReferences("", document.Fields, named)
+				noteCopies(document.Fields, named)
 			}
 		}
 	}

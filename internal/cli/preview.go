@@ -31,6 +31,8 @@ type preview struct {
 	// imagined is the cluster of the commands that need none.
 	imagined       offline.Options
 	stateNamespace string
+	// labels are those of the member that does not exist, for which a fleet is rendered.
+	labels map[string]string
 	// strict makes a fault of whatever is left unchecked.
 	strict bool
 	// given stands in for the files, where they have been read already.

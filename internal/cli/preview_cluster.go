@@ -34,18 +34,18 @@ func (p *preview) previewAll(ctx context.Context, names []string) ([]bundlePrevi
 	if err != nil {
 		return nil, err
 	}
-	c, err := kube.New(ctx, config, func(string) {})
+	c, query, err := newQuery(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	query := engine.Query{Config: config, Exists: func(ctx context.Context, holder store.Holder) bool {
-		bundle, err := storedBundle(ctx, c, holder.Name)
-		return err != nil || bundle != nil && bundle.UID == holder.UID
-	}}
 	var candidates []candidate
 	var notes []string
 	if len(names) > 0 {
-		candidates = []candidate{{name: names[0]}}
+		name, err := bundleName(names[0])
+		if err != nil {
+			return nil, err
+		}
+		candidates = []candidate{{name: name}}
 	} else if candidates, notes, err = p.readForCluster(ctx, &query); err != nil {
 		return nil, err
 	}
@@ -64,6 +64,15 @@ func (p *preview) previewAll(ctx context.Context, names []string) ([]bundlePrevi
 	return p.previewEach(ctx, c, config, query, candidates, notes)
 }
 
+// newQuery returns a cluster, and what every question about it starts from.
+func newQuery(ctx context.Context, config *rest.Config) (*kube.Cluster, engine.Query, error) {
+	c, err := kube.New(ctx, config, func(string) {})
+	return c, engine.Query{Config: config, Exists: func(ctx context.Context, holder store.Holder) bool {
+		bundle, err := storedBundle(ctx, c, holder.Name)
+		return err != nil || bundle != nil && bundle.UID == holder.UID
+	}}, err
+}
+
 func (p *preview) previewEach(
 	ctx context.Context, c *kube.Cluster, config *rest.Config,
 	query engine.Query, candidates []candidate, notes []string,
@@ -75,7 +84,7 @@ func (p *preview) previewEach(
 			if result, err = p.previewOne(ctx, c, config, query, candidate); err != nil {
 				return nil, err
 			}
-			result.Notes = slices.Concat(notes, result.Notes)
+			result.Notes = slices.Concat(notes, result.Notes, fleetNotes(ctx, c, candidate))
 			result.Warnings = append(result.Warnings, claimed.enter(candidate.name, result.Plan)...)
 		}
 		previews = append(previews, bundlePreview{name: candidate.name, Preview: result})
@@ -95,7 +104,7 @@ func (p *preview) readForCluster(
 	if err != nil {
 		return nil, nil, err
 	}
-	others := slices.DeleteFunc(in.Others, func(d manifest.Document) bool { return !holdsData(d) })
+	others := slices.DeleteFunc(slices.Clone(in.Others), func(d manifest.Document) bool { return !holdsData(d) })
 	var names []string
 	for _, document := range others {
 		names = append(names, manifest.IDOf(document.Fields).String())
@@ -152,6 +161,18 @@ func (p *preview) previewOne(
 	}
 	result.Notes = append(result.Notes, holdups(ctx, c, query)...)
 	return result, nil
+}
+
+// fleetNotes tell that the plan of a bundle from a file would not last.
+func fleetNotes(ctx context.Context, c *kube.Cluster, wanted candidate) []string {
+	if wanted.bundle == nil {
+		return nil
+	}
+	live, _ := storedBundle(ctx, c, wanted.name) // It was read a moment ago.
+	if note := editIsPutBack(live); note != "" {
+		return []string{note}
+	}
+	return nil
 }
 
 // asApplied returns the live bundle as it is once wanted is applied.

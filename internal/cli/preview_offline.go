@@ -23,6 +23,8 @@ func (p *preview) addOfflineFlags(command *cobra.Command) {
 		offline.DefaultKubeVersion, "Version of Kubernetes to render for")
 	command.Flags().StringSliceVar(&p.imagined.APIVersions, "api-versions", nil,
 		"APIs that the cluster has besides the built-in ones, as group/version or group/version/Kind")
+	command.Flags().StringToStringVar(&p.labels, "labels", nil,
+		"Labels of the cluster that a fleet is rendered for, as KEY=VALUE")
 }
 
 // rendering is a bundle's first install on a cluster that does not exist.
@@ -34,21 +36,24 @@ type rendering struct {
 	report.Findings
 }
 
-// renderOffline reads no kubeconfig.
-func (p *preview) renderOffline(ctx context.Context) ([]rendering, error) {
+// withChecker reads the files, and no kubeconfig. The checker serves until run returns.
+func (p *preview) withChecker(ctx context.Context, run func(*offline.Checker, *input) error) error {
 	in, err := p.readCandidates(ctx, cmp.Or(*p.Flags.Namespace, "default"))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.imagined.Objects = in.Others
 	shared, closeIt, err := p.newPipeline()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer closeIt()
 	shared.Reserved = func(id manifest.ID) bool { return store.Reserved(usualStateNamespace, id) }
-	checker := &offline.Checker{Pipeline: shared, Options: p.imagined, Bundles: specsOf(in.Bundles)}
-	strays := strayCheckouts(shared.Fetcher.Checkouts(), in.Bundles)
+	return run(&offline.Checker{Pipeline: shared, Options: p.imagined, Bundles: specsOf(in.Bundles)}, in)
+}
+
+func (p *preview) renderBundles(ctx context.Context, checker *offline.Checker, in *input) ([]rendering, error) {
+	strays := strayCheckouts(checker.Pipeline.Fetcher.Checkouts(), in.Bundles)
 	var renderings []rendering
 	claimed := claims{}
 	for _, candidate := range in.Bundles {
@@ -105,9 +110,17 @@ func withoutRepeats(texts []string) []string {
 	})
 }
 
-// renderSound is renderOffline for a command whose output has no room for findings. They go to standard error.
-func (p *preview) renderSound(ctx context.Context) ([]rendering, error) {
-	renderings, err := p.renderOffline(ctx)
+// renderSound is for a command whose output has no room for findings. They go to standard error.
+func (p *preview) renderSound(ctx context.Context) (renderings []rendering, err error) {
+	err = p.withChecker(ctx, func(checker *offline.Checker, in *input) error {
+		bundles, err := p.renderBundles(ctx, checker, in)
+		if err != nil {
+			return err
+		}
+		fleets, err := p.renderFleets(ctx, checker, in)
+		renderings = slices.Concat(bundles, fleets)
+		return err
+	})
 	for _, r := range renderings {
 		if found := p.printAside(r.name, r.Findings); err == nil {
 			err = found

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // request sets an annotation to a new token. answered compares the status with the annotation as it then is: a later
@@ -17,7 +17,7 @@ import (
 func (c *bundleClient) request(
 	ctx context.Context, name, annotation string, answered func(*v1alpha1.PlatformBundle) bool,
 ) (goal, error) {
-	written, err := c.annotate(ctx, name, annotation, time.Now().UTC().Format(time.RFC3339Nano))
+	written, err := c.annotate(ctx, name, annotation, newToken())
 	return goal{written: written, answered: answered}, err
 }
 
@@ -37,13 +37,14 @@ func reconcileAnswered(b *v1alpha1.PlatformBundle) bool {
 // refuseSuspended keeps a request from lying in wait, to surprise whoever resumes the bundle.
 func refuseSuspended(bundle *v1alpha1.PlatformBundle) error {
 	if bundle.Spec.Suspend {
-		return fmt.Errorf("bundle %[1]s is suspended; run `kubectl bundle resume %[1]s` first", bundle.Name)
+		return fmt.Errorf("bundle %s is suspended; run `kubectl bundle resume %s` first",
+			bundle.Name, report.Argument(bundle))
 	}
 	return nil
 }
 
 func reconcileCommand(env *Env) *cobra.Command {
-	command := &cobra.Command{Use: "reconcile NAME", Short: "Read a bundle's sources again, and retry what has failed"}
+	command := &cobra.Command{Use: "reconcile NAME", Short: "Read the sources again, and retry what has failed"}
 	wait := addWaitFlags(command, rolloutTimeout)
 	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		if err := refuseSuspended(bundle); err != nil {
@@ -66,12 +67,14 @@ func reconcileCommand(env *Env) *cobra.Command {
 		}
 		return rolloutResult(after)
 	}
-	return env.onBundle(command, run)
+	return env.onBundleOrFleet(command, run, fleetRequests{env, wait}.reconcile)
 }
 
-func newestRevision(bundle *v1alpha1.PlatformBundle) int64 {
-	if len(bundle.Status.History) == 0 {
+func newestRevision(bundle *v1alpha1.PlatformBundle) int64 { return newestOf(bundle.Status.History) }
+
+func newestOf(history []v1alpha1.Revision) int64 {
+	if len(history) == 0 {
 		return 0
 	}
-	return bundle.Status.History[0].Revision
+	return history[0].Revision
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 func rollbackCommand(env *Env) *cobra.Command {
@@ -18,7 +20,8 @@ func rollbackCommand(env *Env) *cobra.Command {
 		Use:   "rollback NAME",
 		Short: "Restore an earlier revision that succeeded",
 		Long: `Restore an earlier revision that succeeded, from its stored render. The spec is
-not changed, so the bundle stays Stalled until you apply a corrected one.`,
+not changed, so the bundle stays Stalled until you apply a corrected one. A fleet
+takes its members back, last stage first.`,
 		Example: `  kubectl bundle rollback mesh
   kubectl bundle rollback mesh --to 3`,
 	}
@@ -28,6 +31,11 @@ not changed, so the bundle stays Stalled until you apply a corrected one.`,
 	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		if err := refuseSuspended(bundle); err != nil {
 			return err
+		}
+		if fleet := report.FleetOf(bundle); fleet != "" {
+			fmt.Fprintf(env.ErrOut, "Warning: fleet %s writes this bundle. It will count this cluster as failed, and "+
+				"its next revision ends the rollback. To take all clusters back, run on the hub: "+
+				"kubectl bundle rollback fleet/%[1]s\n", fleet)
 		}
 		g, err := client.requestRollback(ctx, bundle.Name, to)
 		if err != nil {
@@ -58,7 +66,13 @@ not changed, so the bundle stays Stalled until you apply a corrected one.`,
 			bundle.Name, newestRevision(bundles[0].PlatformBundle))
 		return nil
 	}
-	return env.onBundle(command, run)
+	onFleet := func(ctx context.Context, client *bundleClient, fleet *v1alpha1.PlatformFleet) error {
+		if to > 0 {
+			return usageError(command, errors.New("--to is for bundles: a fleet keeps only the revision before"))
+		}
+		return fleetRequests{env, wait}.rollback(ctx, client, fleet)
+	}
+	return env.onBundleOrFleet(command, run, onFleet)
 }
 
 func (c *bundleClient) requestRollback(ctx context.Context, name string, to revisionNumber) (goal, error) {

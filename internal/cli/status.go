@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,20 +10,23 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 func statusCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [NAME]",
-		Short: "Show a bundle's phases and components, and what they wait for",
-		Long:  "Show a bundle's phases and components, and what they wait for.\nWith no name, print one line for each bundle.",
+		Short: "Show a bundle's phases or a fleet's stages, and what they wait for",
+		Long: `Show a bundle's phases and components, or a fleet's stages and problems, and
+what they wait for. With no name, print one line for each bundle and fleet.`,
 		Example: `  kubectl bundle status mesh --watch
-  kubectl bundle status mesh -o json`,
+  kubectl bundle status fleet/platform -o json`,
 		Args:              argumentCount(0, 1),
-		ValidArgsFunction: env.completeBundleName,
+		ValidArgsFunction: env.completeBundleOrFleetName,
 	}
 	watch := command.Flags().BoolP("watch", "w", false, "Keep showing changes, until Ctrl-C")
 	format := addOutputFlag(command)
@@ -31,29 +35,29 @@ func statusCommand(env *Env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		name, display := "", env.display()
-		if len(args) > 0 {
-			name = args[0]
-		}
-		scene, err := client.currentScene(command.Context(), name)
+		scene, shown, err := client.currentScene(command.Context(), args)
 		if err != nil {
 			return err
 		}
-		data := &statusData{env: env, format: format, single: name != ""}
+		display, data := env.display(), &statusData{env: env, format: format, single: shown.name != ""}
 		if format.chosen() {
 			display = data
-		} else if len(scene.Bundles) == 0 {
+		} else if len(scene.Bundles)+len(scene.Fleets) == 0 {
 			fmt.Fprintln(env.ErrOut, "The cluster has no bundles. Install one with `kubectl bundle apply -f FILE`.")
 		}
 		if *watch {
-			return client.watchStatus(command.Context(), env, name, display)
+			return client.watchStatus(command.Context(), env, shown, display)
 		}
-		if awaitsOperator(scene.Bundles) && !format.chosen() {
+		if awaitsOperator(scene) && !format.chosen() {
 			scene.Notice = client.explainSilence(command.Context())
 		}
-		if name == "" && !format.chosen() {
+		switch {
+		case format.chosen():
+		case shown.name == "":
 			view.List(env.Out, scene)
 			return nil
+		case shown.fleets && !env.Terminal():
+			display = view.NewSheet(env.Out)
 		}
 		display.Finish(scene, time.Now())
 		return data.err
@@ -61,30 +65,53 @@ func statusCommand(env *Env) *cobra.Command {
 	return command
 }
 
-// currentScene holds one bundle, or all if name is empty.
-func (c *bundleClient) currentScene(ctx context.Context, name string) (scene view.Scene, err error) {
-	if name != "" {
-		bundle, err := c.named(ctx, name)
-		return view.Scene{Bundles: []view.Bundle{{PlatformBundle: bundle}}}, err
+// currentScene holds the bundle or fleet that args name or, with no name, all that the user may list.
+func (c *bundleClient) currentScene(ctx context.Context, args []string) (scene view.Scene, shown subjects, err error) {
+	if len(args) > 0 {
+		switch found, err := c.find(ctx, args[0]); {
+		case err != nil:
+			return scene, shown, err
+		case found.fleet != nil:
+			scene.Fleets = []report.Fleet{report.NewFleet(found.fleet)}
+			return scene, subjects{fleets: true, name: found.fleet.Name}, nil
+		default:
+			scene.Bundles = []view.Bundle{{PlatformBundle: found.bundle}}
+			return scene, subjects{bundles: true, name: found.bundle.Name}, nil
+		}
 	}
-	bundles, err := c.all(ctx)
+	bundles, bundlesErr := c.all(ctx)
+	if bundlesErr != nil && !apierrors.IsForbidden(bundlesErr) {
+		return scene, shown, bundlesErr
+	}
+	fleets, err := c.visibleFleets(ctx)
+	if fleets == nil {
+		err = cmp.Or(bundlesErr, err)
+	}
 	for i := range bundles {
 		scene.Bundles = append(scene.Bundles, view.Bundle{PlatformBundle: &bundles[i]})
 	}
-	return scene, err
+	for _, fleet := range fleets {
+		scene.Fleets = append(scene.Fleets, report.NewFleet(fleet))
+	}
+	return scene, subjects{bundles: bundlesErr == nil, fleets: fleets != nil}, err
 }
 
-// watchStatus ends by itself only when the named bundle is gone.
-func (c *bundleClient) watchStatus(ctx context.Context, env *Env, name string, display view.Display) error {
-	direct := func(live map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, done bool) {
-		for _, name := range slices.Sorted(maps.Keys(live)) {
-			shown = append(shown, view.Bundle{PlatformBundle: live[name]})
+// watchStatus ends by itself only when the named bundle or fleet is gone.
+func (c *bundleClient) watchStatus(ctx context.Context, env *Env, shown subjects, display view.Display) error {
+	direct := func(live world) (scene view.Scene, done bool) {
+		for _, name := range slices.Sorted(maps.Keys(live.bundles)) {
+			scene.Bundles = append(scene.Bundles, view.Bundle{PlatformBundle: live.bundles[name]})
 		}
-		return shown, name != "" && len(shown) == 0
+		for _, name := range slices.Sorted(maps.Keys(live.fleets)) {
+			scene.Fleets = append(scene.Fleets, report.NewFleet(live.fleets[name]))
+		}
+		return scene, shown.name != "" && len(live.bundles)+len(live.fleets) == 0
 	}
-	_, err := c.follow(ctx, name, display, direct)
-	if err == nil {
-		fmt.Fprintf(env.ErrOut, "Bundle %s has been deleted.\n", name)
+	_, err := c.follow(ctx, shown, display, direct)
+	if err == nil && shown.fleets {
+		fmt.Fprintf(env.ErrOut, "Fleet %s has been deleted.\n", shown.name)
+	} else if err == nil {
+		fmt.Fprintf(env.ErrOut, "Bundle %s has been deleted.\n", shown.name)
 	}
 	return err
 }
@@ -93,7 +120,9 @@ func (c *bundleClient) watchStatus(ctx context.Context, env *Env, name string, d
 type bundleReport struct {
 	Name       string `json:"name"`
 	Generation int64  `json:"generation"`
-	view.Verdict
+	// Fleet names the fleet that writes the bundle, if one does.
+	Fleet string `json:"fleet,omitempty"`
+	report.Verdict
 	Status v1alpha1.PlatformBundleStatus `json:"status"`
 }
 
@@ -103,7 +132,7 @@ type statusData struct {
 	format *outputFormat
 	single bool
 
-	printed []bundleReport
+	printed []any
 	notice  string
 	err     error
 }
@@ -115,10 +144,15 @@ func (d *statusData) Finish(scene view.Scene, _ time.Time) {
 		fmt.Fprintln(d.env.ErrOut, scene.Notice)
 	}
 	d.notice = scene.Notice
-	reports := []bundleReport{}
+	reports := []any{}
 	for _, b := range scene.Bundles {
-		reports = append(reports,
-			bundleReport{Name: b.Name, Generation: b.Generation, Verdict: b.Verdict(), Status: b.Status})
+		reports = append(reports, bundleReport{
+			Name: b.Name, Generation: b.Generation, Fleet: report.FleetOf(b.PlatformBundle),
+			Verdict: b.Verdict(), Status: b.Status,
+		})
+	}
+	for _, f := range scene.Fleets {
+		reports = append(reports, f)
 	}
 	if reflect.DeepEqual(reports, d.printed) || d.single && len(reports) == 0 {
 		return

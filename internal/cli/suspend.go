@@ -8,10 +8,11 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 func suspendCommand(env *Env) *cobra.Command {
-	command := &cobra.Command{Use: "suspend NAME", Short: "Stop a bundle's rollouts and drift repair"}
+	command := &cobra.Command{Use: "suspend NAME", Short: "Stop the rollouts and repairs of a bundle or a fleet"}
 	wait := addWaitFlags(command, answerTimeout)
 	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
 		state := "was suspended already"
@@ -27,12 +28,14 @@ func suspendCommand(env *Env) *cobra.Command {
 				return err
 			}
 		}
-		fmt.Fprintf(env.Out,
-			"Bundle %[1]s %[2]s. Nothing is rolled out or repaired until:\n  kubectl bundle resume %[1]s\n",
-			bundle.Name, state)
+		fmt.Fprintf(env.Out, "Bundle %s %s. Nothing is rolled out or repaired until:\n  kubectl bundle resume %s\n",
+			bundle.Name, state, report.Argument(bundle))
+		if fleet := report.FleetOf(bundle); fleet != "" {
+			fmt.Fprintf(env.Out, "Fleet %s leaves this cluster alone meanwhile, and counts it as not ready.\n", fleet)
+		}
 		return nil
 	}
-	return env.onBundle(command, run)
+	return env.onBundleOrFleet(command, run, fleetRequests{env, wait}.suspend)
 }
 
 func resumeCommand(env *Env) *cobra.Command {
@@ -40,6 +43,9 @@ func resumeCommand(env *Env) *cobra.Command {
 	wait := addWaitFlags(command, rolloutTimeout)
 	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
 		state := "was not suspended"
+		if fleet := report.FleetOf(bundle); fleet != "" && bundle.Spec.Suspend {
+			fmt.Fprintf(env.ErrOut, "The hub of fleet %s puts back any edit that was made meanwhile.\n", fleet)
+		}
 		if bundle.Spec.Suspend {
 			state = "is resumed"
 			bundle, err = client.merge(ctx, bundle.Name, manifest.Fields{"spec": manifest.Fields{"suspend": nil}})
@@ -50,5 +56,5 @@ func resumeCommand(env *Env) *cobra.Command {
 		fmt.Fprintf(env.Out, "Bundle %s %s.\n", bundle.Name, state)
 		return wait.awaitRollout(ctx, env, client, goal{written: bundle})
 	}
-	return env.onBundle(command, run)
+	return env.onBundleOrFleet(command, run, fleetRequests{env, wait}.resume)
 }

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // The defaults of --timeout.
@@ -26,6 +28,8 @@ var errWaitOver = errors.New("the time is up")
 type waitFlags struct {
 	wait    bool
 	timeout time.Duration
+	// began, if set, starts one timeout for several waits together.
+	began time.Time
 }
 
 func addWaitFlags(command *cobra.Command, timeout time.Duration) *waitFlags {
@@ -65,23 +69,18 @@ func isStalled(b view.Bundle) bool { return b.Verdict().State == view.Stalled }
 func (w *waitFlags) await(
 	ctx context.Context, c *bundleClient, display view.Display, goals ...goal,
 ) ([]view.Bundle, error) {
-	limited := ctx
-	if w.timeout != 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeoutCause(ctx, w.timeout, errWaitOver)
-		defer cancel()
-	}
-	only := ""
+	followed := subjects{bundles: true}
 	if len(goals) == 1 {
-		only = goals[0].written.Name
+		followed.name, followed.argument = goals[0].written.Name, report.Argument(goals[0].written)
 	}
 	var deleted error
-	direct := func(live map[string]*v1alpha1.PlatformBundle) (shown []view.Bundle, done bool) {
+	direct := func(live world) (view.Scene, bool) {
+		var shown []view.Bundle
 		for _, g := range goals {
-			bundle := live[g.written.Name]
+			bundle := live.bundles[g.written.Name]
 			if bundle == nil || bundle.UID != g.written.UID {
 				deleted = &ExitError{ExitNo, fmt.Errorf("bundle %s has been deleted", g.written.Name)}
-				return nil, true
+				return view.Scene{}, true
 			}
 			shown = append(shown,
 				view.Bundle{PlatformBundle: bundle, Unanswered: g.answered != nil && !g.answered(bundle)})
@@ -89,33 +88,46 @@ func (w *waitFlags) await(
 		for i, b := range shown {
 			enough := goals[i].enough
 			if !atRest(b) && !heldByDependency(b, shown) && (enough == nil || !enough(b)) {
-				return shown, false
+				return view.Scene{Bundles: shown}, false
 			}
 		}
-		return shown, true
+		return view.Scene{Bundles: shown}, true
 	}
-	scene, err := c.follow(limited, only, display, direct)
-	resume := "`kubectl bundle status --watch`"
-	if only != "" {
-		resume = "`kubectl bundle status " + only + " --watch`"
-	}
-	switch {
-	case ctx.Err() != nil:
-		return nil, &ExitError{
-			ExitInterrupted, fmt.Errorf("interrupted; the operator goes on, and %s follows it", resume),
-		}
-	case errors.Is(err, errWaitOver):
-		return nil, w.timedOut(ctx, c, scene.Bundles, resume)
-	}
+	scene, err := w.follow(ctx, c, followed, display, direct)
 	return scene.Bundles, cmp.Or(err, deleted)
 }
 
-// timedOut gives a stall in place of the timeout, as more time would not have helped that bundle.
-func (w *waitFlags) timedOut(ctx context.Context, c *bundleClient, bundles []view.Bundle, resume string) error {
+// follow is the client's, within the timeout.
+func (w *waitFlags) follow(
+	ctx context.Context, c *bundleClient, followed subjects, display view.Display, direct director,
+) (view.Scene, error) {
+	limited := ctx
+	if w.timeout != 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithDeadlineCause(ctx, cmp.Or(w.began, time.Now()).Add(w.timeout), errWaitOver)
+		defer cancel()
+	}
+	scene, err := c.follow(limited, followed, display, direct)
+	resume := "`" + strings.TrimSpace("kubectl bundle status "+followed.argument) + " --watch`"
 	switch {
-	case slices.ContainsFunc(bundles, isStalled):
-		return rolloutResult(bundles)
-	case awaitsOperator(bundles):
+	case ctx.Err() != nil:
+		return scene, &ExitError{
+			ExitInterrupted, fmt.Errorf("interrupted; the operator goes on, and %s follows it", resume),
+		}
+	case errors.Is(err, errWaitOver):
+		return scene, w.timedOut(ctx, c, scene, resume)
+	}
+	return scene, err
+}
+
+// timedOut gives a stall in place of the timeout, as more time would not have helped.
+func (w *waitFlags) timedOut(ctx context.Context, c *bundleClient, scene view.Scene, resume string) error {
+	switch {
+	case slices.ContainsFunc(scene.Bundles, isStalled):
+		return rolloutResult(scene.Bundles)
+	case slices.ContainsFunc(scene.Fleets, isStalledFleet):
+		return fleetResult(scene.Fleets)
+	case awaitsOperator(scene):
 		return &ExitError{ExitTimeout, fmt.Errorf("timed out after %s. %s", w.timeout, c.explainSilence(ctx))}
 	}
 	return &ExitError{
@@ -125,7 +137,7 @@ func (w *waitFlags) timedOut(ctx context.Context, c *bundleClient, bundles []vie
 
 // awaitRollout follows bundles until they are at rest, and returns an error unless all are Ready.
 func (w *waitFlags) awaitRollout(ctx context.Context, env *Env, c *bundleClient, goals ...goal) error {
-	if !w.wait {
+	if !w.wait || len(goals) == 0 {
 		return nil
 	}
 	bundles, err := w.await(ctx, c, env.display(), goals...)

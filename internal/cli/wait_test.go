@@ -21,7 +21,7 @@ func TestAStallOutranksATimeout(t *testing.T) {
 	}
 	slow, stalled := bundleWith("slow", metav1.ConditionFalse), bundleWith("stalled", metav1.ConditionTrue)
 	for want, bundles := range map[int][]view.Bundle{ExitTimeout: {slow}, ExitNo: {slow, stalled}} {
-		exit, _ := errors.AsType[*ExitError]((&waitFlags{}).timedOut(t.Context(), nil, bundles, "status"))
+		exit, _ := errors.AsType[*ExitError]((&waitFlags{}).timedOut(t.Context(), nil, view.Scene{Bundles: bundles}, "status"))
 		NewWithT(t).Expect(exit).To(HaveField("Status", want))
 	}
 }

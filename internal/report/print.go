@@ -26,6 +26,10 @@ var looks = []look{
 // Report prints a plan. It starts with what is deleted and what restarts, and ends with the faults and the counts.
 func (p Page) Report(r *Report) {
 	p.line(terminal.Bold, "", "Plan for bundle "+r.Bundle)
+	p.reportBody(r)
+}
+
+func (p Page) reportBody(r *Report) {
 	p.consequences(r)
 	for _, v := range r.Versions {
 		p.line(terminal.Plain, "  ",

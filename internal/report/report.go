@@ -28,6 +28,8 @@ type Report struct {
 	Unchanged  int                      `json:"unchanged"`
 	Hooks      []Hook                   `json:"hooks,omitempty"`
 	Migrations []engine.Migration       `json:"migrations,omitempty"`
+	// SpecOnly means that the cluster's objects could not be read, so that Changes has only the bundle itself.
+	SpecOnly bool `json:"specOnly,omitempty"`
 	// Paused holds the changes that follow once their objects are unpaused.
 	Paused []Change `json:"paused,omitempty"`
 	// HelmReleases are those that are taken over, as namespace/name.

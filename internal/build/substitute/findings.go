@@ -34,6 +34,9 @@ func (f *findings) Err() error {
 	return fault.Invalidf(v1alpha1.ReasonSubstitutionFailed, "%s", strings.Join(problems, "; "))
 }
 
+// Undefined returns the names that were used, and have neither a value nor a default.
+func (f *findings) Undefined() []string { return f.undefined }
+
 // describeUndefined gives places only while there is room, so that a status message loses no name to them.
 func (f *findings) describeUndefined() string {
 	const namesShown = 50

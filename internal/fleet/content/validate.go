@@ -30,6 +30,14 @@ func (f *findings) addf(format string, args ...any) { *f = append(*f, invalidf(f
 
 // Validate returns one *fault.Fault for all that is wrong with a fleet's spec, or nil.
 func Validate(fleet *v1alpha1.PlatformFleet) error {
+	if faults := Faults(fleet); len(faults) > 0 {
+		return fault.Join(faults)
+	}
+	return nil
+}
+
+// Faults is Validate with each fault by itself. A message starts with the field's path.
+func Faults(fleet *v1alpha1.PlatformFleet) []*fault.Fault {
 	var f findings
 	spec := &fleet.Spec
 	f.checkSelector("spec.clusters.selector", spec.Clusters.Selector)
@@ -46,10 +54,7 @@ func Validate(fleet *v1alpha1.PlatformFleet) error {
 		f.checkStage(fmt.Sprintf("spec.stages[%d]", i), &spec.Stages[i], spec.Stages[:i])
 	}
 	f.checkCopies(spec)
-	if len(f) == 0 {
-		return nil
-	}
-	return fault.Join(f)
+	return f
 }
 
 func (f *findings) checkSelector(place string, selector *metav1.LabelSelector) {

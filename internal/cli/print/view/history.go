@@ -35,7 +35,7 @@ func History(out io.Writer, history []v1alpha1.Revision, now time.Time) {
 			fmt.Fprintf(out, "%schanged %s\n", indent, printable(strings.Join(r.Components, ", ")))
 		}
 		for _, change := range r.Versions {
-			fmt.Fprintln(out, indent+describeVersion(change))
+			fmt.Fprintln(out, indent+DescribeVersion(change))
 		}
 	}
 }

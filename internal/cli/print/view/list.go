@@ -1,33 +1,40 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 )
 
-// List prints a table with one line for each bundle.
+// List prints a table with one line for each bundle and fleet.
 func List(out io.Writer, scene Scene) {
 	const longestMessage = 120
 	if scene.Notice != "" {
 		fmt.Fprintln(out, printable(scene.Notice))
 	}
-	if len(scene.Bundles) == 0 {
+	if len(scene.Bundles)+len(scene.Fleets) == 0 {
 		return
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tSTATE\tREVISION\tMESSAGE")
-	for _, b := range scene.Bundles {
-		verdict, revision := b.Verdict(), ""
-		if len(b.Status.History) > 0 {
-			revision = strconv.FormatInt(b.Status.History[0].Revision, 10)
+	row := func(name string, verdict report.Verdict, history []v1alpha1.Revision) {
+		var revision int64
+		if len(history) > 0 {
+			revision = history[0].Revision
 		}
 		message := strings.Join(strings.Fields(printable(verdict.Message)), " ")
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
-			b.Name, printable(verdict.headline()), cmp.Or(revision, "none"), shorten(message, longestMessage))
+			name, printable(verdict.Headline()), revisionName(revision), shorten(message, longestMessage))
+	}
+	for _, b := range scene.Bundles {
+		row(report.Argument(b.PlatformBundle), b.Verdict(), b.Status.History)
+	}
+	for _, f := range scene.Fleets {
+		row("fleet/"+f.Name, f.Verdict, f.Status.History)
 	}
 	table.Flush()
 }

@@ -38,6 +38,11 @@ func (l *Log) Finish(scene Scene, now time.Time) {
 			lines = append(lines, b.Name+": "+text)
 		}
 	}
+	for _, f := range scene.Fleets {
+		for _, text := range plainFleetLines(f) {
+			lines = append(lines, "fleet/"+f.Name+": "+text)
+		}
+	}
 	shown := map[string]bool{}
 	for _, text := range lines {
 		if text != "" && !l.shown[text] && !shown[text] {
@@ -50,7 +55,7 @@ func (l *Log) Finish(scene Scene, now time.Time) {
 
 func plainLines(b Bundle) []string {
 	verdict := b.Verdict()
-	summary := verdict.headline() + ": " + verdict.Message
+	summary := verdict.Headline() + ": " + verdict.Message
 	if verdict.State == Pending {
 		return []string{summary}
 	}
@@ -73,7 +78,7 @@ func plainLines(b Bundle) []string {
 		}
 	}
 	if verdict.State == Progressing && toldByPhases(verdict.Message, b.Status.Phases) {
-		summary = verdict.headline()
+		summary = verdict.Headline()
 	}
 	return append(lines, summary)
 }

@@ -27,6 +27,7 @@ type note struct {
 func notesOf(b Bundle, when func(time.Time) string) []note {
 	status, verdict := b.Status, b.Verdict()
 	notes := []note{
+		{title: "Fleet", style: terminal.Bold, items: describeOwner(b.PlatformBundle)},
 		{title: "Certificates", style: terminal.Bold, items: describeCertificates(status, when), routine: true},
 		{title: "Warnings", style: terminal.Yellow, items: status.Warnings, routine: true},
 		{title: "Migrations", style: terminal.Cyan, items: describeMigrations(status.Migrations)},
@@ -56,7 +57,7 @@ func ShortDigest(digest string) string {
 func DescribePlan(plan *v1alpha1.PlanStatus) []string {
 	items := []string{ShortDigest(plan.Digest) + ": " + printable(plan.Summary)}
 	for _, change := range plan.Versions {
-		items = append(items, describeVersion(change))
+		items = append(items, DescribeVersion(change))
 	}
 	for _, change := range plan.Changes {
 		items = append(items, printable(change))
@@ -67,7 +68,8 @@ func DescribePlan(plan *v1alpha1.PlanStatus) []string {
 	return items
 }
 
-func describeVersion(change v1alpha1.VersionChange) string {
+// DescribeVersion words the change of a component's version.
+func DescribeVersion(change v1alpha1.VersionChange) string {
 	switch {
 	case change.From == "":
 		return printable(change.Component + " " + change.To)

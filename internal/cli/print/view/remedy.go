@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // remedy is the step that follows a stall. The condition's message has the particulars.
@@ -52,7 +53,9 @@ var (
 
 // remedyOf says what a person is to do next. Each command is an item of its own, to be copied.
 func remedyOf(b Bundle) []string {
-	command := func(words string) string { return "  kubectl bundle " + words + " " + b.Name }
+	command := func(words string) string {
+		return "  kubectl bundle " + words + " " + report.Argument(b.PlatformBundle)
+	}
 	var items []string
 	if verdict := b.Verdict(); verdict.State == Stalled {
 		r, known := remedies[verdict.Reason]

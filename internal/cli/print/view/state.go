@@ -1,57 +1,27 @@
-// Package view shows the status of bundles to people: as a tree on a terminal, and as plain lines anywhere else.
+// Package view shows the status of bundles and fleets to people: drawn on a terminal, and as plain lines anywhere else.
 package view
 
 import (
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // State sums a bundle's conditions up in one word.
-type State string
+type State = report.State
 
 // The states of a bundle.
 const (
-	// Pending means that the operator has not reported on the present spec or approval, whatever the conditions say.
-	Pending          State = "Pending"
-	Progressing      State = "Progressing"
-	Ready            State = "Ready"
-	Stalled          State = "Stalled"
-	AwaitingApproval State = "AwaitingApproval"
-	// Suspended means that spec.suspend keeps the bundle from getting Ready.
-	Suspended State = "Suspended"
+	Pending          = report.Pending
+	Progressing      = report.Progressing
+	Ready            = report.Ready
+	Stalled          = report.Stalled
+	AwaitingApproval = report.AwaitingApproval
+	Suspended        = report.Suspended
 )
 
-// Verdict is what a bundle's conditions say of its present spec.
-type Verdict struct {
-	State   State           `json:"state"`
-	Reason  v1alpha1.Reason `json:"reason,omitempty"`
-	Message string          `json:"message"`
-}
-
-var unanswered = Verdict{State: Pending, Message: "waiting for the operator"}
-
 // VerdictOf reads a bundle's conditions.
-func VerdictOf(bundle *v1alpha1.PlatformBundle) Verdict {
-	ready := meta.FindStatusCondition(bundle.Status.Conditions, v1alpha1.ConditionReady)
-	if ready == nil || ready.ObservedGeneration != bundle.Generation {
-		return unanswered
-	}
-	verdict := Verdict{State: Progressing, Reason: v1alpha1.Reason(ready.Reason), Message: ready.Message}
-	switch {
-	case verdict.Reason == v1alpha1.ReasonAwaitingApproval && planToApprove(bundle) == nil:
-		return unanswered
-	case verdict.Reason == v1alpha1.ReasonAwaitingApproval:
-		verdict.State = AwaitingApproval
-	case ready.Status == metav1.ConditionTrue:
-		verdict.State = Ready
-	case verdict.Reason == v1alpha1.ReasonSuspended:
-		verdict.State = Suspended
-	case meta.IsStatusConditionTrue(bundle.Status.Conditions, v1alpha1.ConditionStalled):
-		verdict.State = Stalled
-	}
-	return verdict
+func VerdictOf(bundle *v1alpha1.PlatformBundle) report.Verdict {
+	return report.VerdictOf(bundle.Status.Conditions, bundle.Generation, planToApprove(bundle) == nil)
 }
 
 // planToApprove is nil once the plan is approved, which the status shows only later.
@@ -70,9 +40,9 @@ type Bundle struct {
 }
 
 // Verdict is Pending while the bundle is Unanswered.
-func (b Bundle) Verdict() Verdict {
+func (b Bundle) Verdict() report.Verdict {
 	if b.Unanswered {
-		return unanswered
+		return report.Unanswered
 	}
 	return VerdictOf(b.PlatformBundle)
 }
@@ -80,14 +50,7 @@ func (b Bundle) Verdict() Verdict {
 // Scene is everything that is shown at one moment.
 type Scene struct {
 	Bundles []Bundle
+	Fleets  []report.Fleet
 	// Notice is about the connection or the operator. It may be empty.
 	Notice string
-}
-
-// headline is the state, with the reason if that adds anything.
-func (v Verdict) headline() string {
-	if v.Reason == "" || v.Reason == v1alpha1.ReasonSucceeded || string(v.Reason) == string(v.State) {
-		return string(v.State)
-	}
-	return string(v.State) + " (" + string(v.Reason) + ")"
 }

@@ -53,6 +53,12 @@ func (c *canvas) scene(scene Scene) {
 		}
 		c.bundle(b)
 	}
+	for i, f := range scene.Fleets {
+		if len(scene.Bundles)+i > 0 && c.detail < activeComponents {
+			c.add()
+		}
+		c.fleet(f)
+	}
 }
 
 var stateStyles = map[State]terminal.Style{
@@ -62,7 +68,7 @@ var stateStyles = map[State]terminal.Style{
 
 func (c *canvas) bundle(b Bundle) {
 	verdict := b.Verdict()
-	header := line{{terminal.Bold, b.Name}, {terminal.Plain, "  "}, {stateStyles[verdict.State], verdict.headline()}}
+	header := line{{terminal.Bold, b.Name}, {terminal.Plain, "  "}, {stateStyles[verdict.State], verdict.Headline()}}
 	if verdict.State == Pending {
 		c.add(append(header, span{terminal.Faint, "  " + verdict.Message})...)
 		return

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 	"github.com/platformbundle/operator/internal/report/terminal"
 )
 
@@ -87,7 +88,7 @@ func (c *canvas) phases(b Bundle) {
 	}
 }
 
-func (c *canvas) components(phase v1alpha1.PhaseStatus, verdict Verdict, margin string, l layout) {
+func (c *canvas) components(phase v1alpha1.PhaseStatus, verdict report.Verdict, margin string, l layout) {
 	waits := waitsOf(phase)
 	stateOf := func(component v1alpha1.ComponentStatus) v1alpha1.PhaseState {
 		switch waiting := len(waits[component.Name]) > 0; {
