@@ -18,7 +18,8 @@ func TestTroubleshootingHasOneEntryForEachReason(t *testing.T) {
 		}
 		return names
 	}
-	reasons := find("../api/v1alpha1/names.go", `Reason\s+= "(\w+)"`)
+	const reason = `Reason\s+= "(\w+)"`
+	reasons := append(find("../api/v1alpha1/names.go", reason), find("../api/v1alpha1/fleet_names.go", reason)...)
 	g.Expect(reasons).NotTo(BeEmpty())
 	g.Expect(find("../docs/troubleshooting.md", "(?m)^\\| `(\\w+)` \\|")).To(ConsistOf(reasons))
 }
