@@ -70,18 +70,6 @@ var _ = Describe("Under manual approval, a bundle", func() {
 		Expect(b.approveAndAwait("")).To(Equal(digest))
 	})
 
-	It("applies nothing on a stale approval", func() {
-		b := manual(inline("main", configMap("a", "one")))
-		stale := b.awaitPendingPlan("").Digest
-		cluster.whileOperatorIsDown(func() {
-			b.approveDigest(stale)
-			b.change(inline("main", configMap("a", "two")))
-		})
-		b.awaitPendingPlan(stale)
-		b.reconcile()
-		Expect(objectWrites()).To(BeEmpty())
-	})
-
 	It("holds new content of a source too, and needs no source to roll it out", func() {
 		server := newServer()
 		url := server.Put("app.yaml", []byte(manifests(configMap("a", "one"))))

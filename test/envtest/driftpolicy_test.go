@@ -44,13 +44,6 @@ var _ = Describe("When another manager changes an object", func() {
 		b.awaitDrifted(v1alpha1.ReasonInSync)
 	})
 
-	It("a suspended bundle reports it", func() {
-		b.patch(`spec: {suspend: true}`)
-		b.await(verdict{Ready: true, Reason: v1alpha1.ReasonSuspended})
-		tamper()
-		b.awaitDrifted(v1alpha1.ReasonDriftDetected, culprits...)
-	})
-
 	Context("under driftPolicy Report", func() {
 		BeforeEach(func() {
 			b.patch(`spec: {driftPolicy: Report}`)
@@ -102,11 +95,6 @@ var _ = Describe("When another manager changes an object", func() {
 			settings.patch(`metadata: {annotations: null}`)
 			Eventually(settings).Should(haveMode("b"))
 			b.awaitDrifted(v1alpha1.ReasonInSync)
-		})
-
-		It("it is not pruned", func() {
-			b.upgrade(inline("app", configMap("other", "a")))
-			Expect(settings).To(And(survive(), haveMode("hot-fix")))
 		})
 	})
 

@@ -62,14 +62,6 @@ var _ = Describe("Pruning", func() {
 		Entry("an object marked keep by hand", func() object { return configMap("kept", "a") }, keepMark),
 	)
 
-	It("leaves a namespace that the bundle no longer has", func() {
-		settings, extra := configMap("settings", "a"), namespaceNamed(uniqueName("extra"))
-		b := install(inline("app", settings, extra))
-		b.upgrade(inline("app", settings))
-		Expect(extra).To(survive())
-		Expect(b.warnings()).To(mention(extra.String()))
-	})
-
 	It("leaves a dropped CRD, and so the objects that users made of it", func() {
 		b := install(fromTestdata("app", "crd-dropped-from-bundle/v1.yaml"))
 		userData := testdataObjects("crd-dropped-from-bundle/user-data.yaml")[0]

@@ -63,11 +63,6 @@ spec: {containers: [{name: main, image: "registry.example.com/app:1"}]}`,
 			BeElementOf(v1alpha1.ReasonObjectRejected, v1alpha1.ReasonImmutableField)),
 		Entry("if the change is merely invalid", func() object { return deployment("web") },
 			`spec: {replicas: -1}`, Equal(v1alpha1.ReasonObjectRejected)),
-		Entry("if the object is a claim", claim,
-			`spec: {accessModes: [ReadWriteMany]}`, Equal(v1alpha1.ReasonImmutableField)),
-		Entry("if the object is marked keep", func() object {
-			return marked(configMap("kept", "a"), keepMark).with(`immutable: true`)
-		}, `data: {mode: b}`, Equal(v1alpha1.ReasonImmutableField)),
 	)
 
 	It("recreates a binding without being asked, and prunes its old role only then", func() {

@@ -91,6 +91,7 @@ func TestNext(t *testing.T) {
 		},
 		"drifted while suspended": {
 			is: is{edited, read(".a")}, policy: &suspended, verb: decide.Wait, drift: v1alpha1.ReasonDriftDetected,
+			mention: ".a was changed by editor",
 		},
 		"drifted again and again": {
 			is:   is{edited, read(".a"), func(o *decide.Object) { o.Contested = true }},
@@ -117,6 +118,7 @@ func TestNext(t *testing.T) {
 		"an immutable binding":     {id: binding, is: is{upgraded, refused}, verb: decide.Recreate},
 		"immutable data": {
 			id: claim, is: is{upgraded, refused, recreating}, verb: decide.Wait, reason: v1alpha1.ReasonImmutableField,
+			mention: "may hold data",
 		},
 		"immutable and kept": {
 			is:   is{upgraded, refused, recreating, func(o *decide.Object) { o.Live.Keep = true }},
@@ -132,6 +134,9 @@ func TestNext(t *testing.T) {
 			g.Expect(got.Verb).To(Equal(c.verb))
 			g.Expect(got.Outcome.Reason).To(Equal(c.reason))
 			g.Expect(ptr.Deref(got.Drift, decide.Drift{}).Reason).To(Equal(c.drift))
+			if got.Drift != nil && c.drift != v1alpha1.ReasonPaused {
+				g.Expect(got.Drift.Message).To(ContainSubstring("Secret ns/app has drifted: .a was changed by editor"))
+			}
 			g.Expect(got.Why + got.Outcome.Detail).To(ContainSubstring(c.mention))
 		})
 	}

@@ -33,6 +33,7 @@ func TestRemoval(t *testing.T) {
 		"in rebuilt state":        {secretID, func(l *leaving) { l.Unproven, l.Read = true, false }, decide.Keep},
 		"a mesh's CA":             {secretID, func(l *leaving) { l.Recorded.Protected = true }, decide.Keep},
 		"data":                    {claim, func(l *leaving) { l.Uninstall = true }, decide.Keep},
+		"our Namespace":           {namespace, func(*leaving) {}, decide.Keep},
 		"data, in a purge":        {claim, func(l *leaving) { l.Uninstall, l.Purge = true, true }, decide.Delete},
 		"another's Namespace":     {namespace, func(l *leaving) { l.Live, l.Purge = &live.Object{}, true }, decide.None},
 		"a Namespace with our labels": {namespace, func(l *leaving) {
