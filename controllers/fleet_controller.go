@@ -23,6 +23,8 @@ import (
 type PlatformFleetReconciler struct {
 	fleets *objects[v1alpha1.PlatformFleet, v1alpha1.PlatformFleetStatus, *v1alpha1.PlatformFleet]
 	hub    *fleet.Hub
+
+	notifications *notifications
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -63,7 +65,10 @@ func (r *PlatformFleetReconciler) Reconcile(ctx context.Context, request reconci
 	return reconcile.Result{RequeueAfter: max(time.Until(report.Next), time.Millisecond)}, nil
 }
 
-func (r *PlatformFleetReconciler) forget(name string) { r.hub.Forget(name) }
+func (r *PlatformFleetReconciler) forget(name string) {
+	r.hub.Forget(name)
+	r.notifications.Forget(name)
+}
 
 // publishFault reports a pass that could not run. A hiccup of the hub's API server says nothing about the members.
 func (r *PlatformFleetReconciler) publishFault(
@@ -81,16 +86,23 @@ func (r *PlatformFleetReconciler) publish(
 	ctx context.Context, object *v1alpha1.PlatformFleet, report fleet.Report,
 ) (time.Time, error) {
 	verdict, status := report.Verdict, report.Status
-	if verdict.Reason == "" {
+	r.notifications.Deliver(r.notifications.ofFleet(object), object.Status.Notifications)
+	switch {
+	case verdict.Reason != "":
+		status.ObservedGeneration = object.Generation
+		status.Conditions = conditionsOf(object.Status.Conditions, engine.Verdict(verdict), object.Generation)
+	case object.Status.Notifications != nil:
+		status = *object.Status.DeepCopy()
+	default:
 		return time.Time{}, nil
 	}
-	status.ObservedGeneration = object.Generation
-	status.Conditions = conditionsOf(object.Status.Conditions, engine.Verdict(verdict), object.Generation)
+	r.notifications.enterFleet(object, &status)
 	if equality.Semantic.DeepEqual(status, object.Status) {
 		return time.Time{}, nil
 	}
 	transition := isFleetTransition(&object.Status, &status)
-	onlyProgress := !transition && verdict.Reconciling && object.Status.ObservedGeneration == object.Generation
+	onlyProgress := !transition && verdict.Reconciling && object.Status.ObservedGeneration == object.Generation &&
+		equality.Semantic.DeepEqual(status.Notifications, object.Status.Notifications)
 	if due := r.fleets.lastWrite(object.Name).Add(progressEvery); onlyProgress && time.Now().Before(due) {
 		return due, nil
 	}
@@ -99,7 +111,11 @@ func (r *PlatformFleetReconciler) publish(
 		recordEvent(ctx, r.fleets.client, subject, object.ResourceVersion,
 			eventTypeOf(verdict.Reason), verdict.Reason, verdict.Message)
 	}
-	return time.Time{}, r.fleets.setStatus(ctx, object, status)
+	if err := r.fleets.setStatus(ctx, object, status); err != nil {
+		return time.Time{}, err
+	}
+	r.notifications.Deliver(r.notifications.ofFleet(object), status.Notifications)
+	return time.Time{}, nil
 }
 
 // isFleetTransition reports whether the reason or a stage's state changes, as against progress within them.

@@ -25,6 +25,7 @@ import (
 	"github.com/platformbundle/operator/internal/fleet/inventory"
 	"github.com/platformbundle/operator/internal/fleet/member"
 	"github.com/platformbundle/operator/internal/fleet/operator"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/metrics"
 	"github.com/platformbundle/operator/internal/source"
 	"github.com/platformbundle/operator/internal/store"
@@ -36,7 +37,8 @@ const fleetWorkers = 4
 // setupFleets adds the controller of fleets. They have a cache of their own, so that bundles never wait for a CRD or
 // a permission that only fleets need.
 func setupFleets(
-	ctx context.Context, mgr manager.Manager, options Options, state *store.Store, fetcher *source.Fetcher,
+	ctx context.Context, mgr manager.Manager, options Options,
+	c *kube.Cluster, state *store.Store, fetcher *source.Fetcher,
 ) error {
 	direct, err := client.New(mgr.GetConfig(), client.Options{
 		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
@@ -63,6 +65,7 @@ func setupFleets(
 	r := &PlatformFleetReconciler{
 		fleets: newObjects[v1alpha1.PlatformFleet, v1alpha1.PlatformFleetStatus](
 			direct, watch.cache, v1alpha1.FleetFinalizer),
+		notifications: newNotifications(ctx, c, options, waker.wake),
 		hub: fleet.NewHub(ctx, fleet.Options{
 			Config: mgr.GetConfig(), Client: direct, Store: state, Fetcher: fetcher,
 			Inventory: inventory.Options{AllowLoopback: loopback, Providers: options.ClusterProfileProviders},

@@ -90,3 +90,21 @@ func (n *notifications) enter(
 func (n *notifications) deliver(bundle *v1alpha1.PlatformBundle, stored v1alpha1.PlatformBundleStatus) {
 	n.Deliver(n.ofBundle(bundle), stored.Notifications)
 }
+
+func (n *notifications) ofFleet(fleet *v1alpha1.PlatformFleet) notify.Subject {
+	return notify.Subject{
+		Cluster: n.clusterName(), Kind: "PlatformFleet", Name: fleet.Name, UID: fleet.UID, Receivers: fleet.Spec.Notify,
+		Account: kube.AccountOf(&v1alpha1.PlatformBundleSpec{ServiceAccountRef: fleet.Spec.ServiceAccountRef}),
+	}
+}
+
+// enterFleet is enter for a fleet.
+func (n *notifications) enterFleet(fleet *v1alpha1.PlatformFleet, next *v1alpha1.PlatformFleetStatus) {
+	if len(fleet.Spec.Notify) == 0 && fleet.Status.Notifications == nil {
+		return
+	}
+	before, after := notify.OfFleet(fleet.Name, &fleet.Status), notify.OfFleet(fleet.Name, next)
+	settled := n.Settle(n.ofFleet(fleet), fleet.Status.Notifications)
+	next.Notifications = notify.Advance(settled, fleet.Spec.Notify, before, after, time.Now())
+	next.Warnings = notify.Warn(next.Warnings, next.Notifications)
+}

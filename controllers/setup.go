@@ -105,7 +105,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if err != nil {
 		return fmt.Errorf("registering metrics: %w", err)
 	}
-	if err := setupFleets(ctx, mgr, options, store, fetcher); err != nil {
+	if err := setupFleets(ctx, mgr, options, c, store, fetcher); err != nil {
 		return err
 	}
 	changes := ctrlsource.Kind[client.Object](mgr.GetCache(), &v1alpha1.PlatformBundle{}, r.dependencies.handler())

@@ -172,8 +172,10 @@ func (d *decision) conclude(stages []*stage) {
 	switch {
 	case p.History.Open() == nil:
 	case failed:
+		d.keepCause()
 		p.History.Conclude(v1alpha1.OutcomeFailed, v1alpha1.ReasonStageFailed, d.Now)
 	case unfinished:
+		p.History.Explain("")
 		p.History.Conclude(v1alpha1.OutcomeProgressing, "", d.Now)
 	default:
 		if !p.goingBack() {

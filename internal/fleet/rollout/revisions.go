@@ -85,6 +85,7 @@ func (d *decision) rollBack(reason v1alpha1.Reason) bool {
 	if p.History.Open() == nil {
 		p.succeed(last)
 	}
+	d.keepCause()
 	p.History.Conclude(v1alpha1.OutcomeRolledBack, reason, d.Now)
 	p.begin(v1alpha1.Revision{
 		Digest: last, Cause: v1alpha1.CauseRollback, Versions: d.Catalog.Versions(from.Digest, last),

@@ -31,6 +31,9 @@ func History(out io.Writer, history []v1alpha1.Revision, now time.Time) {
 		if r.Reason != "" {
 			fmt.Fprintf(out, "%sfailed with %s\n", indent, r.Reason)
 		}
+		if r.Message != "" {
+			fmt.Fprintln(out, indent+printable(r.Message))
+		}
 		if len(r.Components) > 0 {
 			fmt.Fprintf(out, "%schanged %s\n", indent, printable(strings.Join(r.Components, ", ")))
 		}
