@@ -72,8 +72,12 @@ spec:
 
 		forgetRequests()
 		b.delete()
-		Eventually(writes).Should(ContainElement(HavePrefix(http.MethodPatch + " " + b.path() + " ")))
-		steadily(b.stateSecrets).Should(BeEmpty())
+		for range 3 { // Each pass after the first finds the state gone.
+			sent := len(writes())
+			Eventually(func() []string { return writes()[sent:] }).
+				Should(ContainElement(HavePrefix(http.MethodPatch + " " + b.path() + " ")))
+			Expect(b.stateSecrets()).To(BeEmpty())
+		}
 		binding.delete()
 		Eventually(b.isGone).Should(BeTrue())
 		Expect(writes()).NotTo(ContainElement(HavePrefix(http.MethodPost + " /api/v1/namespaces/" + operatorNamespace + "/secrets")))
