@@ -17,7 +17,7 @@ import (
 func importCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import [NAME]",
-		Short: "Write a bundle that adopts the cluster's Helm releases",
+		Short: "Write bundles that adopt what Helm, Flux or Argo CD has installed",
 		Long: `Write a bundle that adopts the cluster's Helm releases, with their versions and
 values. It is named "platform" unless you name it. If that bundle exists, the
 releases are added to it. Every namespace is read unless -n names one. Nothing in
@@ -26,10 +26,17 @@ the cluster is changed.
 Helm does not record where a chart came from. It is looked for in your Helm
 repositories, unless --repo says where it is.
 
+With --from flux or --from argocd, write bundles for HelmReleases and
+Kustomizations, or for Applications: those of the cluster, or with -f those of a
+checkout. Standard error lists what is not carried over, and the steps that make
+the other tool let go without uninstalling.
+
 Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 		Example: `  kubectl bundle import > platform.yaml
   kubectl bundle import mesh -n istio-system > mesh.yaml
-  kubectl bundle import --release shop --repo shop=oci://example.com/charts`,
+  kubectl bundle import --release shop --repo shop=oci://example.com/charts
+  kubectl bundle import --from flux > platform.yaml
+  kubectl bundle import --from flux -f clusters/production > platform.yaml`,
 		Args:              argumentCount(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -44,10 +51,16 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 	flags.StringVar(&options.RepositoryCache, "repository-cache", "",
 		"Helm's folder of cached indexes; the default is Helm's")
 	format := addOutputFlag(command)
+	gitOps := newGitOpsImport(env, command, format)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		options.Namespace = *env.Flags.Namespace
 		if len(args) > 0 {
 			options.Name = args[0]
+		}
+		if err := gitOps.checkFlags(command); err != nil {
+			return err
+		} else if gitOps.from != fromHelm {
+			return gitOps.run(command.Context(), options.Name)
 		}
 		if driver := os.Getenv("HELM_DRIVER"); driver != "" && driver != "secret" && driver != "secrets" {
 			return fmt.Errorf("HELM_DRIVER is %s, and only releases that Helm keeps in Secrets can be adopted", driver)

@@ -45,11 +45,19 @@ func (r *Result) warn(format string, args ...any) {
 	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
 }
 
+// CheckName refuses what cannot be a bundle's name.
+func CheckName(name string) error {
+	if len(validation.IsDNS1123Subdomain(name)) > 0 || len(name) > maxName {
+		return fmt.Errorf("%q cannot name a bundle: use at most %d lower-case letters, digits and dashes",
+			name, maxName)
+	}
+	return nil
+}
+
 // Import reads the releases, and the user's Helm configuration.
 func Import(ctx context.Context, c *kube.Cluster, options Options) (*Result, error) {
-	if len(validation.IsDNS1123Subdomain(options.Name)) > 0 || len(options.Name) > maxName {
-		return nil, fmt.Errorf("%q cannot name a bundle: use at most %d lower-case letters, digits and dashes",
-			options.Name, maxName)
+	if err := CheckName(options.Name); err != nil {
+		return nil, err
 	}
 	result := &Result{}
 	repositories, err := loadRepositories(options)

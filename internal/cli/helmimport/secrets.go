@@ -24,12 +24,16 @@ func warnOfValues(releases []*release, result *Result) {
 	}
 	for _, r := range releases {
 		values, _ := manifest.Parse(r.Values) // They were encoded a moment ago.
-		if paths := suspects("", values); len(paths) > 0 {
-			slices.Sort(paths)
+		if paths := Suspects(values); len(paths) > 0 {
 			result.warn("%s has values that look secret: %s. Move them to a Secret in valuesFrom",
 				r, fault.Few(paths, 5, ", "))
 		}
 	}
+}
+
+// Suspects returns the paths of the values that look secret, sorted.
+func Suspects(values manifest.Fields) []string {
+	return slices.Sorted(slices.Values(suspects("", values)))
 }
 
 func suspects(path string, value any) (paths []string) {

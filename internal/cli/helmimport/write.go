@@ -16,7 +16,7 @@ import (
 )
 
 // keyOrder is that in which a person writes a bundle. Other keys follow by the alphabet.
-var keyOrder = []string{"name", "namespace", "releaseName", "adopt", "repo", "chart", "version"}
+var keyOrder = []string{"name", "namespace", "releaseName", "storageNamespace", "adopt", "repo", "chart", "version"}
 
 // WriteYAML writes a bundle to be read and edited.
 func WriteYAML(out io.Writer, bundle *v1alpha1.PlatformBundle) error {

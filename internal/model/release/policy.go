@@ -2,7 +2,6 @@ package release
 
 import (
 	"cmp"
-
 	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
