@@ -3,7 +3,10 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -121,7 +124,24 @@ func mayReadAll(ctx context.Context, config *rest.Config) (bool, error) {
 			ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "list", Group: "*", Resource: "*"},
 		},
 	}, metav1.CreateOptions{})
-	return err == nil && review.Status.Allowed, err
+	if err != nil {
+		return false, explainSilentMember(err)
+	}
+	return review.Status.Allowed, nil
+}
+
+// explainSilentMember words the failure of the first request to a member as the hub would, whatever the request was.
+func explainSilentMember(err error) error {
+	cause := member.Describe(err)
+	if answer, ok := errors.AsType[*apierrors.StatusError](cause); ok {
+		code := int(answer.Status().Code)
+		cause = fmt.Errorf("the API server answers %d %s: check it, and any proxy before it",
+			code, http.StatusText(code))
+	}
+	if f := fault.From(cause); f.Reason != v1alpha1.ReasonClusterUnavailable {
+		return f
+	}
+	return fault.Transientf(v1alpha1.ReasonUnreachable, "%s", fault.Steady(explainRequest(cause).Error()))
 }
 
 // configsFor returns the contexts of the user's kubeconfig that lead to a server.

@@ -19,6 +19,7 @@ import (
 	"github.com/onsi/gomega/format"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/test/corpus"
 )
 
@@ -40,6 +41,12 @@ var (
 	namespace string
 	namesUsed int
 )
+
+// TestMain lets the plugin, which specs run in this process, start its render workers.
+func TestMain(m *testing.M) {
+	render.ServeIfWorker()
+	m.Run()
+}
 
 func TestFleet(t *testing.T) {
 	RegisterFailHandler(Fail)
