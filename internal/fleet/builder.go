@@ -99,7 +99,9 @@ func (b *builder) keyOf(fleet *v1alpha1.PlatformFleet, r *roster) buildKey {
 	for i, copied := range fleet.Spec.Copy {
 		versions[i] = r.watcher.Version(copied.Kind, copied.Name)
 	}
-	return buildKey{b.spec, fleet.Annotations[v1alpha1.ReconcileAnnotation], strings.Join(versions, ",")}
+	// A GitOps tool that removes the annotation asks for nothing.
+	request := cmp.Or(fleet.Annotations[v1alpha1.ReconcileAnnotation], fleet.Status.LastHandledReconcile)
+	return buildKey{b.spec, request, strings.Join(versions, ",")}
 }
 
 func (b *builder) collect() {

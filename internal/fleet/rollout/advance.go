@@ -44,7 +44,7 @@ func (d *decision) goForward(stages []*stage, frozen bool) {
 		if open && seen && s.started() && !held && !s.halted() {
 			d.giveInTurn(s)
 		}
-		s.state = d.stateOf(s, i == len(stages)-1, open)
+		s.state = d.stateOf(s, open && i > 0 && i == len(stages)-1)
 		if s.state == v1alpha1.StageReady && !s.completed() && open && seen && s.unseen == 0 {
 			s.Before, s.Completed = s.Completed.Digest, s.goal
 		}
@@ -111,7 +111,8 @@ func (d *decision) start(s *stage, earlier []*stage) bool {
 	return proven
 }
 
-func (d *decision) stateOf(s *stage, last, open bool) v1alpha1.StageState {
+// stateOf lets a stage be ready with no member only if mayBeEmpty: it is the last, and others have proven the revision.
+func (d *decision) stateOf(s *stage, mayBeEmpty bool) v1alpha1.StageState {
 	unfinished := len(s.behind) + s.changing
 	// Once a stage has completed, a member that is joining or recovering weighs no more than one that has failed.
 	spare := 0
@@ -123,7 +124,7 @@ func (d *decision) stateOf(s *stage, last, open bool) v1alpha1.StageState {
 		return v1alpha1.StageAwaitingApproval
 	case !s.started():
 		return v1alpha1.StagePending
-	case len(s.members) == 0 && last && open && len(d.Members) > 0:
+	case len(s.members) == 0 && mayBeEmpty:
 		return v1alpha1.StageReady
 	case len(s.members) == 0:
 		return v1alpha1.StagePending

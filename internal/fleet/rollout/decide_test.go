@@ -124,6 +124,11 @@ var stories = map[string][]step{
 		{do: all(joins("d:prod"), in("b", func(c *cluster) { c.id, c.bundle = "new", nil })),
 			writes: "b=v1 d=v1", status: "StageFailed Failed Pending"},
 	},
+	"a joiner that refuses what its stage completed gets the next revision": {
+		{do: func(w *world) { w.join("d:prod").refuses = "v1" }, status: "StageFailed Ready Failed"},
+		{do: all(manual, build("v2")), writes: "a=v2", status: "AwaitingApproval Ready AwaitingApproval"},
+		{do: approve, writes: "d=v2 b=v2 c=v2", status: ready},
+	},
 	"a new label waits for the stage's turn, and an edit is put back without it": {
 		{do: all(manual, build("v2")), writes: "a=v2", status: "AwaitingApproval Ready AwaitingApproval"},
 		{do: label("b", "prod", "small"), status: "AwaitingApproval Ready AwaitingApproval"},
@@ -197,6 +202,8 @@ var stories = map[string][]step{
 		{do: restoreAfter("v2"), status: "RevisionUnknown Progressing Progressing"},
 		{do: build("v3"), status: "RevisionUnknown Pending Pending"},
 		{do: (*world).overrule, writes: "a=v3 b=v3 c=v3", status: ready},
+		{do: restoreAfter("v4"), status: "RevisionUnknown Progressing Progressing"},
+		{do: all(soak, (*world).overrule), writes: "a=v3", status: "Soaking Soaking Pending"},
 	},
 }
 

@@ -15,7 +15,7 @@ func (d *decision) giveInTurn(s *stage) {
 	}
 	slices.SortStableFunc(s.behind, func(a, b *Member) int { return cmp.Compare(rank(a), rank(b)) })
 	s.behind = slices.DeleteFunc(s.behind, func(m *Member) bool {
-		if m.joiner() && d.stored(s.Completed.Digest) { // It gets that first.
+		if m.joiner() && m.Record.PendingRevision == 0 && d.stored(s.Completed.Digest) { // It gets that first.
 			return false
 		}
 		return (s.slots() > 0 || !d.changes(s.goal, m)) && d.give(s, m, s.goal)
@@ -28,7 +28,7 @@ func (d *decision) catchUp(s *stage) {
 	s.behind = slices.DeleteFunc(s.behind, func(m *Member) bool {
 		missed := m.Record.Revision != 0 && m.Record.Revision < s.Completed.Number
 		hasRoom := s.slots() > 0 && !rollingBack && (!s.completed() || !s.halted())
-		return (m.joiner() || missed && hasRoom) && d.give(s, m, s.Completed)
+		return m.Record.PendingRevision == 0 && (m.joiner() || missed && hasRoom) && d.give(s, m, s.Completed)
 	})
 }
 
@@ -75,6 +75,9 @@ func (d *decision) keep(m *Member) {
 		return
 	}
 	want, stored := d.Catalog.Want(applied.Digest, m.Name, applied.Labels)
+	if now, _ := d.Catalog.Want(applied.Digest, m.Name, m.Labels); now.Content == applied.Content {
+		want, applied.Labels = now, m.Labels // A record that was made from a stamp may have had the wrong ones.
+	}
 	dropped := without(applied.Copies, want.Copies)
 	switch {
 	case !stored || want.Content != applied.Content:

@@ -135,7 +135,9 @@ func (p *Progress) renumber(number int64) {
 				*n = number
 			}
 		}
-		p.Stages[name] = stage
+		if p.Stages[name] = stage; stage.Completed.Number == number {
+			p.learn(stage.Completed)
+		}
 	}
 }
 

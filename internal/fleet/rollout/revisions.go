@@ -158,10 +158,14 @@ func (d *decision) unknownRevision(members []*Member) *fault.Fault {
 			ahead.Name, stamp.Revision.Number, d.Fleet.Name, v1alpha1.ApproveAnnotation, token)
 	}
 	p.Floor = stamp.Revision.Number
-	if same {
+	switch {
+	case same:
 		p.renumber(max(newest.Number, p.Floor))
-	} else {
+	case want.Content == stamp.Content || p.goingBack():
 		p.renumber(max(newest.Number, p.Floor+1))
+	default: // It changes the members, so it goes through the stages, whatever they had completed.
+		p.begin(v1alpha1.Revision{Digest: newest.Digest, Cause: v1alpha1.CauseRetry}, d.Now)
+		p.learn(p.newest())
 	}
 	return nil
 }

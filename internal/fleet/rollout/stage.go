@@ -139,7 +139,7 @@ func (d *decision) count(s *stage, m *Member) {
 		if current && record.State == v1alpha1.MemberUnreachable && record.BundleReadyAt == nil {
 			s.vanished++
 		}
-	case !current && !pending:
+	case !current && (!pending || record.State == v1alpha1.MemberFailed && record.PendingRevision != s.goal.Number):
 		s.behind = append(s.behind, m)
 	case record.State != v1alpha1.MemberFailed && (concerned || pending):
 		s.changing++

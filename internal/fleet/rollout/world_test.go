@@ -54,6 +54,8 @@ type cluster struct {
 	id                   types.UID
 	labels               map[string]string
 	down, unlisted, sick bool
+	// refuses is the digest of a revision whose bundle the API server does not take.
+	refuses string
 	// frozenAt is set while requests hang, and the hub still believes what it saw last.
 	frozenAt time.Time
 	// readySince is the truth, which the hub can only infer.
@@ -191,6 +193,10 @@ func (w *world) carryOut(action Action) {
 	if action.Verb == DeleteBundle {
 		w.beforeDelete(c)
 		c.bundle, w.writes = nil, append(w.writes, c.name+"=deleted")
+		return
+	}
+	if action.Revision.Digest == c.refuses {
+		m.Attempt = Attempt{Fault: fault.Invalidf(v1alpha1.ReasonObjectRejected, "a policy refuses it")}
 		return
 	}
 	want, _ := w.Want(action.Revision.Digest, m.Name, action.Labels)
