@@ -59,17 +59,25 @@ func (b *bench) measureSimulated(ctx context.Context, n int) (figures fleetFigur
 }
 
 // hangSlowdown times the others' revision with and without every tenth member hanging. They hang from just before the
-// revision, so the hub takes them for live, and sends them their share.
+// revision, so the hub takes them for live, and sends them their share. The clock stops when the last of the others has
+// the revision, as the status counts a rollout that is not over only twice a second.
 func (b *bench) hangSlowdown(ctx context.Context, h *fleetHub, all []*simulated) (float64, error) {
 	seconds := map[bool][]float64{}
 	for run := range 2 * b.runs {
 		hanging := run%2 == 1
-		for i := 0; i < len(all); i += 10 {
-			all[i].setHanging(hanging)
+		ready := len(all)
+		for i := 0; hanging && i < len(all); i += 10 {
+			all[i].setHanging(true)
+			ready--
 		}
-		took, err := h.revise(ctx, len(all)-(len(all)+9)/10)
-		for i := 0; i < len(all); i += 10 {
-			all[i].setHanging(false)
+		began, took := time.Now(), 0.0
+		_, err := h.revise(ctx, ready)
+		for i, m := range all {
+			if i%10 == 0 {
+				m.setHanging(false)
+			} else {
+				took = max(took, m.lastRevised().Sub(began).Seconds())
+			}
 		}
 		if err := errors.Join(err, h.settle(ctx)); err != nil {
 			return 0, err

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"strconv"
 	"sync"
+	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
@@ -41,6 +42,8 @@ type simulated struct {
 	news    chan struct{}
 	hanging bool
 	seen    memberTraffic
+	// revised is when a spec last changed.
+	revised time.Time
 }
 
 func simulate() *simulated {
@@ -87,6 +90,12 @@ func (m *simulated) traffic() memberTraffic {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.seen
+}
+
+func (m *simulated) lastRevised() time.Time {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.revised
 }
 
 // setHanging has the member keep its connections open, and answer nothing.
@@ -205,7 +214,7 @@ func (m *simulated) write(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(m.store(event, &after))
 		return
 	}
-	after.Generation++
+	after.Generation, m.revised = after.Generation+1, time.Now()
 	_, _ = w.Write(m.store(event, &after))
 	after.Status = readyAt(after.Generation)
 	m.store(watch.Modified, &after)

@@ -28,6 +28,11 @@ const (
 	// passingFor is how long the record of a member that is on its way is held back. Most are ready sooner, and then
 	// cost one write for a revision.
 	passingFor = 2 * time.Second
+	// readyPerMember holds back the record of a member that is ready, for each member of the fleet. A write to the
+	// hub costs more than one to a member, and would slow down the rest of the rollout.
+	readyPerMember = 2 * time.Millisecond
+	// maxAwaited is how many records the fleet's status waits for. More than that follow it within seconds.
+	maxAwaited = 100
 	// recordsRetry is the pause after a write that failed.
 	recordsRetry = 5 * time.Second
 	// recordWriters leaves the API server room for the rest of its work.
@@ -98,8 +103,11 @@ func (r *records) want(all map[string]*record, now time.Time) {
 		}
 		r.wanted[name] = wanted.DeepCopy()
 		due := now
-		if wanted.State == v1alpha1.MemberProgressing || wanted.State == v1alpha1.MemberPending {
+		switch wanted.State {
+		case v1alpha1.MemberProgressing, v1alpha1.MemberPending:
 			due = now.Add(passingFor)
+		case v1alpha1.MemberReady:
+			due = now.Add(readyPerMember * time.Duration(len(all)))
 		}
 		r.due[name] = earliest(r.due[name], due)
 	}
@@ -129,7 +137,7 @@ func (r *records) signal() {
 	}
 }
 
-// behind reports whether writes are outstanding that can be expected to succeed. If so, they are held back no longer.
+// behind holds back no write any longer, and reports whether some are outstanding that can be expected to end soon.
 func (r *records) behind() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -141,7 +149,7 @@ func (r *records) behind() bool {
 		r.due[name] = now
 	}
 	r.signal()
-	return true
+	return len(r.due) <= maxAwaited
 }
 
 func (r *records) failure() string {

@@ -6,13 +6,14 @@ import (
 	"context"
 	"errors"
 	"math"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/cluster"
 
 	"github.com/platformbundle/operator/internal/fleet/inventory"
 )
@@ -28,10 +29,10 @@ type Options struct {
 type Connection struct {
 	options Options
 	changed func()
-	cluster cluster.Cluster
-	link    atomic.Pointer[link]
-	// watch is that of the attempt under way. Only run's goroutine uses it.
-	watch *bundleWatch
+	client  client.Client
+	// reader serves the probes and the watch.
+	reader rest.Interface
+	link   atomic.Pointer[link]
 
 	mu     sync.Mutex
 	access *inventory.Access
@@ -45,8 +46,8 @@ type Connection struct {
 func Connect(ctx context.Context, access *inventory.Access, options Options, changed func()) *Connection {
 	c := &Connection{options: options, changed: changed, access: access, interrupt: func() {}}
 	c.link.Store(newLink(access, options))
-	c.cluster = newCluster(c)
-	go func() { _ = c.cluster.Start(ctx) }() // It fails only if it is started twice.
+	current := roundTripper(func(r *http.Request) (*http.Response, error) { return c.link.Load().RoundTrip(r) })
+	c.client, c.reader = newClients(configFor(current, options))
 	go c.run(ctx)
 	return c
 }
@@ -89,7 +90,7 @@ func (c *Connection) View() View {
 
 // Client reads from the member itself, and writes with strict field validation as the operator's field manager. Each
 // request has a deadline, and fails at once when the member is found unreachable. Describe words its errors.
-func (c *Connection) Client() client.Client { return c.cluster.GetClient() }
+func (c *Connection) Client() client.Client { return c.client }
 
 func (c *Connection) run(ctx context.Context) {
 	defer func() { c.link.Load().connections.CloseAll() }()

@@ -57,6 +57,10 @@ type Bundle struct {
 
 // Summarize returns what the hub keeps of a bundle. It shares conditions and authority with it.
 func Summarize(bundle *v1alpha1.PlatformBundle) *Bundle {
+	return summarize(bundle, SpecDigest(&bundle.Spec))
+}
+
+func summarize(bundle *v1alpha1.PlatformBundle, specDigest string) *Bundle {
 	annotations := map[string]string{}
 	for key, value := range bundle.Annotations {
 		if strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") {
@@ -67,7 +71,7 @@ func Summarize(bundle *v1alpha1.PlatformBundle) *Bundle {
 	return &Bundle{
 		UID: bundle.UID, ResourceVersion: bundle.ResourceVersion, Generation: bundle.Generation,
 		Deleting: bundle.DeletionTimestamp != nil, Suspended: bundle.Spec.Suspend,
-		Annotations: annotations, SpecDigest: SpecDigest(&bundle.Spec),
+		Annotations: annotations, SpecDigest: specDigest,
 		Status: v1alpha1.PlatformBundleStatus{
 			ObservedGeneration: status.ObservedGeneration, Conditions: status.Conditions,
 			OperatorVersion: status.OperatorVersion, Authority: status.Authority,
@@ -79,13 +83,18 @@ func Summarize(bundle *v1alpha1.PlatformBundle) *Bundle {
 
 // SpecDigest identifies a spec apart from suspend, however its values are spelled. It fills in no default.
 func SpecDigest(spec *v1alpha1.PlatformBundleSpec) string {
-	unsuspended := *spec
-	unsuspended.Suspend = false
-	// Only values that are not JSON could fail, and no API server stores those.
-	data, _ := json.Marshal(&unsuspended)
-	var fields map[string]any
-	_ = utiljson.Unmarshal(data, &fields)
-	data, _ = json.Marshal(fields)
+	plain := spec.DeepCopy()
+	plain.Suspend = false
+	// Only values that are not JSON could fail to convert, and no API server stores those.
+	for _, phase := range plain.Phases {
+		for _, component := range phase.Components {
+			var values map[string]any
+			if component.Values != nil && utiljson.Unmarshal(component.Values.Raw, &values) == nil {
+				component.Values.Raw, _ = json.Marshal(values)
+			}
+		}
+	}
+	data, _ := json.Marshal(plain)
 	return digest.Short(data)
 }
 

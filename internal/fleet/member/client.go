@@ -12,10 +12,8 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
-	"sigs.k8s.io/controller-runtime/pkg/cluster"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fleet/inventory"
@@ -78,24 +76,22 @@ func configFor(transport http.RoundTripper, options Options) *rest.Config {
 	}
 }
 
-// newCluster makes no request, and takes nothing from a user that could make it fail.
-func newCluster(c *Connection) cluster.Cluster {
-	current := roundTripper(func(r *http.Request) (*http.Response, error) { return c.link.Load().RoundTrip(r) })
-	made, err := cluster.New(configFor(current, c.options), func(o *cluster.Options) {
-		o.Scheme = scheme()
-		o.MapperProvider = func(config *rest.Config, httpClient *http.Client) (meta.RESTMapper, error) {
-			discovered, err := apiutil.NewDynamicRESTMapper(config, httpClient)
-			return mapper{discovered}, err
-		}
-		o.Cache = cache.Options{NewInformer: c.newInformer, DefaultTransform: reduce}
-		o.NewClient = func(config *rest.Config, options client.Options) (client.Client, error) {
-			options.Cache = nil
-			options.FieldOwner, options.FieldValidation = v1alpha1.FieldManager, metav1.FieldValidationStrict
-			return client.New(config, options)
-		}
+// newClients makes no request, and takes nothing from a user that could make it fail.
+func newClients(config *rest.Config) (client.Client, rest.Interface) {
+	httpClient, err := rest.HTTPClientFor(config)
+	utilruntime.Must(err)
+	discovered, err := apiutil.NewDynamicRESTMapper(config, httpClient)
+	utilruntime.Must(err)
+	typed, err := client.New(config, client.Options{
+		HTTPClient: httpClient, Scheme: scheme(), Mapper: mapper{discovered},
+		FieldOwner: v1alpha1.FieldManager, FieldValidation: metav1.FieldValidationStrict,
 	})
 	utilruntime.Must(err)
-	return made
+	config = rest.CopyConfig(config)
+	config.NegotiatedSerializer = clientgoscheme.Codecs.WithoutConversion()
+	reader, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
+	utilruntime.Must(err)
+	return typed, reader
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
