@@ -11,6 +11,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/kube/watch"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/notify"
 	"github.com/platformbundle/operator/internal/store"
@@ -26,7 +27,8 @@ type notifications struct {
 func newNotifications(ctx context.Context, c *kube.Cluster, options Options, wake func(string)) *notifications {
 	n := &notifications{cluster: c, options: options}
 	n.Notifier = notify.New(ctx, notify.Options{
-		ReadSecret: n.readSecret, Wake: wake, AllowLoopback: options.AllowLoopbackSources, UserAgent: options.UserAgent,
+		ReadSecret: n.readSecret, ClusterID: n.clusterID, Wake: wake,
+		AllowLoopback: options.AllowLoopbackSources, UserAgent: options.UserAgent,
 	})
 	return n
 }
@@ -57,17 +59,15 @@ func (n *notifications) readSecret(
 	return manifest.DataOf(secret), nil
 }
 
-// clusterName falls back on the UID of kube-system, which is all the name that a cluster has.
-func (n *notifications) clusterName() string {
-	if system := n.cluster.Watches.Namespace(metav1.NamespaceSystem); n.options.ClusterName == "" && system != nil {
-		return string(system.UID)
-	}
-	return n.options.ClusterName
+// clusterID is the UID of kube-system, which is all the name that a cluster has of itself.
+func (n *notifications) clusterID(ctx context.Context) string {
+	system, _ := n.cluster.Get(ctx, kube.Ref{Resource: watch.Namespaces.Resource, Name: metav1.NamespaceSystem})
+	return cmp.Or(manifest.Text(system, "metadata", "uid"), "unknown") // A message is worth sending without it.
 }
 
 func (n *notifications) ofBundle(bundle *v1alpha1.PlatformBundle) notify.Subject {
 	return notify.Subject{
-		Cluster: cmp.Or(bundle.Spec.Vars["cluster.name"], n.clusterName()), // A fleet sets that variable.
+		Cluster: cmp.Or(bundle.Spec.Vars["cluster.name"], n.options.ClusterName), // A fleet sets that variable.
 		Kind:    "PlatformBundle", Name: bundle.Name, UID: bundle.UID,
 		Account: kube.AccountOf(&bundle.Spec), Receivers: bundle.Spec.Notify,
 	}
@@ -93,7 +93,7 @@ func (n *notifications) deliver(bundle *v1alpha1.PlatformBundle, stored v1alpha1
 
 func (n *notifications) ofFleet(fleet *v1alpha1.PlatformFleet) notify.Subject {
 	return notify.Subject{
-		Cluster: n.clusterName(), Kind: "PlatformFleet", Name: fleet.Name, UID: fleet.UID, Receivers: fleet.Spec.Notify,
+		Cluster: n.options.ClusterName, Kind: "PlatformFleet", Name: fleet.Name, UID: fleet.UID, Receivers: fleet.Spec.Notify,
 		Account: kube.AccountOf(&v1alpha1.PlatformBundleSpec{ServiceAccountRef: fleet.Spec.ServiceAccountRef}),
 	}
 }

@@ -34,6 +34,8 @@ type Subject struct {
 type Options struct {
 	// ReadSecret returns a Secret's data as an account sees it. Its error is fit for the status.
 	ReadSecret func(ctx context.Context, account string, ref v1alpha1.ObjectReference) (map[string][]byte, error)
+	// ClusterID names the cluster of a subject that does not.
+	ClusterID func(context.Context) string
 	// Wake asks for a subject's status to be written, and must not block.
 	Wake          func(name string)
 	AllowLoopback bool

@@ -118,6 +118,9 @@ func (q *queue) attempt(subject Subject, message *v1alpha1.Notification) (time.D
 	if !q.sleepUntil(n.pause(key, 0)) {
 		return 0, q.ctx.Err()
 	}
+	if subject.Cluster == "" {
+		subject.Cluster = n.ClusterID(q.ctx)
+	}
 	pause, err := to.send(q.ctx, q.receiver.Type, letter{*message, subject}, n.UserAgent)
 	n.pause(key, pause)
 	return pause, err
