@@ -162,10 +162,13 @@ func (c *Content) sourceOf(name string) *v1alpha1.Source {
 	return nil
 }
 
-// samePlace reports whether two pinned sources differ in nothing but their commit or the digest of their files.
+// samePlace reports whether two pinned sources differ in nothing but their versions, commits and digests.
 func samePlace(a, b v1alpha1.Source) bool {
 	loosen := func(s *v1alpha1.Source) *v1alpha1.Source {
+		s.Dependencies = nil
 		switch {
+		case s.Helm != nil:
+			s.Helm.Version, s.Helm.Digest = "", ""
 		case s.HTTP != nil:
 			s.HTTP.SHA256 = ""
 		case s.OCI != nil:
@@ -176,15 +179,4 @@ func samePlace(a, b v1alpha1.Source) bool {
 		return s
 	}
 	return equality.Semantic.DeepEqual(loosen(a.DeepCopy()), loosen(b.DeepCopy()))
-}
-
-// isEmpty reports whether an artifact is manifests with no object. What does not parse is for members to refuse.
-func isEmpty(artifact *source.Artifact) bool {
-	if source.IsChart(artifact.Files) || source.HasKustomization(artifact.Files, artifact.Dir) {
-		return false
-	}
-	return !slices.ContainsFunc(artifact.Files, func(file source.File) bool {
-		documents, err := manifest.Decode(file.Name, file.Data)
-		return err != nil || len(documents) > 0
-	})
 }

@@ -31,7 +31,7 @@ type Download struct {
 	Version string `json:"version,omitempty"`
 	// Digest is that of the files at the source's path.
 	Digest string `json:"digest"`
-	// Empty means that they are manifests with no object.
+	// Empty means that they can give no object.
 	Empty bool `json:"empty,omitempty"`
 }
 

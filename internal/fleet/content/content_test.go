@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -186,4 +188,30 @@ bundle: {phases: [{name: all, components: [{name: app, source: {helm: {repo: %q,
 	repo.Put("more.yaml", []byte("# nothing\n"))
 	_, err = Build(t.Context(), in)
 	expectFault(t, err, v1alpha1.ReasonSourceEmpty, "component more")
+}
+
+func TestIsEmpty(t *testing.T) {
+	const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
+	for _, c := range []struct {
+		files map[string]string
+		want  bool
+	}{
+		{map[string]string{"a.yaml": "# nothing", "b.yaml": "---"}, true},
+		{map[string]string{"a.yaml": "", "b.yaml": object}, false},
+		{map[string]string{"a.yaml": "{"}, false},
+		{map[string]string{"Chart.yaml": "name: a", "templates/NOTES.txt": "a", "templates/_a.tpl": "a"}, true},
+		{map[string]string{"Chart.yaml": "name: a", "templates/a.yaml": "{{ . }}"}, false},
+		{map[string]string{"Chart.yaml": "name: a", "charts/b.tgz": "b"}, false},
+		{map[string]string{"kustomization.yaml": "{namespace: a, resources: []}", "a.yaml": object}, true},
+		{map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": object}, false},
+		{map[string]string{"kustomization.yaml": "configMapGenerator: [{name: a}]"}, false},
+	} {
+		artifact := &source.Artifact{}
+		for _, name := range slices.Sorted(maps.Keys(c.files)) {
+			artifact.Files = append(artifact.Files, source.File{Name: name, Data: []byte(c.files[name])})
+		}
+		if got := isEmpty(artifact); got != c.want {
+			t.Errorf("%v: got %t", c.files, got)
+		}
+	}
 }
