@@ -48,6 +48,9 @@ func (e *Engine) noteLosses(ctx context.Context, s *session) error {
 	heard := s.losses
 	s.losses = losses{}
 	e.mu.Unlock()
+	if heard.unknown || len(heard.deleted) > 0 {
+		s.steady = nil // The pass that was under way when the news came may have used up its call for a whole pass.
+	}
 	gone := func(uid types.UID) bool { return slices.Contains(heard.deleted, uid) }
 	if heard.unknown {
 		existing, err := e.checkState(ctx, s.revisions.Record)
