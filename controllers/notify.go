@@ -93,8 +93,9 @@ func (n *notifications) deliver(bundle *v1alpha1.PlatformBundle, stored v1alpha1
 
 func (n *notifications) ofFleet(fleet *v1alpha1.PlatformFleet) notify.Subject {
 	return notify.Subject{
-		Cluster: n.options.ClusterName, Kind: "PlatformFleet", Name: fleet.Name, UID: fleet.UID, Receivers: fleet.Spec.Notify,
-		Account: kube.AccountOf(&v1alpha1.PlatformBundleSpec{ServiceAccountRef: fleet.Spec.ServiceAccountRef}),
+		Cluster: n.options.ClusterName, Kind: "PlatformFleet", Name: fleet.Name, UID: fleet.UID,
+		Receivers: fleet.Spec.Notify,
+		Account:   kube.AccountOf(&v1alpha1.PlatformBundleSpec{ServiceAccountRef: fleet.Spec.ServiceAccountRef}),
 	}
 }
 

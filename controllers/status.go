@@ -46,7 +46,8 @@ func (r *PlatformBundleReconciler) publish(
 		return time.Time{}, nil
 	}
 	transition := isTransition(bundle.Status, status)
-	onlyProgress := !transition && report.Verdict.Reconciling && bundle.Status.ObservedGeneration == bundle.Generation &&
+	onlyProgress := !transition && report.Verdict.Reconciling &&
+		bundle.Status.ObservedGeneration == bundle.Generation &&
 		equality.Semantic.DeepEqual(status.Notifications, bundle.Status.Notifications)
 	if due := r.bundles.lastWrite(bundle.Name).Add(progressEvery); onlyProgress && time.Now().Before(due) {
 		return due, nil

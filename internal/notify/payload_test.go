@@ -1,12 +1,15 @@
 package notify
 
 import (
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
@@ -87,5 +90,18 @@ func TestABadSecretIsNotQuoted(t *testing.T) {
 	} {
 		_, err := readEndpoint(secret, false)
 		NewWithT(t).Expect(err).To(MatchError(And(ContainSubstring(want), Not(ContainSubstring("hunter2")))))
+	}
+}
+
+func TestTheDocumentedExampleWorksWithOrWithoutQuotes(t *testing.T) {
+	g := NewWithT(t)
+	page, err := os.ReadFile("../../docs/notifications.md")
+	g.Expect(err).NotTo(HaveOccurred())
+	example := regexp.MustCompile("(?s)```yaml(.*?)```").FindStringSubmatch(string(page))[1]
+	for _, text := range []string{example, strings.ReplaceAll(example, `"on"`, "on")} {
+		var bundle v1alpha1.PlatformBundle
+		g.Expect(yaml.UnmarshalStrict([]byte(text), &bundle)).To(Succeed())
+		g.Expect(bundle.Spec.Notify[0].GetOn()).NotTo(ContainElement(v1alpha1.EventSucceeded))
+		g.Expect(bundle.Spec.Notify[1].GetOn()).To(ContainElement(v1alpha1.EventSucceeded))
 	}
 }

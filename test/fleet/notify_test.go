@@ -12,7 +12,7 @@ import (
 )
 
 var _ = Describe("A fleet's notifications", func() {
-	type message struct{ Event, Stage, Message, Command string }
+	type message struct{ Event, Cluster, Stage, Message, Command string }
 
 	It("are one for a stage, however many of its members fail", func() {
 		var mu sync.Mutex
@@ -56,6 +56,7 @@ var _ = Describe("A fleet's notifications", func() {
 		Eventually(received).Should(HaveExactElements(
 			And(HaveField("Event", "Failed"), HaveField("Stage", "all"), HaveField("Message", ContainSubstring("version")),
 				HaveField("Command", "kubectl bundle status fleet/"+namespace)),
-			HaveField("Event", "RolledBack"), HaveField("Event", "Recovered")))
+			HaveField("Event", "RolledBack"),
+			And(HaveField("Event", "Recovered"), HaveField("Cluster", string(hubCluster.id())))))
 	})
 })

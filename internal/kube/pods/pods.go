@@ -93,7 +93,7 @@ func (s search) matters(pod *corev1.Pod) bool {
 }
 
 func get[T any](ctx context.Context, s search) (*T, error) {
-	resource := schema.GroupVersionResource{Group: s.id.Group, Version: "v1", Resource: strings.ToLower(s.id.Kind) + "s"}
+	resource := schema.GroupVersion{Group: s.id.Group, Version: "v1"}.WithResource(strings.ToLower(s.id.Kind) + "s")
 	return kube.GetInto[T](ctx, s.client, kube.Ref{Resource: resource, Namespace: s.id.Namespace, Name: s.id.Name})
 }
 
