@@ -21,6 +21,12 @@ type fleetCandidate struct {
 	faults []*fault.Fault
 }
 
+// isFleet tells a fleet whose kind is misspelt by its clusters.
+func isFleet(document manifest.Document) bool {
+	kind := manifest.IDOf(document.Fields).Kind
+	return kind == fleetKind || kind != bundleKind && manifest.Map(document.Fields, "spec", "clusters") != nil
+}
+
 // addFleet checks a fleet against the CRD, and as the hub would. file is the text that holds document.
 func (in *input) addFleet(document manifest.Document, file []byte) error {
 	c := fleetCandidate{Document: document, name: manifest.IDOf(document.Fields).Name}

@@ -59,6 +59,7 @@ func TestCheckOfAFleet(t *testing.T) {
 		"an override's var":   {using("n") + small + `    vars: {"n": "2"}`, "", 0, "only overrides set the var n"},
 		"nobody's var":        {using("n"), "", ExitNo, "SubstitutionFailed"},
 		"a copy not in sight": {copied, "", ExitNo, "ReferenceMissing"},
+		"a misspelt kind":     {strings.Replace(smallFleet, "PlatformFleet", "Fleet", 1), "", ExitNo, "`kind: PlatformFleet`"},
 		"a copy": {
 			copied + "---\n{apiVersion: v1, kind: Secret, metadata: {namespace: fleet, name: vars}, stringData: {pods: '2'}}",
 			"", 0, "is valid",

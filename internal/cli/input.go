@@ -74,7 +74,7 @@ func (in *input) add(file inputFile) error {
 			in.Others = append(in.Others, document)
 			continue
 		}
-		if id.Kind == fleetKind {
+		if isFleet(document) {
 			if err := in.addFleet(document, file.data); err != nil {
 				return err
 			}

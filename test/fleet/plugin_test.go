@@ -105,6 +105,11 @@ var _ = Describe("The plugin, for fleets", func() {
 		admin.exits(cli.ExitHeld, "apply -f "+fleetFile(`{at: fixed}`, stages))
 		admin.exits(0, "resume "+namespace)
 		Expect(beta.settings()).To(HaveKeyWithValue("at", "fixed"))
+
+		By("taking no earlier stall for the result of a fix")
+		admin.exits(cli.ExitNo, "apply -f "+fleetFile(`{at: "${nowhere}"}`, stages))
+		admin.exits(0, "apply -f "+fleetFile(`{at: again}`, stages))
+		Expect(beta.settings()).To(HaveKeyWithValue("at", "again"))
 	})
 
 	It("tells a fleet from a bundle of its name, and a member's bundle says whose it is", func() {
