@@ -30,18 +30,26 @@ linters:
           deny:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
+        notify:
+          files: ["**/internal/notify/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal/cli
+            - pkg: github.com/platformbundle/operator/internal/report
         fleet:
           files: ["**/internal/fleet/**", "!$test"]
           deny:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
         engine:
           files: ["**/internal/engine/**", "!$test"]
           deny:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
         build:
           files: ["**/internal/build/**", "!$test"]
@@ -49,6 +57,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
         certs:
@@ -57,6 +66,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
@@ -66,6 +76,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
@@ -79,6 +90,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
@@ -90,6 +102,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
@@ -102,6 +115,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
@@ -115,6 +129,7 @@ linters:
             - pkg: github.com/platformbundle/operator/controllers
             - pkg: github.com/platformbundle/operator/internal/cli
             - pkg: github.com/platformbundle/operator/internal/report
+            - pkg: github.com/platformbundle/operator/internal/notify
             - pkg: github.com/platformbundle/operator/internal/fleet
             - pkg: github.com/platformbundle/operator/internal/engine
             - pkg: github.com/platformbundle/operator/internal/build
