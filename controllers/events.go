@@ -30,10 +30,17 @@ func isTransition(before, after v1alpha1.PlatformBundleStatus) bool {
 func (r *PlatformBundleReconciler) announceStage(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, now *v1alpha1.AuthorityStatus,
 ) {
-	if before := bundle.Status.Authority; before != nil && now != nil && before.Stage != now.Stage {
-		r.announce(ctx, bundle, corev1.EventTypeNormal, v1alpha1.ReasonRootRotation,
-			fmt.Sprintf("the CA has gone from %s to %s", before.Stage, now.Stage))
+	if change := stageChange(bundle.Status.Authority, now); change != "" {
+		r.announce(ctx, bundle, corev1.EventTypeNormal, v1alpha1.ReasonRootRotation, change)
 	}
+}
+
+// stageChange words a CA's step from one stage to another, or returns "".
+func stageChange(before, now *v1alpha1.AuthorityStatus) string {
+	if before == nil || now == nil || before.Stage == now.Stage {
+		return ""
+	}
+	return fmt.Sprintf("the CA has gone from %s to %s", before.Stage, now.Stage)
 }
 
 // announceCorrections names a few of a pass's repairs. A deleted namespace can make thousands.

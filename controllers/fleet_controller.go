@@ -101,13 +101,19 @@ func (r *PlatformFleetReconciler) publish(
 		return time.Time{}, nil
 	}
 	transition := isFleetTransition(&object.Status, &status)
-	onlyProgress := !transition && verdict.Reconciling && object.Status.ObservedGeneration == object.Generation &&
+	rotation := stageChange(object.Status.Authority, status.Authority)
+	onlyProgress := !transition && rotation == "" && verdict.Reconciling &&
+		object.Status.ObservedGeneration == object.Generation &&
 		equality.Semantic.DeepEqual(status.Notifications, object.Status.Notifications)
 	if due := r.fleets.lastWrite(object.Name).Add(progressEvery); onlyProgress && time.Now().Before(due) {
 		return due, nil
 	}
+	subject := corev1.ObjectReference{Kind: "PlatformFleet", Name: object.Name, UID: object.UID}
+	if rotation != "" {
+		recordEvent(ctx, r.fleets.client, subject, object.ResourceVersion,
+			corev1.EventTypeNormal, v1alpha1.ReasonRootRotation, rotation)
+	}
 	if transition {
-		subject := corev1.ObjectReference{Kind: "PlatformFleet", Name: object.Name, UID: object.UID}
 		recordEvent(ctx, r.fleets.client, subject, object.ResourceVersion,
 			eventTypeOf(verdict.Reason), verdict.Reason, verdict.Message)
 	}

@@ -97,7 +97,7 @@ type InjectionTarget struct {
 	LabelSelector string `json:"labelSelector,omitempty"`
 }
 
-// Authority is the CA that signs a bundle's certificates.
+// Authority is the CA that signs the certificates of a bundle, or of a fleet's members.
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.secretRef) && has(self.duration))",message="duration is the life of a root that the operator makes: leave it out with secretRef"
 type Authority struct {
@@ -168,7 +168,7 @@ const (
 	StageSwitching Stage = "Switching"
 )
 
-// AuthorityStatus is the state of a bundle's CA.
+// AuthorityStatus is the state of a bundle's or a fleet's CA.
 type AuthorityStatus struct {
 	// Stage is how far a rotation has got.
 	Stage Stage `json:"stage"`
@@ -188,4 +188,37 @@ type AuthorityStatus struct {
 	// LastHandledRotation is the last value of the platformbundle.io/rotate-ca annotation that was served.
 	// +optional
 	LastHandledRotation string `json:"lastHandledRotation,omitempty"`
+
+	// Fleet is what a bundle with spec.fleetAuthority reports to its hub.
+	// +optional
+	Fleet *FleetTrust `json:"fleet,omitempty"`
 }
+
+// FleetTrust is how far a member has followed the CA of its fleet.
+type FleetTrust struct {
+	// ID identifies that CA through its rotations.
+	ID string `json:"id"`
+
+	// Step is the last change of the CA that the member has read. It is absent while the hub's Secret is missing.
+	// +optional
+	Step int64 `json:"step,omitempty"`
+
+	// Done means that every Secret, caBundle and istiod has the roots of that step, and every certificate its signer.
+	// +optional
+	Done bool `json:"done,omitempty"`
+
+	// OwnRoot says what is left of a root that the member had before the fleet's.
+	// +optional
+	OwnRoot OwnRootState `json:"ownRoot,omitempty"`
+}
+
+// OwnRootState is what a member still does with a root that is not its fleet's.
+//
+// +kubebuilder:validation:Enum=Signing;Published
+type OwnRootState string
+
+// The states of a member's own root.
+const (
+	OwnRootSigning   OwnRootState = "Signing"
+	OwnRootPublished OwnRootState = "Published"
+)

@@ -16,6 +16,9 @@ const (
 	FleetDigestAnnotation = "platformbundle.io/fleet-digest"
 	// FleetContentAnnotation identifies all that the member was given with it: bundle, copies and operator.
 	FleetContentAnnotation = "platformbundle.io/fleet-content"
+	// IntermediateNamespace holds, in a member, one Secret for each fleet with an authority, named as the fleet is.
+	// Nothing else lives there, so the hub's right to write Secrets in it opens nothing else.
+	IntermediateNamespace = "platformbundle-ca"
 	// FleetFinalizer holds a deleted fleet until its removalPolicy is served and its state is removed.
 	FleetFinalizer = "platformbundle.io/fleet"
 )

@@ -39,6 +39,10 @@ type PlatformFleetStatus struct {
 	// +kubebuilder:validation:MaxItems=50
 	History []Revision `json:"history,omitempty"`
 
+	// Authority is the state of the CA in spec.authority.
+	// +optional
+	Authority *AuthorityStatus `json:"authority,omitempty"`
+
 	// LastHandledReconcile is the last value of the platformbundle.io/reconcile annotation that was served.
 	// +optional
 	LastHandledReconcile string `json:"lastHandledReconcile,omitempty"`

@@ -48,6 +48,7 @@ type PlatformFleetSpec struct {
 	// Bundle is the spec of each member's PlatformBundle. The hub pins its sources, and adds the vars cluster.name and
 	// cluster.labels.KEY.
 	// +kubebuilder:validation:XValidation:rule="!has(self.suspend) || !self.suspend",message="suspend belongs to the fleet's own spec, or to one member's bundle"
+	// +kubebuilder:validation:XValidation:rule="!has(self.fleetAuthority) || !self.fleetAuthority",message="the hub sets fleetAuthority: set the fleet's own spec.authority instead"
 	Bundle PlatformBundleSpec `json:"bundle"`
 
 	// Overrides change the bundle for some members. All that match apply, in order.
@@ -85,6 +86,11 @@ type PlatformFleetSpec struct {
 	// Operator has the hub install and upgrade the operator in members. If it is unset, the operator must be there.
 	// +optional
 	Operator *FleetOperator `json:"operator,omitempty"`
+
+	// Authority is one CA for the certificates of all members. Its key stays on the hub, and each member gets an
+	// intermediate of its own. If it is unset, each member has the CA that bundle.authority describes.
+	// +optional
+	Authority *Authority `json:"authority,omitempty"`
 
 	// Adopt lets the fleet take over, each in its stage's turn, bundles, copies and operators that it did not write.
 	// +optional

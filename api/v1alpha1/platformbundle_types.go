@@ -62,6 +62,11 @@ type PlatformBundleSpec struct {
 	// +optional
 	Authority *Authority `json:"authority,omitempty"`
 
+	// FleetAuthority is set by the hub of a fleet with spec.authority. The certificates are then signed by the
+	// intermediate that the hub keeps in the namespace platformbundle-ca, and the hub rotates their root.
+	// +optional
+	FleetAuthority bool `json:"fleetAuthority,omitempty"`
+
 	// Namespaces are created if they are missing, and given labels and annotations.
 	// +optional
 	// +listType=map

@@ -22,7 +22,9 @@ type issuer struct {
 	// key is the authority's key in the CA Secret. That of the bundle's own is empty.
 	key string
 	// source is the Secret of the user's CA, or zero.
-	source       manifest.ID
+	source manifest.ID
+	// fleet is nil unless a hub decides the roots.
+	fleet        *fleetLink
 	certificates []*release.Certificate
 	policy       pki.Policy
 	// lacks says why a certificate cannot be signed, as the end of a sentence.
@@ -37,10 +39,11 @@ func issuersOf(bundle *v1alpha1.PlatformBundle, certificates []release.Certifica
 	for n := range certificates {
 		certificate := &certificates[n]
 		key, source, token := "", certificate.Issuer, ""
+		var fleet *fleetLink
 		if source.Name != "" {
 			key = keyOf(source)
 		} else {
-			token = bundle.Annotations[v1alpha1.RotateCAAnnotation]
+			token, fleet = bundle.Annotations[v1alpha1.RotateCAAnnotation], fleetLinkOf(bundle)
 			if spec.SecretRef != nil {
 				source = manifest.NewID(manifest.Secret, spec.SecretRef.Namespace, spec.SecretRef.Name)
 			}
@@ -51,10 +54,10 @@ func issuersOf(bundle *v1alpha1.PlatformBundle, certificates []release.Certifica
 			policy := pki.Policy{
 				Name: bundle.Name, Duration: spec.GetDuration(),
 				Overlap: spec.GetOverlap(), Algorithm: pki.Algorithm(spec.GetAlgorithm()),
-				External: source.Name != "", Token: token,
+				External: source.Name != "" && fleet == nil, Token: token,
 			}
 			issuers = append(issuers, &issuer{
-				key: key, source: source, lacks: "waits for the bundle's CA", policy: policy,
+				key: key, source: source, fleet: fleet, lacks: "waits for the bundle's CA", policy: policy,
 			})
 		}
 		issuers[at].certificates = append(issuers[at].certificates, certificate)
@@ -65,6 +68,18 @@ func issuersOf(bundle *v1alpha1.PlatformBundle, certificates []release.Certifica
 }
 
 func (i *issuer) external() bool { return i.policy.External }
+
+// sources returns the Secrets from which the issuer takes a CA.
+func (i *issuer) sources() []manifest.ID {
+	var sources []manifest.ID
+	if i.source.Name != "" {
+		sources = append(sources, i.source)
+	}
+	if i.fleet != nil {
+		sources = append(sources, i.fleet.secret)
+	}
+	return sources
+}
 
 // rootsOf returns the roots that a certificate's clients must trust now.
 func (i *issuer) rootsOf(certificate *release.Certificate) pki.Certificates {
@@ -85,6 +100,9 @@ func (i *issuer) profile(certificate *release.Certificate) pki.Profile {
 
 // follow finds or makes an issuer's authority, and starts a rotation if one is called for.
 func (r *Round) follow(ctx context.Context, i *issuer) error {
+	if i.fleet != nil {
+		return r.followFleet(ctx, i)
+	}
 	if i.external() {
 		r.readCA(i)
 	}
@@ -92,6 +110,7 @@ func (r *Round) follow(ctx context.Context, i *issuer) error {
 	if i.Authority == nil {
 		i.Authority = r.recoverRoots(i)
 	} else {
+		i.Leave()
 		r.passOldCASecret(i)
 	}
 	if r.yieldsToMesh(i) {

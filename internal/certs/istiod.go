@@ -72,6 +72,9 @@ func (r *Round) holdRoots(i *issuer) {
 		dropped = dropped || h.forbidden || h.roots.Overlaps(i.Dropped)
 		pair, profile := r.secrets[certificate.Secret].pair, i.profile(certificate)
 		if r.overlaid(certificate.Secret) && i.Fault(pair, profile, r.now) != "" {
+			if i.Fleet != nil && !i.Fleet.Own { // The hub's renewals must not follow one hold with the next.
+				profile.Duration = min(profile.Duration, i.Active.Life())
+			}
 			i.HoldRoots(profile, r.now)
 		}
 	}
@@ -113,7 +116,7 @@ func (r *Round) awaitIstiod(i *issuer) []string {
 		case lag == pki.KeepsRoot:
 			r.warn(fmt.Sprintf("certificate %s: the mesh waits for istiod to drop the old root from %s. %s",
 				certificate.Name, h.id, restart))
-		case i.Stage == v1alpha1.StageStable && lag != pki.OtherRoot:
+		case i.stage() == v1alpha1.StageStable && lag != pki.OtherRoot:
 			continue
 		case h.forbidden:
 			wait = "the right to see whether istiod has the new root: grant get, list and watch on " + h.id.String()

@@ -69,6 +69,8 @@ type Round struct {
 	record *store.Record
 	plan   *order.Plan
 	now    time.Time
+	// preview means that nothing of the round is written.
+	preview bool
 
 	issuers []*issuer
 	// handouts holds, by the Secret of a mesh's CA, what the istiod beside it hands out.
@@ -98,7 +100,7 @@ type Report struct {
 func (k *Keeper) Begin(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time,
 ) (*Round, error) {
-	r, err := k.Preview(ctx, bundle, record, p, now)
+	r, err := (&Round{Keeper: k, bundle: bundle, record: record, plan: p, now: now}).open(ctx)
 	if err != nil || len(r.issuers) == 0 {
 		return r, err
 	}
@@ -109,7 +111,11 @@ func (k *Keeper) Begin(
 func (k *Keeper) Preview(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time,
 ) (*Round, error) {
-	r := &Round{Keeper: k, bundle: bundle, record: record, plan: p, now: now}
+	return (&Round{Keeper: k, bundle: bundle, record: record, plan: p, now: now, preview: true}).open(ctx)
+}
+
+func (r *Round) open(ctx context.Context) (*Round, error) {
+	k, bundle, p := r.Keeper, r.bundle, r.plan
 	if p == nil || len(p.Certificates) == 0 {
 		clear(k.secrets)
 		return r, nil
@@ -158,7 +164,11 @@ func (r *Round) Finish(ctx context.Context, changes Changes) error {
 		callers = append(callers, r.catchUp(ctx, c))
 	}
 	for _, i := range r.issuers {
-		if i.Authority != nil && !r.Unsynced {
+		switch {
+		case i.Authority == nil || r.Unsynced:
+		case i.fleet != nil:
+			r.keepStep(ctx, i, callers)
+		default:
 			r.rotate(ctx, i, callers)
 		}
 	}

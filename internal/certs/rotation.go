@@ -71,7 +71,7 @@ func (r *Round) behind(i *issuer, callers []caller) []string {
 		case s.pair == nil || !s.ours: // No server can be using it.
 		case !bytes.Equal(s.data[certificate.Layout().Roots], r.rootsBeside(i, certificate, s.pair)):
 			behind = append(behind, certificate.Secret.String()+" to get the roots")
-		case i.Stage == v1alpha1.StageSwitching && !i.Signed(s.pair):
+		case i.mustHaveSwitched() && !i.Signed(s.pair):
 			behind = append(behind, certificate.Secret.String()+" to be reissued")
 		}
 	}
@@ -132,7 +132,7 @@ func (r *Round) lingers(i *issuer) bool {
 // certificates expire.
 func (r *Round) catchUp(ctx context.Context, c caller) caller {
 	lacks := func(site matchedSite) bool {
-		return site.issuer.Authority != nil && site.issuer.Stage == v1alpha1.StageTrusting &&
+		return site.issuer.Authority != nil && site.issuer.spreadsRoots() &&
 			c.live.Trust[site.Key].Value != manifest.CABundleValue(site.roots())
 	}
 	if r.record.Inventory[c.id].Overlay == "" || c.live.Paused || !slices.ContainsFunc(r.match(c), lacks) {

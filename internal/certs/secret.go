@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/watch"
@@ -51,9 +52,9 @@ func (r *Round) readSecrets(ctx context.Context) error {
 				}
 			}
 		}
-		if i.external() && !r.Store.Reserved(i.source) {
-			used[i.source] = true
-			if _, _, err := r.read(ctx, i.source, kube.DataRef(i.source).Alone()); err != nil {
+		for _, source := range slices.DeleteFunc(i.sources(), r.Store.Reserved) {
+			used[source] = true
+			if _, _, err := r.read(ctx, source, kube.DataRef(source).Alone()); err != nil {
 				return err
 			}
 		}

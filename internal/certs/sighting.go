@@ -49,7 +49,8 @@ func (r *Round) servers(i *issuer, callers []caller) (sites []manifest.Site, dou
 		matched = append(matched, r.match(c)...)
 	}
 	for _, certificate := range i.certificates {
-		seen := certificate.Idle
+		// In a fleet, the lockstep decides when a mesh is done with a root.
+		seen := certificate.Idle || certificate.Mesh && i.fleet != nil
 		for _, site := range matched {
 			// Only a host that the bundle names is dialled.
 			if site.issuer == i && certificate.Profile.Covers(site.Host) {

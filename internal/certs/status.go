@@ -42,7 +42,11 @@ func (r *Round) describeAuthority(i *issuer) {
 	}
 	expiry := i.Active.NotAfter()
 	r.Authority = &v1alpha1.AuthorityStatus{
-		Stage: i.Stage, ExpiresAt: *stamp(expiry), WaitingFor: i.waitingFor, LastHandledRotation: i.Token,
+		Stage: i.stage(), ExpiresAt: *stamp(expiry), WaitingFor: i.waitingFor, LastHandledRotation: i.Token,
+	}
+	if i.fleet != nil {
+		r.describeMembership(i)
+		return
 	}
 	if i.Declined && i.external() && i.Token == i.policy.Token {
 		r.warn(fmt.Sprintf("%s rotates nothing while your own CA signs: put a new CA in %s",

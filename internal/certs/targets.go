@@ -20,8 +20,8 @@ func Targets(bundle *v1alpha1.PlatformBundle, p *order.Plan) []watch.Target {
 	}
 	var targets []watch.Target
 	for _, i := range issuersOf(bundle, p.Certificates) {
-		if i.external() {
-			targets = append(targets, kube.DataRef(i.source).Alone())
+		for _, source := range i.sources() {
+			targets = append(targets, kube.DataRef(source).Alone())
 		}
 		for _, certificate := range i.certificates {
 			if certificate.Mesh {

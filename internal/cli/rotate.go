@@ -14,15 +14,16 @@ import (
 func rotateCACommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rotate-ca NAME",
-		Short: "Start a rotation of a bundle's root certificate",
-		Long: `Start a rotation of a bundle's root certificate. The command returns once it has
-begun. Its two stages each last at least spec.authority.overlap, 48h by default.`,
+		Short: "Start a rotation of a bundle's or a fleet's root certificate",
+		Long: `Start a rotation of a bundle's or a fleet's root certificate. The command returns
+once it has begun. Its two stages each last at least spec.authority.overlap, 48h by
+default. A fleet's members go through them together.`,
 	}
 	wait := addWaitFlags(command, answerTimeout)
 	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		// A rotation is the way out of a root conflict.
 		conflict := view.VerdictOf(bundle).Reason == v1alpha1.ReasonMeshRootConflict
-		if err := refuseRotation(bundle); err != nil && !conflict {
+		if err := refuseRotation(bundle); err != nil && (!conflict || bundle.Spec.FleetAuthority) {
 			return err
 		}
 		g, err := client.request(ctx, bundle.Name, v1alpha1.RotateCAAnnotation, func(b *v1alpha1.PlatformBundle) bool {
@@ -49,10 +50,14 @@ begun. Its two stages each last at least spec.authority.overlap, 48h by default.
 			bundle.Name, duration.HumanDuration(bundle.Spec.GetAuthority().GetOverlap()))
 		return nil
 	}
-	return env.onBundle(command, run)
+	return env.onBundleOrFleet(command, run, fleetRequests{env, wait}.rotateCA)
 }
 
 func refuseRotation(bundle *v1alpha1.PlatformBundle) error {
+	if bundle.Spec.FleetAuthority {
+		return fmt.Errorf("bundle %[1]s signs under the root of its fleet; on the hub, run "+
+			"`kubectl bundle rotate-ca fleet/%[1]s`", bundle.Name)
+	}
 	if own := bundle.Spec.GetAuthority().SecretRef; own != nil {
 		return fmt.Errorf("bundle %s signs with your own CA; to rotate it, put a new one in Secret %s/%s",
 			bundle.Name, own.Namespace, own.Name)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fleet/authority"
 	"github.com/platformbundle/operator/internal/fleet/member"
 	"github.com/platformbundle/operator/internal/fleet/rollout"
 )
@@ -28,6 +29,8 @@ type deliveries struct {
 	// hub identifies the hub's own cluster.
 	hub  types.UID
 	wake func()
+	// issuer is that of the latest pass. It is nil while the fleet has no CA that can sign.
+	issuer *authority.Issuer
 
 	mu    sync.Mutex
 	ended []*delivery
@@ -64,6 +67,7 @@ func (d *deliveries) start(
 			Action: action, cluster: c, began: now, want: want, content: s.catalog.content(action.Revision.Digest),
 			client: c.connection.Client(), clusterName: c.Name, clusterID: c.ClusterID, isHub: c.ClusterID == d.hub,
 			fleet: fleet.Name, owner: s.Owner, adopt: fleet.Spec.Adopt, seen: c.bundle, applied: c.Record.Applied,
+			issuer: d.issuer,
 		})
 	}
 	for _, c := range r.sorted {

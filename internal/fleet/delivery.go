@@ -15,6 +15,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fleet/authority"
 	"github.com/platformbundle/operator/internal/fleet/content"
 	"github.com/platformbundle/operator/internal/fleet/member"
 	"github.com/platformbundle/operator/internal/fleet/operator"
@@ -29,6 +30,7 @@ type delivery struct {
 	began   time.Time
 	want    rollout.Want
 	content *content.Content
+	issuer  *authority.Issuer
 
 	client       client.Client
 	clusterName  string
@@ -124,6 +126,9 @@ func (d *delivery) prepare(ctx context.Context) (err error) {
 		if err := ensureCopy(ctx, d.client, copied, claim{d.fleet, d.owner, d.adopt}); err != nil {
 			return err
 		}
+	}
+	if err := d.grantFirst(ctx); err != nil || d.waiting != "" {
+		return err
 	}
 	if d.content.Operator != nil && !d.isHub {
 		d.waiting, err = operator.Ensure(ctx, d.client, d.content.Operator,

@@ -16,7 +16,7 @@ import (
 )
 
 // openWhole fails unless a stored document is written back as it was read.
-func openWhole[T head | content.Content](g Gomega, name string) *T {
+func openWhole[T head | storedCA | content.Content](g Gomega, name string) *T {
 	stored, err := os.ReadFile("testdata/format1/" + name)
 	g.Expect(err).NotTo(HaveOccurred())
 	opened := new(T)
@@ -28,6 +28,15 @@ func openWhole[T head | content.Content](g Gomega, name string) *T {
 func TestStoredProgressOpensWhole(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(openWhole[head](g, "progress.json").Progress.Needed()).To(ConsistOf("sha256:aa", "sha256:bb", "sha256:cc"))
+}
+
+func TestAStoredCAOpensWhole(t *testing.T) {
+	g := NewWithT(t)
+	stored := openWhole[storedCA](g, "authority.json")
+	g.Expect(stored.Whole()).To(BeTrue())
+	stored = openWhole[storedCA](g, "authority.json")
+	stored.CA.Next.Key = "damaged"
+	g.Expect(stored.Whole()).To(BeFalse(), "a CA with a damaged key counts as lost")
 }
 
 // Other digests would have an upgraded hub make a revision, and write to every member.

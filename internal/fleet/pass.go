@@ -10,6 +10,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fleet/authority"
 	"github.com/platformbundle/operator/internal/fleet/content"
 	"github.com/platformbundle/operator/internal/fleet/inventory"
 	"github.com/platformbundle/operator/internal/fleet/rollout"
@@ -49,14 +50,21 @@ func (s *session) pass(ctx context.Context, fleet *v1alpha1.PlatformFleet) (Repo
 	if err := s.state.save(ctx); err != nil {
 		return Report{}, err
 	}
+	ca, err := s.root.pass(ctx, fleet, s.roster, s.state.Owner, s.checkedAt, now)
+	if errors.Is(err, inventory.ErrNotSynced) {
+		return Report{}, nil
+	} else if err != nil {
+		return Report{}, err
+	}
+	s.deliveries.issuer = ca.Issuer
 	retry := s.deliveries.start(plan.Actions, fleet, s.roster, s.state, now)
 	s.records.want(s.roster.records(), now)
 	if !fleet.DeletionTimestamp.IsZero() && len(s.roster.sorted) == 0 {
 		return Report{Gone: true}, nil
 	}
 
-	report := s.report(fleet, plan, build)
-	report.Next = earliest(plan.Next, nextCheck, build.next, retry, s.hold(fleet, &report, build, now))
+	report := s.report(fleet, plan, build, ca)
+	report.Next = earliest(plan.Next, ca.Next, nextCheck, build.next, retry, s.hold(fleet, &report, build, now))
 	return report, nil
 }
 
@@ -86,16 +94,20 @@ func (s *session) check(ctx context.Context, fleet *v1alpha1.PlatformFleet, now 
 	return s.checkedAt.Add(interval)
 }
 
-func (s *session) report(fleet *v1alpha1.PlatformFleet, plan rollout.Plan, build buildState) Report {
+func (s *session) report(
+	fleet *v1alpha1.PlatformFleet, plan rollout.Plan, build buildState, ca authority.Outcome,
+) Report {
 	progress := s.state.Progress
 	report := Report{Verdict: plan.Verdict, Status: v1alpha1.PlatformFleetStatus{
 		Stages: plan.Stages, Problems: plan.Problems, Removal: plan.Removal, History: progress.History.Clone(),
-		LastHandledReconcile: build.served, LastHandledRollback: progress.HandledRollback,
+		LastHandledReconcile: build.served, LastHandledRollback: progress.HandledRollback, Authority: ca.Status,
 	}}
-	warnings := []string{progress.NoRollback, s.records.failure()}
+	warnings := append([]string{progress.NoRollback, s.records.failure()}, ca.Warnings...)
 	idle := fleet.Spec.Suspend || !fleet.DeletionTimestamp.IsZero()
 	switch failure := build.failure; {
 	case idle:
+	case ca.Fault != nil:
+		report.Verdict = VerdictOf(ca.Fault)
 	case failure != nil && (build.built == nil || failure.Class != fault.Transient):
 		report.Verdict = VerdictOf(failure)
 	case failure != nil:

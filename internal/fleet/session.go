@@ -33,6 +33,7 @@ type session struct {
 	roster     *roster
 	builder    *builder
 	deliveries *deliveries
+	root       *root
 
 	// checkedAt is when all that nothing watches was last checked, and request the reconcile annotation at the time.
 	checkedAt time.Time
@@ -58,19 +59,24 @@ func (h *Hub) openSession(ctx context.Context, fleet *v1alpha1.PlatformFleet) (*
 	}
 	lifetime, stop := context.WithCancel(h.lifetime)
 	go stored.run(lifetime)
+	ca := newRoot(lifetime, &h.Options, wake.set)
+	doubt := func() {
+		loaded.doubted.Store(true)
+		ca.doubted.Store(true)
+	}
 	go h.Store.Watch(lifetime, store.Watcher{
 		Deleted: func(name string, _ types.UID) {
 			if strings.HasPrefix(name, fleet.Name+".") {
-				loaded.doubted.Store(true)
+				doubt()
 				wake.set()
 			}
 		},
-		Interrupted: func() { loaded.doubted.Store(true) },
+		Interrupted: doubt,
 		Restored:    func() {}, // The engine's own watch starts the process again.
 	})
 	now := time.Now()
 	return &session{
-		uid: fleet.UID, options: &h.Options, stop: stop, alarm: wake, booted: now,
+		uid: fleet.UID, options: &h.Options, stop: stop, alarm: wake, booted: now, root: ca,
 		state: loaded, records: stored, checkedAt: now, request: fleet.Annotations[v1alpha1.ReconcileAnnotation],
 		roster:     newRoster(lifetime, h, fleet.Name, known, wake.set),
 		builder:    &builder{lifetime: lifetime, options: &h.Options, wake: wake.set},

@@ -14,6 +14,7 @@ var (
 	stageState     = perFleet("stage_state", "The stage's state. Always 1.", "stage", "state")
 	stageRevision  = perFleet("stage_revision", "The newest revision that the stage has started.", "stage")
 	stageMembers   = perFleet("members", "How many members of the stage are in the state.", "stage", "state")
+	fleetCAExpiry  = perFleet("authority_expiry_timestamp_seconds", "When the CA that signs for the members expires.")
 
 	fleetConditions = conditionSeries{fleetCondition, fleetReason, []string{
 		v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled,
@@ -30,7 +31,7 @@ type Fleets func() []v1alpha1.PlatformFleet
 // Describe implements prometheus.Collector.
 func (Fleets) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
-		fleetCondition, fleetReason, fleetRevision, fleetProblems, stageState, stageRevision, stageMembers,
+		fleetCondition, fleetReason, fleetRevision, fleetProblems, stageState, stageRevision, stageMembers, fleetCAExpiry,
 	} {
 		out <- desc
 	}
@@ -44,6 +45,9 @@ func (f Fleets) Collect(out chan<- prometheus.Metric) {
 		fleetConditions.collect(out, name, status.Conditions)
 		if len(status.History) > 0 {
 			out <- gauge(fleetRevision, float64(status.History[0].Revision), name)
+		}
+		if status.Authority != nil {
+			out <- gauge(fleetCAExpiry, float64(status.Authority.ExpiresAt.Unix()), name)
 		}
 		for _, stage := range status.Stages {
 			collectStage(out, name, stage)

@@ -20,6 +20,7 @@ func fleetSeries(g Gomega) map[string]float64 {
 	fleet := v1alpha1.PlatformFleet{ObjectMeta: metav1.ObjectMeta{Name: "mesh"}, Status: v1alpha1.PlatformFleetStatus{
 		Conditions: []metav1.Condition{{Type: "Ready", Status: "False", Reason: "StageFailed"}, {Type: "Stalled", Status: "True"}},
 		History:    []v1alpha1.Revision{{Revision: 7}},
+		Authority:  &v1alpha1.AuthorityStatus{ExpiresAt: metav1.Unix(2e9, 0)},
 		Stages: []v1alpha1.StageStatus{
 			{Name: "rest", State: v1alpha1.StageFailed, Revision: 6, Total: 1000, Ready: 900, Failed: 30, Unreachable: 4, Suspended: 1},
 		},
@@ -52,6 +53,7 @@ func TestFleetSeriesDoNotGrowWithMembers(t *testing.T) {
 		"stage_state mesh rest Failed": 1, "stage_revision mesh rest": 6,
 		"members mesh rest Ready": 900, "members mesh rest Failed": 30, "members mesh rest Unreachable": 4,
 		"members mesh rest Suspended": 1, "members mesh rest Progressing": 65,
+		"authority_expiry_timestamp_seconds mesh": 2e9,
 	}))
 }
 

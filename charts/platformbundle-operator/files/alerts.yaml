@@ -83,6 +83,13 @@ groups:
     annotations:
       summary: The hub cannot reach members of a fleet
       description: They keep their add-ons, and get no new revision. Run kubectl bundle status fleet/{{ $labels.fleet }}.
+  - alert: PlatformFleetAuthorityExpiring
+    expr: max by (fleet) (platformbundle_fleet_authority_expiry_timestamp_seconds) - time() < 14 * 86400
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: A fleet's CA expires within 14 days
+      description: Replace or rotate the CA of fleet/{{ $labels.fleet }}. The certificates of all members expire with it.
   - alert: PlatformFleetAwaitingApproval
     expr: max by (fleet) (platformbundle_fleet_reason{reason="AwaitingApproval"}) == 1
     for: 24h

@@ -62,6 +62,61 @@ spec:
                 description: Adopt lets the fleet take over, each in its stage's turn,
                   bundles, copies and operators that it did not write.
                 type: boolean
+              authority:
+                description: |-
+                  Authority is one CA for the certificates of all members. Its key stays on the hub, and each member gets an
+                  intermediate of its own. If it is unset, each member has the CA that bundle.authority describes.
+                properties:
+                  algorithm:
+                    description: |-
+                      Algorithm is that of the keys that the operator makes: ECDSA (P-256), the default, or RSA (2048 bits, and 3072
+                      for a CA).
+                    enum:
+                    - ECDSA
+                    - RSA
+                    type: string
+                  duration:
+                    description: Duration is the life of each new root. It is rotated
+                      after two thirds of it. The default is 87600h.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 5s, such as 87600h
+                      rule: duration(self) >= duration('5s')
+                  overlap:
+                    description: Overlap is the least time that each stage of a rotation
+                      lasts. The default is 48h.
+                    maxLength: 32
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 1s, such as 48h
+                      rule: duration(self) >= duration('1s')
+                  secretRef:
+                    description: |-
+                      SecretRef names your own CA: tls.crt with any chain, tls.key, and ca.crt if the root is not in the chain. Istio's
+                      names for these keys work too.
+                    properties:
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                      namespace:
+                        description: Namespace is the object's namespace.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: 'duration is the life of a root that the operator makes:
+                    leave it out with secretRef'
+                  rule: '!(has(self.secretRef) && has(self.duration))'
               bundle:
                 description: |-
                   Bundle is the spec of each member's PlatformBundle. The hub pins its sources, and adds the vars cluster.name and
@@ -316,6 +371,11 @@ spec:
                     - Correct
                     - Report
                     type: string
+                  fleetAuthority:
+                    description: |-
+                      FleetAuthority is set by the hub of a fleet with spec.authority. The certificates are then signed by the
+                      intermediate that the hub keeps in the namespace platformbundle-ca, and the hub rotates their root.
+                    type: boolean
                   historyLimit:
                     default: 10
                     description: |-
@@ -1187,6 +1247,9 @@ spec:
                 - message: suspend belongs to the fleet's own spec, or to one member's
                     bundle
                   rule: '!has(self.suspend) || !self.suspend'
+                - message: 'the hub sets fleetAuthority: set the fleet''s own spec.authority
+                    instead'
+                  rule: '!has(self.fleetAuthority) || !self.fleetAuthority'
               clusters:
                 description: Clusters selects the members.
                 properties:
@@ -1640,6 +1703,63 @@ spec:
             description: 'Status is how far the rollout has got. It does not grow
               with the members: each has a PlatformFleetMember.'
             properties:
+              authority:
+                description: Authority is the state of the CA in spec.authority.
+                properties:
+                  expiresAt:
+                    description: ExpiresAt is when the CA that signs expires.
+                    format: date-time
+                    type: string
+                  fleet:
+                    description: Fleet is what a bundle with spec.fleetAuthority reports
+                      to its hub.
+                    properties:
+                      done:
+                        description: Done means that every Secret, caBundle and istiod
+                          has the roots of that step, and every certificate its signer.
+                        type: boolean
+                      id:
+                        description: ID identifies that CA through its rotations.
+                        type: string
+                      ownRoot:
+                        description: OwnRoot says what is left of a root that the
+                          member had before the fleet's.
+                        enum:
+                        - Signing
+                        - Published
+                        type: string
+                      step:
+                        description: Step is the last change of the CA that the member
+                          has read. It is absent while the hub's Secret is missing.
+                        format: int64
+                        type: integer
+                    required:
+                    - id
+                    type: object
+                  lastHandledRotation:
+                    description: LastHandledRotation is the last value of the platformbundle.io/rotate-ca
+                      annotation that was served.
+                    type: string
+                  renewsAt:
+                    description: |-
+                      RenewsAt is when the root will be rotated. It is absent during a rotation, and for a root that rotates only on
+                      request.
+                    format: date-time
+                    type: string
+                  stage:
+                    description: Stage is how far a rotation has got.
+                    enum:
+                    - Stable
+                    - Trusting
+                    - Switching
+                    type: string
+                  waitingFor:
+                    description: WaitingFor says what the next stage waits for.
+                    type: string
+                required:
+                - expiresAt
+                - stage
+                type: object
               conditions:
                 description: Conditions are Ready, Reconciling and Stalled. Stalled
                   means that a person must act.

@@ -305,6 +305,11 @@ spec:
                 - Correct
                 - Report
                 type: string
+              fleetAuthority:
+                description: |-
+                  FleetAuthority is set by the hub of a fleet with spec.authority. The certificates are then signed by the
+                  intermediate that the hub keeps in the namespace platformbundle-ca, and the hub rotates their root.
+                type: boolean
               historyLimit:
                 default: 10
                 description: |-
@@ -1170,6 +1175,32 @@ spec:
                     description: ExpiresAt is when the CA that signs expires.
                     format: date-time
                     type: string
+                  fleet:
+                    description: Fleet is what a bundle with spec.fleetAuthority reports
+                      to its hub.
+                    properties:
+                      done:
+                        description: Done means that every Secret, caBundle and istiod
+                          has the roots of that step, and every certificate its signer.
+                        type: boolean
+                      id:
+                        description: ID identifies that CA through its rotations.
+                        type: string
+                      ownRoot:
+                        description: OwnRoot says what is left of a root that the
+                          member had before the fleet's.
+                        enum:
+                        - Signing
+                        - Published
+                        type: string
+                      step:
+                        description: Step is the last change of the CA that the member
+                          has read. It is absent while the hub's Secret is missing.
+                        format: int64
+                        type: integer
+                    required:
+                    - id
+                    type: object
                   lastHandledRotation:
                     description: LastHandledRotation is the last value of the platformbundle.io/rotate-ca
                       annotation that was served.

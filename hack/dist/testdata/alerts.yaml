@@ -53,11 +53,14 @@ tests:
   - {series: 'platformbundle_fleet_members{fleet="tolerant",stage="a",state="Failed"}', values: 2x90}
   - {series: 'platformbundle_fleet_members{fleet="tolerant",stage="b",state="Unreachable"}', values: 1x90}
   - {series: 'platformbundle_fleet_reason{fleet="held",reason="AwaitingApproval"}', values: 1x1500}
+  - {series: 'platformbundle_fleet_authority_expiry_timestamp_seconds{fleet="fine"}', values: 9000000x1500}
+  - {series: 'platformbundle_fleet_authority_expiry_timestamp_seconds{fleet="old"}', values: 86400x90}
   promql_expr_test:
   - expr: count by (alertname, fleet, stage) (ALERTS{alertstate="firing"})
     eval_time: 80m
     exp_samples:
     - {labels: '{alertname="PlatformFleetStalled",fleet="halted"}', value: 1}
+    - {labels: '{alertname="PlatformFleetAuthorityExpiring",fleet="old"}', value: 1}
     - {labels: '{alertname="PlatformFleetMembersFailed",fleet="tolerant",stage="a"}', value: 1}
     - {labels: '{alertname="PlatformFleetMembersUnreachable",fleet="tolerant",stage="b"}', value: 1}
   - expr: count by (alertname, fleet) (ALERTS{alertstate="firing"})

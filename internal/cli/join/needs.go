@@ -73,6 +73,8 @@ func (n Needs) rules() map[string][]rbacv1.PolicyRule {
 		Verbs: []string{"get", "list", "watch", "create", "update", "patch", "delete"},
 	}}
 	add("", "namespaces", metav1.NamespaceSystem, "get")
+	// A cluster often joins before its fleet exists, and the namespace holds only what hubs put there.
+	add(v1alpha1.IntermediateNamespace, "secrets", "", "get", "create", "update")
 	for _, account := range n.Accounts {
 		add(account.Namespace, "serviceaccounts", account.Name, "impersonate")
 	}
@@ -97,7 +99,10 @@ func (n Needs) Describe() []string {
 		copies[c.Kind+" "+c.ToNamespace+"/"+cmp.Or(c.Name, "*")] = true
 	}
 	list := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }
-	rights := []string{"write bundles that run as " + list(accounts)}
+	rights := []string{
+		"keep intermediate CAs in namespace " + v1alpha1.IntermediateNamespace,
+		"write bundles that run as " + list(accounts),
+	}
 	if len(copies) > 0 {
 		rights = append(rights, "copy "+list(copies))
 	}

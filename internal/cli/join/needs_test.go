@@ -44,7 +44,7 @@ func TestNeedsFollowTheFleetsThatSelectACluster(t *testing.T) {
 		var fleets []v1alpha1.PlatformFleet
 		g.Expect(yaml.UnmarshalStrict([]byte(c.fleets), &fleets)).To(Succeed(), name)
 		needs := c.flags.with(selecting(fleets, "fleet", labels.Set{"env": "prod"}), c.member)
-		g.Expect(needs.Describe()).To(Equal(c.want), name)
+		g.Expect(needs.Describe()).To(Equal(append([]string{"keep intermediate CAs in namespace platformbundle-ca"}, c.want...)), name)
 	}
 }
 

@@ -31,6 +31,9 @@ func newRBACCheck(cluster *kube.Cluster, goal revision.Goal, revisions *revision
 		return nil
 	}
 	c := &rbacCheck{authority: goal.Spec.GetAuthority().SecretRef.DeepCopy()}
+	if goal.Spec.FleetAuthority {
+		c.authority = &v1alpha1.ObjectReference{Namespace: v1alpha1.IntermediateNamespace, Name: goal.Name}
+	}
 	if revisions.Spec != goal.Digest || revisions.Lacks != "" {
 		c.current = revisions.Plan
 	}

@@ -40,6 +40,7 @@ func Unpinned(fleet *v1alpha1.PlatformFleet) *Content {
 	spec := lastapplied.FleetWithNulls(fleet).Spec
 	// The list guards the fleet's own spec. In a member it would refuse a rollback to before an import.
 	spec.Bundle.ImportedReleases = nil
+	spec.Bundle.FleetAuthority = spec.Authority != nil
 	return &Content{Bundle: spec.Bundle, Overrides: spec.Overrides}
 }
 

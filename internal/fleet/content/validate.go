@@ -157,7 +157,12 @@ func (f *findings) checkBudget(place string, budget *intstr.IntOrString, least i
 func (f *findings) checkCopies(spec *v1alpha1.PlatformFleetSpec) {
 	first := map[manifest.ID]int{}
 	for i, wanted := range spec.Copy {
-		_, to := Ends(spec, wanted)
+		from, to := Ends(spec, wanted)
+		if ca := spec.Authority; ca != nil && ca.SecretRef != nil &&
+			from == manifest.NewID(manifest.Secret, ca.SecretRef.Namespace, ca.SecretRef.Name) {
+			f.addf("spec.copy[%d]: %s is the fleet's CA, whose key stays on the hub: "+
+				"remove the copy, and spec.bundle.authority with it", i, from)
+		}
 		if store.Reserved(to.Namespace, to) {
 			f.addf("spec.copy[%d]: %s is named as the operator's state is, which is never copied: name another", i, to)
 		}

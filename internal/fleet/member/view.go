@@ -48,6 +48,7 @@ type Bundle struct {
 	ResourceVersion     string
 	Generation          int64
 	Deleting, Suspended bool
+	FleetAuthority      bool
 	// Annotations are those under platformbundle.io.
 	Annotations map[string]string
 	SpecDigest  string
@@ -71,7 +72,8 @@ func summarize(bundle *v1alpha1.PlatformBundle, specDigest string) *Bundle {
 	return &Bundle{
 		UID: bundle.UID, ResourceVersion: bundle.ResourceVersion, Generation: bundle.Generation,
 		Deleting: bundle.DeletionTimestamp != nil, Suspended: bundle.Spec.Suspend,
-		Annotations: annotations, SpecDigest: specDigest,
+		FleetAuthority: bundle.Spec.FleetAuthority,
+		Annotations:    annotations, SpecDigest: specDigest,
 		Status: v1alpha1.PlatformBundleStatus{
 			ObservedGeneration: status.ObservedGeneration, Conditions: status.Conditions,
 			OperatorVersion: status.OperatorVersion, Authority: status.Authority,

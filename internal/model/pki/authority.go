@@ -33,6 +33,8 @@ type Authority struct {
 	HeldUntil time.Time `json:"heldUntil,omitzero"`
 	// Inherited holds what was taken over from cert-manager, by the namespace/name of a Secret.
 	Inherited map[string]Inheritance `json:"inherited,omitempty"`
+	// Fleet is set while a fleet's hub decides the roots.
+	Fleet *Membership `json:"fleet,omitempty"`
 }
 
 // Recovered returns an authority of which only the published roots are left.
@@ -43,9 +45,9 @@ func Recovered(roots Certificates, token string) *Authority {
 // Published returns the roots that clients must trust now.
 func (a *Authority) Published() Certificates {
 	if a.Next != nil {
-		return Union(a.Active.Roots, a.Next.Roots, a.Retired)
+		return Union(a.Active.Roots, a.Next.Roots, a.Retired, a.granted())
 	}
-	return Union(a.Active.Roots, a.Retired)
+	return Union(a.Active.Roots, a.Retired, a.granted())
 }
 
 // signer returns who can sign now, if anyone, and whether every client trusts them yet.

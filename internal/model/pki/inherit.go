@@ -21,15 +21,7 @@ func (a *Authority) Inherit(secret string, pair *Pair, roots Certificates) {
 	if !pair.Chain.Under(roots) {
 		roots = pair.Chain[len(pair.Chain)-1:]
 	}
-	inherited := a.Inherited[secret]
-	inherited.Roots = Union(inherited.Roots, roots)
-	if expiry := pair.Chain[0].NotAfter; expiry.After(inherited.Until) {
-		inherited.Until = expiry
-	}
-	if a.Inherited == nil {
-		a.Inherited = map[string]Inheritance{}
-	}
-	a.Inherited[secret] = inherited
+	a.KeepTrusting(secret, roots, pair.Chain[0].NotAfter)
 }
 
 // RootsOf returns the roots that the clients of one Secret must trust now.

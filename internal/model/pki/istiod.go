@@ -35,7 +35,7 @@ func (a *Authority) LagOf(taken Certificates) Lag {
 	switch {
 	case len(taken) > 0 && !taken.Overlaps(Union(a.Active.Roots, a.Retired, a.Dropped)):
 		return OtherRoot
-	case len(heading.Roots.without(taken)) > 0:
+	case len(Union(heading.Roots, a.granted()).without(taken)) > 0:
 		return LacksRoot
 	case slices.ContainsFunc(a.Dropped.without(a.Published()), taken.Has):
 		return KeepsRoot

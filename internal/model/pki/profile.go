@@ -134,10 +134,8 @@ func (s *Signer) permits(pair *Pair, now time.Time) error {
 	if pair.Chain.verify(s.Roots, now) == nil {
 		return errors.New("the CA's constraints do not allow this certificate's names")
 	}
-	for depth, ca := range s.Chain {
-		if limited := ca.MaxPathLen > 0 || ca.MaxPathLenZero; pair.Chain[0].IsCA && limited && ca.MaxPathLen <= depth {
-			return errors.New("the CA's path length allows no further CA below it")
-		}
+	if pair.Chain[0].IsCA && !s.Allows(1) {
+		return errors.New("the CA's path length allows no further CA below it")
 	}
 	return nil
 }

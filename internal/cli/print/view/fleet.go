@@ -45,7 +45,7 @@ func (c *canvas) fleet(f report.Fleet) {
 			c.add(span{stageStyles[stage.State], rows[i+1]})
 		}
 	}
-	for _, n := range fleetNotes(f) {
+	for _, n := range fleetNotes(f, when) {
 		c.note(n)
 	}
 }
@@ -80,7 +80,8 @@ func stageRemarks(s v1alpha1.StageStatus, when func(time.Time) string) (remarks 
 	return remarks
 }
 
-func fleetNotes(f report.Fleet) []note {
+func fleetNotes(f report.Fleet, when func(time.Time) string) []note {
+	ca := describeCertificates(v1alpha1.PlatformBundleStatus{Authority: f.Status.Authority}, when)
 	var problems, removal, next []string
 	for _, p := range f.Status.Problems {
 		problems = append(problems, fmt.Sprintf("%s in %s (%s): %s",
@@ -96,6 +97,7 @@ func fleetNotes(f report.Fleet) []note {
 		}
 	}
 	return []note{
+		{title: "Certificates", style: terminal.Bold, items: ca, routine: true},
 		{title: "Warnings", style: terminal.Yellow, items: f.Status.Warnings, routine: true},
 		{title: "To be deleted", style: terminal.Yellow, items: removal},
 		{title: "Problems", style: terminal.Red, items: problems},
@@ -108,13 +110,14 @@ func plainFleetLines(f report.Fleet) (lines []string) {
 	if f.State == report.Pending {
 		return []string{summary}
 	}
+	when := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 	for _, s := range f.Status.Stages {
 		text := fmt.Sprintf("stage %s is %s: revision %s, %d/%d ready, %d failed, %d unreachable",
 			s.Name, s.State, revisionName(s.Revision), s.Ready, s.Total, s.Failed, s.Unreachable)
-		remarks := stageRemarks(s, func(t time.Time) string { return t.UTC().Format(time.RFC3339) })
+		remarks := stageRemarks(s, when)
 		lines = append(lines, strings.Join(append([]string{text}, remarks...), ", "))
 	}
-	for _, n := range fleetNotes(f) {
+	for _, n := range fleetNotes(f, when) {
 		for _, item := range n.items {
 			lines = append(lines, n.title+": "+item)
 		}
