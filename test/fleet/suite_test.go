@@ -9,8 +9,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -20,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/platformbundle/operator/internal/build/render"
-	"github.com/platformbundle/operator/test/corpus"
+	"github.com/platformbundle/operator/test/manager"
 )
 
 const (
@@ -62,12 +60,7 @@ func TestFleet(t *testing.T) {
 }
 
 var _ = SynchronizedBeforeSuite(func() []byte {
-	binary := filepath.Join(GinkgoT().TempDir(), "manager")
-	build := exec.Command("go", "build", "-o", binary, "./cmd/manager")
-	build.Dir = corpus.RepoRoot()
-	output, err := build.CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), "building the manager:\n%s", output)
-	return []byte(binary)
+	return []byte(must(manager.Build("manager")))
 }, func(binary []byte) {
 	managerBinary = string(binary)
 	started := startClusters("hub", "alpha", "beta", "gamma")
