@@ -203,12 +203,11 @@ func (e *ejection) confirmExport(ctx context.Context, export *helmexport.Export)
 		releases = append(releases, fmt.Sprintf("%s/%s, of chart %s %s, from component %s",
 			s.Release.Namespace, s.Release.Name, s.Release.Chart.Name(), s.Release.Chart.Metadata.Version, s.Component))
 	}
-	title := fmt.Sprintf("Bundle %s is deleted. Its objects stay, and their drift is no longer repaired.", e.bundle.Name)
-	if e.component != "" {
-		title = fmt.Sprintf("Component %s leaves bundle %s. Its objects stay, and their drift is no longer repaired.",
-			e.component, e.bundle.Name)
+	title, notes := "Component "+e.component+" leaves bundle "+e.bundle.Name, export.Notes
+	if e.component == "" {
+		title, notes = "Bundle "+e.bundle.Name+" is deleted", append(notes, e.dependentNotes(ctx)...)
 	}
-	e.page(e.Out).Ejection(title, releases, export.Notes)
+	e.page(e.Out).Ejection(title+". Its objects stay, and their drift is no longer repaired.", releases, notes)
 	if e.yes {
 		return nil
 	}
@@ -216,6 +215,17 @@ func (e *ejection) confirmExport(ctx context.Context, export *helmexport.Export)
 		return errors.New("there is no terminal to ask on; to eject, pass --yes")
 	}
 	return e.confirm(ctx, "Eject it?", "Nothing was ejected.")
+}
+
+func (e *ejection) dependentNotes(ctx context.Context) (notes []string) {
+	bundles, _ := e.client.all(ctx) // The right to list them is not needed to eject one.
+	for i := range bundles {
+		if slices.Contains(bundles[i].Spec.DependsOn, v1alpha1.Dependency{Name: e.bundle.Name}) {
+			notes = append(notes, fmt.Sprintf("Bundle %s rolls out no change until you take %s out of its dependsOn.",
+				bundles[i].Name, e.bundle.Name))
+		}
+	}
+	return notes
 }
 
 // freeze returns once the operator sends nothing for the bundle, provided that record is still its state.
@@ -276,7 +286,8 @@ func (e *ejection) awaitDeletion(ctx context.Context) error {
 	if exit, ok := errors.AsType[*ExitError](err); !ok || exit.Status != ExitNo {
 		return err
 	}
-	fmt.Fprintf(e.Out, "\nBundle %s is ejected. Delete its file too, so that nothing applies it again.\n", e.bundle.Name)
+	fmt.Fprintf(e.Out, "\nBundle %s is ejected. Delete its file too, so that nothing applies it again.\n",
+		e.bundle.Name)
 	return nil
 }
 
@@ -295,7 +306,8 @@ func (e *ejection) removeComponent(ctx context.Context) (err error) {
 	}
 	patch, _ := json.Marshal(operations) // Strings and numbers always encode.
 	name := e.bundle.Name
-	e.bundle, err = e.client.Patch(ctx, name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: requestManager})
+	e.bundle, err = e.client.Patch(ctx, name, types.JSONPatchType, patch,
+		metav1.PatchOptions{FieldManager: requestManager})
 	if err != nil {
 		return fmt.Errorf("taking the component out of the spec: %w; run `%s` again", err, ejectLine(name, e.component))
 	}

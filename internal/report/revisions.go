@@ -53,7 +53,7 @@ func (r Revision) objects(component string) (objects []placed) {
 	return objects
 }
 
-// opaque reports whether the object may hold values from Secrets that are not known, as its render has no record of them.
+// opaque reports whether the object may hold values from Secrets of which its render has no record.
 func (p placed) opaque() bool {
 	c := p.component
 	return c != nil && c.Values.Plain == "" && (c.ReadsSecrets || len(c.LookedUp) > 0)
@@ -155,7 +155,9 @@ func DiffRevisions(bundle string, from, to Revision, options DiffOptions) *Revis
 		was, is := before[p.ID], after[p.ID]
 		delete(before, p.ID)
 		delete(after, p.ID)
-		change := Change{Action: decide.Update, ID: p.ID, Version: p.Version, Phase: p.phase, Component: p.component.Name}
+		change := Change{
+			Action: decide.Update, ID: p.ID, Version: p.Version, Phase: p.phase, Component: p.component.Name,
+		}
 		switch {
 		case was.Object == nil && is.Object == nil: // It has been compared.
 			continue

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,11 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
+	"github.com/platformbundle/operator/test/apiproxy"
 )
 
 // format2 is format1 for the next format. Each fixture names only those before it.
@@ -158,4 +161,49 @@ func (r rig) smallChange() {
 	r.Expect(part).To(BeNumerically("<", whole/5))
 	r.expectStored(record)
 	r.Expect(r.inventories()).To(HaveKeyWithValue(Holder{Name: "mesh"}, HaveField("Objects", HaveLen(10_000))))
+}
+
+// crash cuts a save off after each of its writes, among them those of pieces of a release and of an inventory.
+func (r rig) crash() {
+	proxy, err := apiproxy.Start(r.config)
+	r.Expect(err).NotTo(HaveOccurred())
+	defer proxy.Close()
+	config, err := clientcmd.RESTConfigFromKubeConfig(proxy.Kubeconfig())
+	r.Expect(err).NotTo(HaveOccurred())
+	failing, err := NewStore(config, r.store.namespace)
+	r.Expect(err).NotTo(HaveOccurred())
+	at := func(value string) *Record {
+		record := r.load("mesh")
+		record.Spec, record.Current = value, r.release(strings.Repeat(value, largestInlineComponent))
+		record.Successes = []Success{{Revision: 1, Release: record.Current}}
+		for i := range largestInlineInventory + 1 {
+			id := manifest.NewID(manifest.ConfigMap, "ns", fmt.Sprint(i))
+			record.Inventory[id] = &Entry{ID: id, Version: value}
+		}
+		return record
+	}
+	r.save(at("old"))
+	whole, outcomes := len(r.secrets("ledger"))+len(r.secrets("release")), map[string]int{}
+	for writes, done := 1, false; !done; writes++ {
+		proxy.Restore()
+		cut := proxy.CutAfter(writes)
+		ctx, die := context.WithCancel(r.t.Context())
+		go func() {
+			select {
+			case <-cut:
+				die()
+			case <-ctx.Done():
+			}
+		}()
+		done = failing.Save(ctx, at("new")) == nil
+		die()
+		found := r.load("mesh")
+		r.expectStored(at(found.Spec))
+		r.expectRender(found, 0, found.Current)
+		outcomes[found.Spec]++
+
+		r.save(at("old"))
+		r.Expect(len(r.secrets("ledger"))+len(r.secrets("release"))).To(Equal(whole), "the next save leaves nothing spare")
+	}
+	r.Expect(outcomes).To(And(HaveLen(2), HaveEach(BeNumerically(">", 2))))
 }

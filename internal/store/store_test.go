@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
@@ -21,6 +22,8 @@ type rig struct {
 	*WithT
 	t     *testing.T
 	store *Store
+	// config leads to the store's cluster.
+	config *rest.Config
 }
 
 func TestStore(t *testing.T) {
@@ -32,12 +35,12 @@ func TestStore(t *testing.T) {
 	for name, test := range map[string]func(rig){
 		"round-trip": rig.roundTrip, "split": rig.split, "bounded": rig.bounded, "stale": rig.stale,
 		"damaged-release": rig.damagedRelease, "damaged-state": rig.damagedState, "lost": rig.lost, "neighbours": rig.neighbours,
-		"migration": rig.migration, "successes": rig.successes, "small-change": rig.smallChange,
+		"migration": rig.migration, "successes": rig.successes, "small-change": rig.smallChange, "crash": rig.crash,
 		"ca-format": rig.caSecretFormat, "ca-writes": rig.caSecretWrites, "ca-damaged": rig.caSecretDamaged,
 	} {
 		t.Run(name, func(t *testing.T) {
 			store, err := NewStore(plane.Config, name)
-			r := rig{WithT: NewWithT(t), t: t, store: store}
+			r := rig{WithT: NewWithT(t), t: t, store: store, config: plane.Config}
 			r.Expect(err).NotTo(HaveOccurred())
 			test(r)
 		})

@@ -39,7 +39,8 @@ func (e *Export) successorOf(ctx context.Context, c *release.Component) (helmrel
 	var text strings.Builder
 	for _, object := range c.Objects {
 		if !c.FromCRDsDir(object) {
-			fmt.Fprintf(&text, "---\n# Source: %s\n%s", strings.Join(strings.Fields(object.Origin.File), " "), toYAML(object))
+			file := strings.Join(strings.Fields(object.Origin.File), " ")
+			fmt.Fprintf(&text, "---\n# Source: %s\n%s", file, toYAML(object))
 		}
 	}
 	r.Manifest = text.String()

@@ -99,7 +99,8 @@ func (s Successor) create(ctx context.Context, c *kube.Cluster, earlier []record
 		"metadata": manifest.Fields{
 			"namespace": id.Namespace, "name": id.Name,
 			"labels": map[string]string{
-				"name": r.Name, ownerLabel: helmOwner, "status": string(r.Info.Status), "version": strconv.Itoa(version),
+				"name": r.Name, ownerLabel: helmOwner, "status": string(r.Info.Status),
+				"version": strconv.Itoa(version),
 			},
 			"annotations": map[string]string{ejectedAnnotation: s.origin() + s.Stamp},
 		},
@@ -162,7 +163,8 @@ func Ejected(ctx context.Context, c Lister, bundle, component string) (releases 
 	if component != "" {
 		prefix += component + "@"
 	}
-	records, err := selectRecords(ctx, c, "", fmt.Sprintf("%s=%s,status=%s", ownerLabel, helmOwner, helm.StatusDeployed))
+	selector := fmt.Sprintf("%s=%s,status=%s", ownerLabel, helmOwner, helm.StatusDeployed)
+	records, err := selectRecords(ctx, c, "", selector)
 	for _, r := range records {
 		if strings.HasPrefix(r.ejected(), prefix) {
 			releases = append(releases, r.id.Namespace+"/"+r.release)
