@@ -15,7 +15,7 @@ const idling = 10 * time.Second
 // fleetFigures are those of one hub. Times are in seconds, and those of a revision are medians.
 type fleetFigures struct {
 	floor, install, revision float64
-	// recorded runs from a revision's start until every PlatformFleetMember shows it, and cpu is the manager's meanwhile.
+	// recorded runs from a revision's start until every PlatformFleetMember shows it. cpu is the hub's meanwhile.
 	recorded, cpu           float64
 	hubWrites, memberWrites int
 	idleCPU, memory         float64
@@ -137,7 +137,8 @@ func (b *bench) measureFleet(
 			return err
 		}
 		name := fmt.Sprint("fleet-", len(members))
-		if err := b.profiled(ctx, h.operator, name, func() error { return b.measureRevisions(ctx, h, &f) }); err != nil {
+		err = b.profiled(ctx, h.operator, name, func() error { return b.measureRevisions(ctx, h, &f) })
+		if err != nil {
 			return err
 		}
 		if err := more(ctx, h); err != nil {

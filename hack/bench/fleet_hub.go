@@ -34,7 +34,8 @@ type memberTraffic struct{ writes, watches int }
 func fleetBundle(name string, revision int) (spec v1alpha1.PlatformBundleSpec) {
 	for i := range 5 {
 		part := fmt.Sprintf("%s-%d", name, i)
-		manifest := fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {revision: r%d, text: %s}}",
+		manifest := fmt.Sprintf(
+			"{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {revision: r%d, text: %s}}",
 			part, revision, strings.Repeat("x", 400))
 		spec.Phases = append(spec.Phases, v1alpha1.Phase{Name: part, Components: []v1alpha1.Component{
 			{Name: part, Namespace: metav1.NamespaceDefault, Source: v1alpha1.Source{Inline: manifest}},
@@ -52,7 +53,9 @@ type fleetHub struct {
 }
 
 // withHub lists members on a fresh hub, and runs a measurement before the fleet exists.
-func (b *bench) withHub(ctx context.Context, members []fleetMember, measure func(context.Context, *fleetHub) error) error {
+func (b *bench) withHub(
+	ctx context.Context, members []fleetMember, measure func(context.Context, *fleetHub) error,
+) error {
 	return b.withOperator(ctx, func(ctx context.Context, o *operator) error {
 		if err := o.client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fleetName}}); err != nil {
 			return err

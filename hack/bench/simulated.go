@@ -79,9 +79,9 @@ func (m *simulated) stop() {
 func (m *simulated) kubeconfig() ([]byte, error) {
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: m.server.Certificate().Raw})
 	return clientcmd.Write(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{"member": {Server: m.server.URL, CertificateAuthorityData: ca}},
+		Clusters:       map[string]*clientcmdapi.Cluster{"c": {Server: m.server.URL, CertificateAuthorityData: ca}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"hub": {Token: "token-" + string(m.id)}},
-		Contexts:       map[string]*clientcmdapi.Context{"member": {Cluster: "member", AuthInfo: "hub"}},
+		Contexts:       map[string]*clientcmdapi.Context{"member": {Cluster: "c", AuthInfo: "hub"}},
 		CurrentContext: "member",
 	})
 }

@@ -121,7 +121,7 @@ var _ = Describe("A connection to a member", func() {
 		waited := make(chan error, 1)
 		go func() { waited <- connection.Client().List(ctx, &corev1.NamespaceList{}) }()
 		missed := alpha.createSuspendedBundle()
-		Eventually(connection.view).Should(And(beUnreachableFor("does not answer in time"), HaveField("ID", alpha.id())))
+		Eventually(connection.view).Should(And(beUnreachableFor("does not answer"), HaveField("ID", alpha.id())))
 		Eventually(waited).Should(Receive(WithTransform(member.Describe, MatchError(ContainSubstring("broke")))))
 		Expect(other.view()).To(beLive())
 
@@ -136,8 +136,8 @@ var _ = Describe("A connection to a member", func() {
 		defer stop()
 		var connection atomic.Pointer[member.Connection]
 		alpha.Proxy.Freeze()
-		connection.Store(member.Connect(lifetime, accessOf(alpha.Proxy.Kubeconfig()), member.Options{AllowLoopback: true},
-			func() { states <- connection.Load().View().State }))
+		connection.Store(member.Connect(lifetime, accessOf(alpha.Proxy.Kubeconfig()),
+			member.Options{AllowLoopback: true}, func() { states <- connection.Load().View().State }))
 		Expect(connection.Load().View().State).To(Equal(member.Connecting))
 		alpha.Proxy.Restore()
 		Eventually(states).Should(Receive(Equal(member.Live)))
@@ -212,7 +212,8 @@ var _ = Describe("A connection to a member", func() {
 
 		It("does not dial a name that leads to loopback, unless that is allowed", func() {
 			server := strings.Replace(alpha.Plane.Config.Host, "127.0.0.1", "localhost", 1)
-			access := must(inventory.ParseKubeconfig(kubeconfigOf(server, alpha.Plane.Config.CAData, token), inventory.Options{}))
+			kubeconfig := kubeconfigOf(server, alpha.Plane.Config.CAData, token)
+			access := must(inventory.ParseKubeconfig(kubeconfig, inventory.Options{}))
 			Eventually(connectWith(access, member.Options{}).view).Should(beUnreachableFor("--allow-loopback-sources"))
 			Eventually(connectWith(access, member.Options{AllowLoopback: true}).view).Should(beUnreachableFor("401"))
 		})

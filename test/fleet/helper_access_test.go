@@ -19,7 +19,8 @@ type account struct {
 func (c *cluster) newAccount() account {
 	GinkgoHelper()
 	c.createNamespace(namespace)
-	a := account{&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: uniqueName("account")}}, c}
+	name := metav1.ObjectMeta{Namespace: namespace, Name: uniqueName("account")}
+	a := account{&corev1.ServiceAccount{ObjectMeta: name}, c}
 	Expect(c.Create(ctx, a.ServiceAccount)).To(Succeed())
 	return a
 }

@@ -35,7 +35,9 @@ spec:
 		Eventually(hubCluster.Get).WithArguments(ctx, client.ObjectKeyFromObject(definition), definition).
 			Should(MatchError(apierrors.IsNotFound, "NotFound"))
 	})
-	list := &unstructured.UnstructuredList{Object: parse(`{apiVersion: %s/%s, kind: %sList}`, group, version, kind).Object}
+	list := &unstructured.UnstructuredList{}
+	list.SetAPIVersion(group + "/" + version)
+	list.SetKind(kind + "List")
 	Eventually(hubCluster.List).WithArguments(ctx, list).Should(Succeed())
 }
 
@@ -54,7 +56,8 @@ func (c *cluster) listAsCluster(labels string) *unstructured.Unstructured {
 func (c *cluster) generateKubeconfig() {
 	GinkgoHelper()
 	hubCluster.create(`{apiVersion: v1, kind: Secret, type: cluster.x-k8s.io/secret,
-		metadata: {namespace: %s, name: %s-kubeconfig}, stringData: {value: %q}}`, namespace, c.Name, c.Proxy.Kubeconfig())
+		metadata: {namespace: %s, name: %s-kubeconfig}, stringData: {value: %q}}`,
+		namespace, c.Name, c.Proxy.Kubeconfig())
 }
 
 // listAsProfile creates a ClusterProfile, with labels in YAML, that offers the provider of providersFile.

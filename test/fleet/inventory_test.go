@@ -51,7 +51,8 @@ func beListedBy(kind, name, ring string) gomegatypes.GomegaMatcher {
 }
 
 func beRefusedFor(name, cause string) gomegatypes.GomegaMatcher {
-	return And(HaveField("Name", name), HaveField("Access", BeNil()), HaveField("Err", MatchError(ContainSubstring(cause))))
+	return And(HaveField("Name", name), HaveField("Access", BeNil()),
+		HaveField("Err", MatchError(ContainSubstring(cause))))
 }
 
 var _ = Describe("The inventory", func() {
@@ -86,6 +87,25 @@ var _ = Describe("The inventory", func() {
 		hubCluster.patch(cluster, `metadata: {labels: {ring: four}}`)
 		Expect(hubCluster.Delete(ctx, profile)).To(Succeed())
 		Eventually(watched.clusters).Should(HaveExactElements(beListedBy("Cluster", "beta", "four")))
+	})
+
+	It("gives a fleet its members of all three kinds, with the manager's access providers", func() {
+		hubCluster.startOperator("--clusterprofile-provider-file", providersFile())
+		alpha.list("size=one")
+		fleet := createPlatform().await("Succeeded")
+		installClusterAPI()
+		installClusterProfiles()
+		beta.listAsCluster(`{size: two}`)
+		beta.generateKubeconfig()
+		gamma.listAsProfile(`{size: three}`)
+		for i, size := range []string{"one", "two", "three"} {
+			Eventually(members[i].settings).Should(HaveKeyWithValue("size", size))
+		}
+		fleet.await("Succeeded")
+		for _, c := range members {
+			token := accessOf(c.Proxy.Kubeconfig()).Config().BearerToken
+			Expect(hubCluster.operatorLog()).NotTo(ContainSubstring(token))
+		}
 	})
 
 	It("keeps a cluster's problem to that cluster", func() {
@@ -123,7 +143,8 @@ var _ = Describe("The inventory", func() {
 				Eventually(watched.calls).Should(Receive())
 				return watched.Version(kind, "login")
 			}
-			object := hubCluster.create(`{apiVersion: v1, kind: %s, metadata: {namespace: %s, name: login}}`, kind, namespace)
+			object := hubCluster.create(`{apiVersion: v1, kind: %s, metadata: {namespace: %s, name: login}}`,
+				kind, namespace)
 			Eventually(version).Should(Equal(object.GetResourceVersion()))
 			hubCluster.patch(object, `data: {user: bWU=}`)
 			Eventually(version).Should(Equal(object.GetResourceVersion()))

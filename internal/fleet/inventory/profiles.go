@@ -38,12 +38,13 @@ func LoadProviders(path string) (Providers, error) {
 	}
 	var file access.Config
 	if len(documents) != 1 || convert(documents[0], &file) != nil || len(file.Providers) == 0 {
-		return nil, fmt.Errorf("%s: write one mapping, with a list of providers that each have name and execConfig", path)
+		return nil, fmt.Errorf("%s: write one mapping, with a list of providers with name and execConfig", path)
 	}
 	for i, provider := range file.Providers {
 		exec := provider.ExecConfig
 		if provider.Name == "" || exec == nil || exec.Command == "" || exec.APIVersion == "" {
-			return nil, fmt.Errorf("%s: give providers[%d] a name, and an execConfig with apiVersion and command", path, i)
+			return nil, fmt.Errorf("%s: give providers[%d] a name, and an execConfig with apiVersion and command",
+				path, i)
 		}
 	}
 	return file.Providers, nil

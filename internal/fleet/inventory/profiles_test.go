@@ -41,7 +41,8 @@ func TestProfiles(t *testing.T) {
 		return accessOfProfile(profile, Options{Providers: providers})
 	}
 	offering := func(fields string) string {
-		return `{accessProviders: [{name: other}, {name: cloud, cluster: {server: "https://a.example.com", ` + fields + `}}]}`
+		return `{accessProviders: [{name: other}, {name: cloud, cluster: {server: "https://a.example.com", ` +
+			fields + `}}]}`
 	}
 	const extension = "name: clusterprofiles.multicluster.x-k8s.io/exec/additional-"
 
@@ -53,7 +54,8 @@ func TestProfiles(t *testing.T) {
 			HaveField("Env", HaveExactElements(HaveField("Name", "A"), HaveField("Name", "B"), HaveField("Name", "C")))))
 	}
 	g.Expect(read(offering(`extensions: [{` + extension + `envs, extension: null}]`))).NotTo(BeNil())
-	g.Expect(read(`{credentialProviders: [{name: cloud, cluster: {server: "https://a.example.com"}}]}`)).NotTo(BeNil())
+	g.Expect(read(`{credentialProviders: [{name: cloud, cluster: {server: "https://a.example.com"}}]}`)).
+		NotTo(BeNil())
 
 	for status, cause := range map[string]string{
 		`null`:                               "no status.accessProviders",

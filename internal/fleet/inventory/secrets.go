@@ -17,7 +17,8 @@ func readSecret(secret *unstructured.Unstructured, options Options) entry {
 	if name, labelled := secret.GetLabels()[v1alpha1.ClusterLabel]; labelled {
 		e.listed = listedBy("Secret", secret)
 		if name == "" {
-			e.listed.Err = refusef("the Secret's label %s is empty: set it to the cluster's name", v1alpha1.ClusterLabel)
+			e.listed.Err = refusef("the Secret's label %s is empty: set it to the cluster's name",
+				v1alpha1.ClusterLabel)
 		} else {
 			e.listed.Name = name
 			e.listed.Access, e.listed.Err = readKey(secret, v1alpha1.KubeconfigKey, options)

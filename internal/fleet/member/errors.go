@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	errSilent   = unreachable("the API server does not answer in time: check it, and the network between it and the hub")
+	errSilent   = unreachable("the API server does not answer in time: check it, and the network from the hub")
 	errBroken   = unreachable("the connection to the API server broke: check it, and any proxy before it")
 	errTooLarge = unreachable("an answer of the API server is larger than 64 MiB: check the member's bundles")
 	errProvider = unreachable("the access provider's command gave no credentials in time: " +

@@ -63,8 +63,8 @@ func (p *provider) RoundTrip(request *http.Request) (*http.Response, error) {
 	go func() {
 		defer w.release()
 		var err error
-		// The caller closes the body, or has ended ctx, which does the same.
-		response, err = p.next.RoundTrip(request.WithContext(context.WithValue(ctx, waitingKey{}, w))) //nolint:bodyclose // above
+		marked := request.WithContext(context.WithValue(ctx, waitingKey{}, w))
+		response, err = p.next.RoundTrip(marked) //nolint:bodyclose // The caller does, or has ended ctx.
 		done <- err
 	}()
 	var err error

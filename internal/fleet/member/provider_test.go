@@ -16,7 +16,8 @@ func TestACommandThatHangsHoldsUpNoOtherMember(t *testing.T) {
 	send := func(through http.RoundTripper) error {
 		ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 		defer cancel()
-		_, err := through.RoundTrip(httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil)) //nolint:bodyclose // It fails.
+		request := httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil)
+		_, err := through.RoundTrip(request) //nolint:bodyclose // It fails.
 		return err
 	}
 	synctest.Test(t, func(t *testing.T) {
