@@ -175,6 +175,9 @@ func (rig *corpusRig) itIsAdopted(a addOn, from *helmInstallation) {
 			Expect(from.helm.releases(chart.namespace)).To(BeEmpty())
 		}
 
+		forgetRequests()
+		in.reconcile() // It ends the warning about the retired release, which changes the state.
+		Expect(objectWrites()).To(BeEmpty())
 		in.expectSilence()
 		in.expectUpgrade(a, rig.repository)
 		Expect(webhooks).To(HaveEach(haveField(".webhooks[0].clientConfig.caBundle", caBundle)))
