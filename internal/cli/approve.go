@@ -48,7 +48,7 @@ stage's name in its place, you are asked.`,
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(env.Out, "Approved plan %s of %s.\n", view.ShortDigest(digest), bundle.Name)
+		fmt.Fprintf(env.Out, "Approved plan %s of %s.\n", report.ShortDigest(digest), bundle.Name)
 		return wait.awaitRollout(ctx, env, client, goal{written: written})
 	}
 	env.onBundleOrFleet(command, run, onFleet).Args = argumentCount(1, 2)
@@ -92,17 +92,17 @@ func matchPlan(bundle *v1alpha1.PlatformBundle, seen string) (string, error) {
 		return refuse("bundle %s has no plan that waits", bundle.Name)
 	case !strings.HasPrefix(strings.TrimPrefix(plan.Digest, "sha256:"), start):
 		return refuse("the plan that waits is %s, not %s; review it with `kubectl bundle status %s`",
-			view.ShortDigest(plan.Digest), view.ShortDigest(seen), bundle.Name)
+			report.ShortDigest(plan.Digest), report.ShortDigest(seen), bundle.Name)
 	}
 	return bundle.Status.Plan.Digest, nil
 }
 
 func (e *Env) askForApproval(ctx context.Context, bundle *v1alpha1.PlatformBundle) error {
 	plan := bundle.Status.Plan
-	fmt.Fprintln(e.ErrOut, "Plan "+strings.Join(view.DescribePlan(plan), "\n  "))
+	fmt.Fprintln(e.ErrOut, "Plan "+strings.Join(report.DescribePlan(plan), "\n  "))
 	if !e.interactive() {
 		return fmt.Errorf("there is no terminal to ask on; to approve this plan, run `kubectl bundle approve %s %s`",
-			report.Argument(bundle), view.ShortDigest(plan.Digest))
+			report.Argument(bundle), report.ShortDigest(plan.Digest))
 	}
 	return e.confirm(ctx, "Approve it?", "Nothing was approved.")
 }

@@ -2,15 +2,21 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-const rewatchAfter = time.Second
+// The pause before another list. It grows to the longest while the cluster refuses, or lacks the kind.
+const (
+	rewatchAfter   = time.Second
+	longestRewatch = 30 * time.Second
+)
 
 // sighting is what the API server last said of the objects, by name, or else why it cannot be asked.
 type sighting[T object] struct {
@@ -33,15 +39,20 @@ func (c objectClient[T, L]) observe(ctx context.Context, name string) <-chan sig
 		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", name).String()
 	}
 	go func() {
+		pause := rewatchAfter
 		for ctx.Err() == nil {
 			err := c.listAndWatch(ctx, options, send)
 			if err != nil && ctx.Err() == nil {
 				send(sighting[T]{err: err})
 			}
+			if !apierrors.IsForbidden(err) && !errors.Is(err, c.unserved) {
+				pause = rewatchAfter
+			}
 			select {
 			case <-ctx.Done():
-			case <-time.After(rewatchAfter):
+			case <-time.After(pause):
 			}
+			pause = min(2*pause, longestRewatch)
 		}
 	}()
 	return sightings

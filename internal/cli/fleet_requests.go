@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cli/print/view"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/report"
 )
@@ -172,7 +171,7 @@ func describeApproval(f report.Fleet, approval report.Approval) []string {
 	lines := []string{"Fleet " + f.Name + " awaits approval of " + approval.Subject}
 	if approval.Stage != "" && len(f.Status.History) > 0 {
 		for _, change := range f.Status.History[0].Versions {
-			lines = append(lines, view.DescribeVersion(change))
+			lines = append(lines, report.DescribeVersion(change))
 		}
 	}
 	return lines

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report/terminal"
 )
 
 // Fleet is how a fleet is doing. It leaves out the spec, whose values may be secret. Its JSON is a published format.
@@ -102,7 +103,7 @@ func (f Fleet) nextSteps(suspended bool) (steps []Step) {
 		if a.Stage != "" {
 			steps = append(steps, Step{"See what would change:", f.Command("plan")})
 		}
-		steps = append(steps, Step{"Approve " + a.Subject + ":", f.Command("approve", a.Token)})
+		steps = append(steps, Step{"Approve " + a.Subject + ":", f.Command("approve", terminal.Quote(a.Token))})
 	}
 	return steps
 }

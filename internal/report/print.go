@@ -30,7 +30,9 @@ func (p Page) Report(r *Report) {
 }
 
 func (p Page) reportBody(r *Report) {
-	p.consequences(r)
+	for _, remark := range r.Consequences() {
+		p.line(remark.Style, "  ", remark.Text)
+	}
 	for _, v := range r.Versions {
 		p.line(terminal.Plain, "  ",
 			fmt.Sprintf("%s: %s -> %s", v.Component, cmp.Or(v.From, "none"), cmp.Or(v.To, "none")))
@@ -48,6 +50,28 @@ func (p Page) reportBody(r *Report) {
 		p.change(c, printed)
 	}
 
+	for _, l := range r.Lists() {
+		p.list(l.Title, l.Style, l.Items)
+	}
+	p.Findings(r.Findings)
+	p.heading(r.Summary())
+	if r.AwaitingApproval && len(r.Faults) == 0 {
+		_, hex, _ := strings.Cut(r.Digest, ":")
+		p.line(terminal.Plain, "", "This plan waits for approval. Its digest, and the command that approves it:")
+		p.row(terminal.Plain, "  "+r.Digest)
+		p.row(terminal.Plain, fmt.Sprintf("  kubectl bundle approve %s %.12s", r.Bundle, hex))
+	}
+}
+
+// List is a titled part of a plan. It may have no items.
+type List struct {
+	Title string
+	Style terminal.Style
+	Items []string
+}
+
+// Lists is what a plan does beside changing objects.
+func (r *Report) Lists() []List {
 	var migrations, deferred []string
 	for _, m := range r.Migrations {
 		migrations = append(migrations, describeMigration(m))
@@ -56,18 +80,12 @@ func (p Page) reportBody(r *Report) {
 		deferred = append(deferred, "Component "+name+
 			" reads what an earlier phase makes. It is rendered when its phase starts, and may differ then.")
 	}
-	p.list("Values that are regenerated", terminal.Yellow, r.Regenerated)
-	p.list("Workloads that restart", terminal.Plain, r.names(func(c Change) bool { return c.Restarts }))
-	p.list("CRD migrations", terminal.Plain, migrations)
-	p.list("Helm releases that are taken over", terminal.Plain, r.HelmReleases)
-	p.list("Notes", terminal.Plain, slices.Concat(r.Notes, deferred))
-	p.Findings(r.Findings)
-	p.heading(r.summary())
-	if r.AwaitingApproval && len(r.Faults) == 0 {
-		_, hex, _ := strings.Cut(r.Digest, ":")
-		p.line(terminal.Plain, "", "This plan waits for approval. Its digest, and the command that approves it:")
-		p.row(terminal.Plain, "  "+r.Digest)
-		p.row(terminal.Plain, fmt.Sprintf("  kubectl bundle approve %s %.12s", r.Bundle, hex))
+	return []List{
+		{"Values that are regenerated", terminal.Yellow, r.Regenerated},
+		{"Workloads that restart", terminal.Plain, r.names(func(c Change) bool { return c.Restarts })},
+		{"CRD migrations", terminal.Plain, migrations},
+		{"Helm releases that are taken over", terminal.Plain, r.HelmReleases},
+		{"Notes", terminal.Plain, slices.Concat(r.Notes, deferred)},
 	}
 }
 
@@ -131,7 +149,8 @@ func describeMigration(m engine.Migration) string {
 	return m.CRD + ": " + strings.Join(steps, ", and ")
 }
 
-func (r *Report) summary() string {
+// Summary counts the changes in a sentence.
+func (r *Report) Summary() string {
 	if len(r.Faults) > 0 {
 		return Count(len(r.Faults), "fault") + " would keep the bundle from being rolled out."
 	}

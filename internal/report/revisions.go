@@ -201,13 +201,12 @@ func (p Page) RevisionDiff(d *RevisionDiff) {
 	p.Full = true
 	p.line(terminal.Bold, "", fmt.Sprintf("Bundle %s, from revision %d to revision %d", d.Bundle, d.From, d.To))
 	var components []string
-	changes, counts := map[string][]Change{}, map[decide.Verb]int{}
+	changes := map[string][]Change{}
 	for _, c := range d.Changes {
 		if changes[c.Component] == nil {
 			components = append(components, c.Component)
 		}
 		changes[c.Component] = append(changes[c.Component], c)
-		counts[c.Action]++
 	}
 	for _, component := range components {
 		p.heading("Component " + component)
@@ -215,10 +214,18 @@ func (p Page) RevisionDiff(d *RevisionDiff) {
 			p.change(c, nil)
 		}
 	}
+	p.heading(d.Summary())
+}
+
+// Summary counts the differences in a sentence.
+func (d *RevisionDiff) Summary() string {
 	if len(d.Changes) == 0 {
-		p.heading("No differences in " + Count(d.Unchanged, "object") + ".")
-		return
+		return "No differences in " + Count(d.Unchanged, "object") + "."
 	}
-	p.heading(fmt.Sprintf("%d added, %d changed, %d removed, %d unchanged.",
-		counts[decide.Create], counts[decide.Update], counts[decide.Delete], d.Unchanged))
+	counts := map[decide.Verb]int{}
+	for _, c := range d.Changes {
+		counts[c.Action]++
+	}
+	return fmt.Sprintf("%d added, %d changed, %d removed, %d unchanged.",
+		counts[decide.Create], counts[decide.Update], counts[decide.Delete], d.Unchanged)
 }

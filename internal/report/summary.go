@@ -18,17 +18,24 @@ import (
 // summaryNames is how many objects a line of the summary names.
 const summaryNames = 10
 
-// consequences prints what a person has to know before a plan is applied.
-func (p Page) consequences(r *Report) {
+// Remark is a line about a plan. Its style says how grave it is.
+type Remark struct {
+	Style terminal.Style
+	Text  string
+}
+
+// Consequences is what a person has to know before a plan is applied.
+func (r *Report) Consequences() (remarks []Remark) {
 	if len(r.Faults) > 0 || !r.Changed {
-		return
+		return nil
 	}
 	deleted := r.names(func(c Change) bool { return c.Action == decide.Delete })
 	recreated := r.names(func(c Change) bool { return c.Action == decide.Recreate })
 	restarted := r.names(func(c Change) bool { return c.Restarts })
 	line := func(color terminal.Style, title string, names []string) {
 		if len(names) > 0 {
-			p.line(color, "  ", fmt.Sprintf("%s (%d): %s", title, len(names), fault.Few(names, summaryNames, ", ")))
+			text := fmt.Sprintf("%s (%d): %s", title, len(names), fault.Few(names, summaryNames, ", "))
+			remarks = append(remarks, Remark{color, text})
 		}
 	}
 	line(terminal.Red, "Deleted", deleted)
@@ -37,12 +44,13 @@ func (p Page) consequences(r *Report) {
 	line(terminal.Yellow, "Secrets whose values change", r.names(func(c Change) bool { return c.SecretValueChanges }))
 	switch deletes := len(deleted)+len(recreated) > 0; {
 	case !deletes && restarted == nil:
-		p.line(terminal.Green, "  ", "Nothing is deleted, and nothing restarts.")
+		remarks = append(remarks, Remark{terminal.Green, "Nothing is deleted, and nothing restarts."})
 	case !deletes:
-		p.line(terminal.Green, "  ", "Nothing is deleted.")
+		remarks = append(remarks, Remark{terminal.Green, "Nothing is deleted."})
 	case restarted == nil:
-		p.line(terminal.Green, "  ", "Nothing restarts.")
+		remarks = append(remarks, Remark{terminal.Green, "Nothing restarts."})
 	}
+	return remarks
 }
 
 func (r *Report) names(matches func(Change) bool) (names []string) {

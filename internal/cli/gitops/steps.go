@@ -1,9 +1,10 @@
 package gitops
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/platformbundle/operator/internal/report/terminal"
 )
 
 const applyStep = "2. Save the bundles, and run kubectl bundle plan -f FILE, then kubectl bundle apply -f FILE."
@@ -22,15 +23,6 @@ func (i *importer) concerned() (moving, all []*node) {
 
 // argument names a node on kubectl's command line.
 func (n *node) argument() string {
-	return "-n " + quote(n.id.Namespace) + " " + quote(strings.ToLower(n.id.Kind)+"s."+n.id.Group+"/"+n.id.Name)
-}
-
-var plainWord = regexp.MustCompile(`^[a-z0-9][-./a-z0-9]*$`)
-
-// quote keeps a name from a file from being anything else to a shell.
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	resource := strings.ToLower(n.id.Kind) + "s." + n.id.Group
+	return "-n " + terminal.Quote(n.id.Namespace) + " " + terminal.Quote(resource+"/"+n.id.Name)
 }

@@ -3,9 +3,7 @@ package view
 import (
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/duration"
-
-	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // clocks times the phases of each bundle.
@@ -35,11 +33,11 @@ func (c clocks) observe(b Bundle, now time.Time) {
 	}
 	for _, phase := range b.Status.Phases {
 		switch p := clock.phases[phase.Name]; {
-		case underWay(phase) && !seen:
+		case report.UnderWay(phase) && !seen:
 			clock.phases[phase.Name] = &phaseClock{}
-		case underWay(phase) && (p == nil || !p.end.IsZero()):
+		case report.UnderWay(phase) && (p == nil || !p.end.IsZero()):
 			clock.phases[phase.Name] = &phaseClock{start: now}
-		case !underWay(phase) && p != nil && p.end.IsZero():
+		case !report.UnderWay(phase) && p != nil && p.end.IsZero():
 			p.end = now
 		}
 	}
@@ -57,26 +55,4 @@ func (c clocks) read(bundle, phase string, now time.Time) (time.Duration, bool) 
 		now = p.end
 	}
 	return now.Sub(p.start), true
-}
-
-// elapsed never goes below zero, although the operator's clock may be ahead.
-func elapsed(d time.Duration) string {
-	if d < time.Second {
-		return "<1s"
-	}
-	return duration.HumanDuration(d)
-}
-
-func relative(t, now time.Time) string {
-	if t.After(now) {
-		return "in " + elapsed(t.Sub(now))
-	}
-	return elapsed(now.Sub(t)) + " ago"
-}
-
-func took(r v1alpha1.Revision, now time.Time) time.Duration {
-	if r.FinishedAt != nil {
-		now = r.FinishedAt.Time
-	}
-	return now.Sub(r.StartedAt.Time)
 }

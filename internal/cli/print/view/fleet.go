@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -31,12 +30,12 @@ func (c *canvas) fleet(f report.Fleet) {
 		c.add(append(header, span{terminal.Faint, "  " + f.Message})...)
 		return
 	}
-	c.add(append(header, span{terminal.Faint, "  " + describeRevision(f.Status.History, c.now)})...)
+	c.add(append(header, span{terminal.Faint, "  " + report.DescribeRevision(f.Status.History, c.now)})...)
 	if c.detail >= activePhases && f.State == report.Ready {
 		return
 	}
 	c.paragraph("", terminal.Plain, f.Message)
-	when := func(t time.Time) string { return relative(t, c.now) }
+	when := func(t time.Time) string { return report.Relative(t, c.now) }
 	if len(f.Status.Stages) > 0 {
 		c.add()
 		rows := stageTable(f.Status.Stages, when)
@@ -56,33 +55,17 @@ func stageTable(stages []v1alpha1.StageStatus, when func(time.Time) string) []st
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "STAGE\tSTATE\tREVISION\tREADY\tFAILED\tUNREACHABLE\t")
 	for _, s := range stages {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d/%d\t%d\t%d\t%s\n", printable(s.Name), s.State, revisionName(s.Revision),
-			s.Ready, s.Total, s.Failed, s.Unreachable, strings.Join(stageRemarks(s, when), ", "))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d/%d\t%d\t%d\t%s\n", printable(s.Name), s.State,
+			report.RevisionName(s.Revision), s.Ready, s.Total, s.Failed, s.Unreachable,
+			strings.Join(report.StageRemarks(s, when), ", "))
 	}
 	table.Flush()
 	return strings.Split(text.String(), "\n")
 }
 
-func revisionName(revision int64) string {
-	if revision == 0 {
-		return "none"
-	}
-	return strconv.FormatInt(revision, 10)
-}
-
-func stageRemarks(s v1alpha1.StageStatus, when func(time.Time) string) (remarks []string) {
-	if s.Suspended > 0 {
-		remarks = append(remarks, fmt.Sprintf("%d suspended", s.Suspended))
-	}
-	if s.SoakEndsAt != nil {
-		remarks = append(remarks, "soak ends "+when(s.SoakEndsAt.Time))
-	}
-	return remarks
-}
-
 func fleetNotes(f report.Fleet, when func(time.Time) string) []note {
 	ca := describeCertificates(v1alpha1.PlatformBundleStatus{Authority: f.Status.Authority}, when)
-	var problems, removal, next []string
+	var problems, removal []string
 	for _, p := range f.Status.Problems {
 		problems = append(problems, fmt.Sprintf("%s in %s (%s): %s",
 			p.Reason, report.Count(int(p.Count), "cluster"), report.Clusters(p.Members, p.Count), p.Message))
@@ -90,18 +73,12 @@ func fleetNotes(f report.Fleet, when func(time.Time) string) []note {
 	if r := f.Status.Removal; r != nil {
 		removal = []string{"the bundle in " + report.Clusters(r.Members, r.Count)}
 	}
-	for _, step := range f.Next {
-		next = append(next, step.Advice)
-		if step.Command != "" {
-			next = append(next, "  "+step.Command)
-		}
-	}
 	return []note{
 		{title: "Certificates", style: terminal.Bold, items: ca, routine: true},
 		{title: "Warnings", style: terminal.Yellow, items: f.Status.Warnings, routine: true},
 		{title: "To be deleted", style: terminal.Yellow, items: removal},
 		{title: "Problems", style: terminal.Red, items: problems},
-		{title: "What to do", style: terminal.Bold, items: next},
+		{title: "What to do", style: terminal.Bold, items: stepItems(f.Next)},
 	}
 }
 
@@ -113,8 +90,8 @@ func plainFleetLines(f report.Fleet) (lines []string) {
 	when := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 	for _, s := range f.Status.Stages {
 		text := fmt.Sprintf("stage %s is %s: revision %s, %d/%d ready, %d failed, %d unreachable",
-			s.Name, s.State, revisionName(s.Revision), s.Ready, s.Total, s.Failed, s.Unreachable)
-		remarks := stageRemarks(s, when)
+			s.Name, s.State, report.RevisionName(s.Revision), s.Ready, s.Total, s.Failed, s.Unreachable)
+		remarks := report.StageRemarks(s, when)
 		lines = append(lines, strings.Join(append([]string{text}, remarks...), ", "))
 	}
 	for _, n := range fleetNotes(f, when) {

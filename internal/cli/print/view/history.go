@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // History prints a table of revisions. Why one failed, and the components and versions that it changed, are on lines
@@ -19,7 +19,8 @@ func History(out io.Writer, history []v1alpha1.Revision, now time.Time) {
 	fmt.Fprintln(table, "REVISION\tOUTCOME\tCAUSE\tAGE\tTOOK\tOBJECTS\tDIGEST")
 	for _, r := range history {
 		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n", r.Revision, r.Outcome, r.Cause,
-			elapsed(now.Sub(r.StartedAt.Time)), elapsed(took(r, now)), describeCounts(r), ShortDigest(r.Digest))
+			report.Elapsed(now.Sub(r.StartedAt.Time)), report.Elapsed(report.Took(r, now)),
+			report.DescribeCounts(r), report.ShortDigest(r.Digest))
 	}
 	table.Flush()
 
@@ -38,17 +39,7 @@ func History(out io.Writer, history []v1alpha1.Revision, now time.Time) {
 			fmt.Fprintf(out, "%schanged %s\n", indent, printable(strings.Join(r.Components, ", ")))
 		}
 		for _, change := range r.Versions {
-			fmt.Fprintln(out, indent+DescribeVersion(change))
+			fmt.Fprintln(out, indent+report.DescribeVersion(change))
 		}
 	}
-}
-
-func describeCounts(r v1alpha1.Revision) string {
-	var counts []string
-	for i, n := range []int32{r.Created, r.Updated, r.Deleted} {
-		if n > 0 {
-			counts = append(counts, fmt.Sprintf("%c%d", "+~-"[i], n))
-		}
-	}
-	return cmp.Or(strings.Join(counts, " "), "none")
 }

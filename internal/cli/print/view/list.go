@@ -28,7 +28,7 @@ func List(out io.Writer, scene Scene) {
 		}
 		message := strings.Join(strings.Fields(printable(verdict.Message)), " ")
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
-			name, printable(verdict.Headline()), revisionName(revision), shorten(message, longestMessage))
+			name, printable(verdict.Headline()), report.RevisionName(revision), shorten(message, longestMessage))
 	}
 	for _, b := range scene.Bundles {
 		row(report.Argument(b.PlatformBundle), b.Verdict(), b.Status.History)

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"github.com/platformbundle/operator/internal/report"
 	"io"
 	"strings"
 	"time"
@@ -61,7 +62,7 @@ func plainLines(b Bundle) []string {
 	}
 	var lines []string
 	for _, phase := range b.Status.Phases {
-		waits := waitsOf(phase)
+		waits := report.WaitsOf(phase)
 		for _, c := range phase.Components {
 			text := fmt.Sprintf("phase %s, component %s: %d/%d ready", phase.Name,
 				strings.TrimSpace(c.Name+" "+c.Version), c.Ready, c.Total)

@@ -21,15 +21,7 @@ const (
 
 // VerdictOf reads a bundle's conditions.
 func VerdictOf(bundle *v1alpha1.PlatformBundle) report.Verdict {
-	return report.VerdictOf(bundle.Status.Conditions, bundle.Generation, planToApprove(bundle) == nil)
-}
-
-// planToApprove is nil once the plan is approved, which the status shows only later.
-func planToApprove(bundle *v1alpha1.PlatformBundle) *v1alpha1.PlanStatus {
-	if plan := bundle.Status.Plan; plan != nil && plan.Digest != bundle.Annotations[v1alpha1.ApproveAnnotation] {
-		return plan
-	}
-	return nil
+	return report.VerdictOf(bundle.Status.Conditions, bundle.Generation, report.PlanToApprove(bundle) == nil)
 }
 
 // Bundle is a bundle to be shown.

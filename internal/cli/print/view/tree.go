@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 	"github.com/platformbundle/operator/internal/report/terminal"
 )
 
@@ -73,7 +74,8 @@ func (c *canvas) bundle(b Bundle) {
 		c.add(append(header, span{terminal.Faint, "  " + verdict.Message})...)
 		return
 	}
-	if revision := describeRevision(b.Status.History, c.now); header.columns()+2+terminal.Columns(revision) <= c.width {
+	revision := report.DescribeRevision(b.Status.History, c.now)
+	if header.columns()+2+terminal.Columns(revision) <= c.width {
 		c.add(append(header, span{terminal.Faint, "  " + revision})...)
 	} else {
 		c.add(header...)
@@ -86,7 +88,7 @@ func (c *canvas) bundle(b Bundle) {
 		c.paragraph("", terminal.Plain, verdict.Message)
 	}
 	c.phases(b)
-	for _, n := range notesOf(b, func(t time.Time) string { return relative(t, c.now) }) {
+	for _, n := range notesOf(b, func(t time.Time) string { return report.Relative(t, c.now) }) {
 		c.note(n)
 	}
 }
@@ -95,22 +97,6 @@ func toldByPhases(message string, phases []v1alpha1.PhaseStatus) bool {
 	return slices.ContainsFunc(phases, func(p v1alpha1.PhaseStatus) bool {
 		return p.WaitingFor != "" && strings.HasSuffix(message, p.WaitingFor)
 	})
-}
-
-func describeRevision(history []v1alpha1.Revision, now time.Time) string {
-	if len(history) == 0 {
-		return ""
-	}
-	r := history[0]
-	if r.FinishedAt == nil {
-		return fmt.Sprintf("revision %d, running for %s", r.Revision, elapsed(took(r, now)))
-	}
-	text := fmt.Sprintf("revision %d %s after %s", r.Revision,
-		strings.ToLower(string(r.Outcome)), elapsed(took(r, now)))
-	if now.Sub(r.FinishedAt.Time) >= time.Minute {
-		text += ", " + relative(r.FinishedAt.Time, now)
-	}
-	return text
 }
 
 func (c *canvas) note(n note) {

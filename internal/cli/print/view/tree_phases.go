@@ -50,10 +50,6 @@ func branch(last bool) (node, children string) {
 	return "├─ ", "│  "
 }
 
-func underWay(phase v1alpha1.PhaseStatus) bool {
-	return phase.State == v1alpha1.PhaseProgressing || phase.State == v1alpha1.PhaseFailed
-}
-
 func (c *canvas) mark(state v1alpha1.PhaseState) span {
 	switch state {
 	case v1alpha1.PhaseReady:
@@ -70,7 +66,7 @@ func (c *canvas) mark(state v1alpha1.PhaseState) span {
 func (c *canvas) phases(b Bundle) {
 	l := layoutOf(b.Status.Phases, c.width)
 	for i, phase := range b.Status.Phases {
-		if c.detail == activeComponents && !underWay(phase) {
+		if c.detail == activeComponents && !report.UnderWay(phase) {
 			continue
 		}
 		node, margin := branch(i == len(b.Status.Phases)-1)
@@ -79,25 +75,19 @@ func (c *canvas) phases(b Bundle) {
 			row = append(row, span{terminal.Faint, fmt.Sprintf("  %d of %d", i+1, len(b.Status.Phases))})
 		}
 		if spent, known := c.clocks.read(b.Name, phase.Name, c.now); known && spent >= time.Second {
-			row = append(row, span{terminal.Faint, "  " + elapsed(spent)})
+			row = append(row, span{terminal.Faint, "  " + report.Elapsed(spent)})
 		}
 		c.add(row...)
-		if c.detail < activePhases || underWay(phase) {
+		if c.detail < activePhases || report.UnderWay(phase) {
 			c.components(phase, b.Verdict(), margin, l)
 		}
 	}
 }
 
 func (c *canvas) components(phase v1alpha1.PhaseStatus, verdict report.Verdict, margin string, l layout) {
-	waits := waitsOf(phase)
+	waits := report.WaitsOf(phase)
 	stateOf := func(component v1alpha1.ComponentStatus) v1alpha1.PhaseState {
-		switch waiting := len(waits[component.Name]) > 0; {
-		case underWay(phase) && !waiting && component.Ready == component.Total:
-			return v1alpha1.PhaseReady
-		case phase.State == v1alpha1.PhaseFailed && !blames(verdict.Message, component.Name):
-			return v1alpha1.PhasePending
-		}
-		return phase.State
+		return report.ComponentState(phase, component, verdict)
 	}
 	components := slices.DeleteFunc(slices.Clone(phase.Components), func(component v1alpha1.ComponentStatus) bool {
 		return c.detail == activeComponents && stateOf(component) == v1alpha1.PhaseReady

@@ -1,4 +1,4 @@
-package view
+package report
 
 import (
 	"regexp"
@@ -13,8 +13,8 @@ var (
 	restClause      = regexp.MustCompile(`; (and \d+ more)$`)
 )
 
-// waitsOf splits a phase's waitingFor by component. What belongs to none is under the empty name.
-func waitsOf(phase v1alpha1.PhaseStatus) map[string][]string {
+// WaitsOf splits a phase's waitingFor by component. What belongs to none is under the empty name.
+func WaitsOf(phase v1alpha1.PhaseStatus) map[string][]string {
 	waits, text, more := map[string][]string{}, phase.WaitingFor, ""
 	if match := restClause.FindStringSubmatch(text); match != nil {
 		text, more = strings.TrimSuffix(text, match[0]), match[1]
@@ -37,8 +37,8 @@ func waitsOf(phase v1alpha1.PhaseStatus) map[string][]string {
 	return waits
 }
 
-// causesOf splits a message that reports several faults.
-func causesOf(message string) []string {
+// CausesOf splits a message that reports several faults.
+func CausesOf(message string) []string {
 	return strings.Split(strings.ReplaceAll(printable(message), "; phase ", "\nphase "), "\n")
 }
 
@@ -46,4 +46,20 @@ func causesOf(message string) []string {
 func blames(message, component string) bool {
 	return strings.Contains(message, "component "+component+":") ||
 		strings.Contains(message, "component "+component+",")
+}
+
+// UnderWay reports whether a phase has begun and is not ready.
+func UnderWay(phase v1alpha1.PhaseStatus) bool {
+	return phase.State == v1alpha1.PhaseProgressing || phase.State == v1alpha1.PhaseFailed
+}
+
+// ComponentState is how far one component of a phase has got. A failed phase fails only those that it blames.
+func ComponentState(phase v1alpha1.PhaseStatus, c v1alpha1.ComponentStatus, verdict Verdict) v1alpha1.PhaseState {
+	switch waiting := len(WaitsOf(phase)[c.Name]) > 0; {
+	case UnderWay(phase) && !waiting && c.Ready == c.Total:
+		return v1alpha1.PhaseReady
+	case phase.State == v1alpha1.PhaseFailed && !blames(verdict.Message, c.Name):
+		return v1alpha1.PhasePending
+	}
+	return phase.State
 }

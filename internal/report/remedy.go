@@ -1,10 +1,8 @@
-package view
+package report
 
 import (
-	"slices"
-
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/report"
+	"github.com/platformbundle/operator/internal/report/terminal"
 )
 
 // remedy is the step that follows a stall. The condition's message has the particulars.
@@ -51,37 +49,36 @@ var (
 	}
 )
 
-// remedyOf says what a person is to do next. Each command is an item of its own, to be copied.
-func remedyOf(b Bundle) []string {
-	command := func(words string) string {
-		return "  kubectl bundle " + words + " " + report.Argument(b.PlatformBundle)
-	}
-	var items []string
-	if verdict := b.Verdict(); verdict.State == Stalled {
+// NextSteps says what a person is to do about a bundle.
+func NextSteps(b *v1alpha1.PlatformBundle, verdict Verdict) (steps []Step) {
+	command := func(verb string) string { return "kubectl bundle " + verb + " " + Argument(b) }
+	if verdict.State == Stalled {
 		r, known := remedies[verdict.Reason]
 		if !known {
 			r = fixAndRetry
 		}
-		items = append(items, r.advice)
+		steps = []Step{{Advice: r.advice}}
 		if r.command != "" {
-			items = append(items, command(r.command))
+			steps[0].Command = command(r.command)
 		}
-		if canRollBack(b.Status.History) {
-			items = append(items, "Or go back to the last revision that succeeded:", command("rollback"))
+		if canRollBack(b.Status.History) && b.Status.History[0].Outcome == v1alpha1.OutcomeFailed {
+			steps = append(steps, Step{"Or go back to the last revision that succeeded:", command("rollback")})
 		}
 	}
 	if b.Spec.Suspend {
-		items = append(items, "Let rollouts and drift repair go on:", command("resume"))
+		steps = append(steps, Step{"Let rollouts and drift repair go on:", command("resume")})
 	}
-	if plan := planToApprove(b.PlatformBundle); plan != nil {
-		items = append(items, "See each change, and approve the plan:",
-			command("plan"), command("approve")+" "+ShortDigest(plan.Digest))
+	if plan := PlanToApprove(b); plan != nil {
+		steps = append(steps, Step{"See each change, and approve the plan:", command("plan")},
+			Step{Command: command("approve") + " " + terminal.Quote(ShortDigest(plan.Digest))})
 	}
-	return items
+	return steps
 }
 
-func canRollBack(history []v1alpha1.Revision) bool {
-	return len(history) > 1 && history[0].Outcome == v1alpha1.OutcomeFailed &&
-		history[0].Cause != v1alpha1.CauseRollback &&
-		slices.ContainsFunc(history, func(r v1alpha1.Revision) bool { return r.Outcome == v1alpha1.OutcomeSucceeded })
+// PlanToApprove is nil once the plan is approved, which the status shows only later.
+func PlanToApprove(bundle *v1alpha1.PlatformBundle) *v1alpha1.PlanStatus {
+	if plan := bundle.Status.Plan; plan != nil && plan.Digest != bundle.Annotations[v1alpha1.ApproveAnnotation] {
+		return plan
+	}
+	return nil
 }
