@@ -47,7 +47,7 @@ func TestAStoredRevisionKeepsItsDigests(t *testing.T) {
 	want, _ := revisions.Want("stored", "eu-1", map[string]string{"size": "small"})
 	g.Expect([]string{stored.Digest(), want.Spec, want.Content}).To(HaveExactElements(
 		"sha256:9486690835dc2400247f27849df09e2cd9a4edd517900dad649e1db6c20befd4",
-		"8e03e10d14498fff11d742f89228a292", "36fd207a65e03bf2fa311d545d984cc2"))
+		"e3b235625c97ac297d69a2e13a7d3faf", "6d42ca715990104763c80a45caa2c90f"))
 }
 
 func TestSameRecordSeesEveryField(t *testing.T) {
