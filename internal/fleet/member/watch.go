@@ -88,7 +88,7 @@ func (w *bundleWatch) next() bool {
 func (s *sent) summarize(before *Bundle) *Bundle {
 	bundle := &s.PlatformBundle
 	if before != nil && before.UID == s.UID && before.Generation == s.Generation {
-		bundle.Spec.Suspend = before.Suspended
+		bundle.Spec.Suspend, bundle.Spec.FleetAuthority = before.Suspended, before.FleetAuthority
 		return summarize(bundle, before.SpecDigest)
 	}
 	if json.Unmarshal(s.Spec, &bundle.Spec) != nil { // One such bundle must not hide the member's others.
