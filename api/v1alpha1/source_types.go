@@ -43,7 +43,7 @@ type Source struct {
 	// +optional
 	SecretRef *ObjectReference `json:"secretRef,omitempty"`
 
-	// Verify refuses what is not signed by one of the given keys.
+	// Verify refuses what is not signed by one of the given keys or identities.
 	// +optional
 	Verify *Verification `json:"verify,omitempty"`
 
@@ -171,12 +171,54 @@ type GitSource struct {
 }
 
 // Verification says whose signature a source must have.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.secretRef) != has(self.identities)",message="set exactly one of secretRef and identities"
+// +kubebuilder:validation:XValidation:rule="!has(self.identities) || self.provider == 'cosign'",message="identities need the provider cosign"
+// +kubebuilder:validation:XValidation:rule="!has(self.trustedRootRef) || has(self.identities)",message="trustedRootRef is only for identities"
 type Verification struct {
 	// Provider is cosign, for an artifact or chart in a registry, or helm, for a chart's provenance file.
 	Provider VerificationProvider `json:"provider"`
 
 	// SecretRef names a Secret of public keys. A signature by any one of them is enough.
-	SecretRef ObjectReference `json:"secretRef"`
+	// +optional
+	SecretRef ObjectReference `json:"secretRef,omitzero"`
+
+	// Identities are those whose keyless cosign signatures are trusted. A signature by any one of them is enough.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=32
+	Identities []SignerIdentity `json:"identities,omitempty"`
+
+	// TrustedRootRef names the trusted root of the Sigstore that vouches for the identities. The default is that of
+	// the public Sigstore, which is built in.
+	// +optional
+	TrustedRootRef *TrustedRootReference `json:"trustedRootRef,omitempty"`
+}
+
+// SignerIdentity matches the certificate of a keyless signature. Each field is a regular expression that must match
+// the whole text.
+type SignerIdentity struct {
+	// Issuer matches the URL of the OIDC provider that the signer logged in to.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	Issuer string `json:"issuer"`
+
+	// Subject matches the signer's email address, or the URL of its workflow.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=1024
+	Subject string `json:"subject"`
+}
+
+// TrustedRootReference names a Secret or a ConfigMap with a Sigstore trusted root, in the key trusted_root.json or in
+// its only key.
+type TrustedRootReference struct {
+	// Kind is the kind of the object. The default is Secret.
+	// +optional
+	// +kubebuilder:validation:Enum=ConfigMap;Secret
+	Kind string `json:"kind,omitempty"`
+
+	ObjectReference `json:",inline"`
 }
 
 // VerificationProvider is a kind of signature.

@@ -28,9 +28,7 @@ func (r *run) readSourceConfigMap(ctx context.Context, ref v1alpha1.ObjectRefere
 }
 
 func (r *run) readSourceSecret(ctx context.Context, ref v1alpha1.ObjectReference) (map[string][]byte, error) {
-	keys, err := r.readForSource(ctx, manifest.NewID(manifest.Secret, ref.Namespace, ref.Name))
-	r.references.remember(source.Secrets(keys))
-	return keys, err
+	return r.readForSource(ctx, manifest.NewID(manifest.Secret, ref.Namespace, ref.Name))
 }
 
 func (r *run) readForSource(ctx context.Context, id manifest.ID) (map[string][]byte, error) {
@@ -38,38 +36,28 @@ func (r *run) readForSource(ctx context.Context, id manifest.ID) (map[string][]b
 	if err == nil && keys == nil {
 		return nil, missingf("source %s does not exist: create it, or correct its name", id)
 	}
+	if id.Is(manifest.Secret) {
+		r.references.remember(source.Secrets(keys))
+	}
 	return keys, err
 }
 
-// identifySource returns the digest of a source's address and of the keys that it is verified by. It reads the
-// credentials too, so that a stored render goes only to a bundle that could have made it.
+// identifySource returns the digest of a source's address and of the keys or root that it is verified by. It reads
+// the credentials too, so that a stored render goes only to a bundle that could have made it.
 func (r *run) identifySource(ctx context.Context, s v1alpha1.Source) (string, error) {
 	if s.SecretRef != nil {
 		if _, err := r.readSourceSecret(ctx, *s.SecretRef); err != nil {
 			return "", err
 		}
 	}
-	if s.Verify == nil {
+	trust, named := source.TrustOf(s)
+	if !named {
 		return digestOf(s), nil
 	}
-	keys, err := r.readSourceSecret(ctx, s.Verify.SecretRef)
+	keys, err := r.readForSource(ctx, trust)
 	parts := []string{digestOf(s)}
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
 		parts = append(parts, name, string(keys[name]))
 	}
 	return digest.Of(parts...), err
-}
-
-// sourceReferences lists the ConfigMaps and Secrets that a source reads.
-func sourceReferences(s v1alpha1.Source) (ids []manifest.ID) {
-	if ref := s.ConfigMap; ref != nil {
-		ids = append(ids, manifest.NewID(manifest.ConfigMap, ref.Namespace, ref.Name))
-	}
-	if ref := s.SecretRef; ref != nil {
-		ids = append(ids, manifest.NewID(manifest.Secret, ref.Namespace, ref.Name))
-	}
-	if s.Verify != nil {
-		ids = append(ids, manifest.NewID(manifest.Secret, s.Verify.SecretRef.Namespace, s.Verify.SecretRef.Name))
-	}
-	return ids
 }

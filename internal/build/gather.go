@@ -10,6 +10,7 @@ import (
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
+	"github.com/platformbundle/operator/internal/source"
 )
 
 // gather reads a component's values and source, and takes a stored render if they are the ones it was made from.
@@ -35,7 +36,7 @@ func (r *run) mayFixOwnSecret(it *item, f *fault.Fault) bool {
 		return false
 	}
 	own := r.Current.Objects()
-	return slices.ContainsFunc(sourceReferences(it.spec.Source), func(id manifest.ID) bool { return own[id] != nil })
+	return slices.ContainsFunc(source.References(it.spec.Source), func(id manifest.ID) bool { return own[id] != nil })
 }
 
 func (r *run) gatherInputs(ctx context.Context, it *item) (err error) {

@@ -100,7 +100,7 @@ func (it *item) take(stored *release.Component) {
 
 // references lists the ConfigMaps and Secrets that the component reads.
 func (it *item) references() []manifest.ID {
-	return slices.Concat(sourceReferences(it.spec.Source), it.valueReferences())
+	return slices.Concat(source.References(it.spec.Source), it.valueReferences())
 }
 
 // outline returns the IDs of the item's objects, as far as they are known before normalising, and its CRDs.

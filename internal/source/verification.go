@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -10,18 +11,55 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/source/verify"
 )
 
-// verifyOnce runs a check of one subject with the request's keys, and gives its outcome to all that ask the same.
+// verifyOnce runs a check of one subject with the request's signers, and gives its outcome to all that ask the same.
 func (r *Resolution) verifyOnce(ctx context.Context, subject string, check func(keys *secret) error) error {
-	keys, err := r.request.read(ctx, &r.request.Source.Verify.SecretRef)
+	keys, err := r.request.readTrust(ctx)
 	if err != nil {
 		return err
 	}
-	key := subject + " " + keys.name
+	signers, _ := json.Marshal(r.request.Source.Verify) // It was decoded from JSON.
+	key := subject + " " + string(signers)
 	_, err = r.session.verified.do(ctx, key, func() (struct{}, error) { return struct{}{}, check(keys) })
 	return err
+}
+
+// readTrust returns the object that holds the keys or the trusted root, or nil for the built-in root.
+func (r Request) readTrust(ctx context.Context) (*secret, error) {
+	id, named := TrustOf(r.Source)
+	if !named {
+		return nil, nil
+	}
+	read := r.Secret
+	if id.Is(manifest.ConfigMap) {
+		read = r.ConfigMap
+	}
+	keys, err := read(ctx, v1alpha1.ObjectReference{Namespace: id.Namespace, Name: id.Name})
+	return &secret{name: id.Kind + " " + id.Namespace + "/" + id.Name, keys: keys}, err
+}
+
+// cosignVerifier checks the signatures of a manifest.
+type cosignVerifier interface {
+	Verify(manifest []byte, signatures []verify.Signature) error
+}
+
+func newCosignVerifier(identities []v1alpha1.SignerIdentity, trust *secret) (cosignVerifier, error) {
+	if len(identities) == 0 {
+		keys, err := verify.ParseCosignKeys(trust.keys)
+		return keys, at(trust.name, err)
+	}
+	root, err := verify.PublicRoot()
+	if trust != nil {
+		root, err = verify.ParseTrustedRoot(trust.keys)
+		err = at(trust.name, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return verify.NewKeyless(root, identities)
 }
 
 // wantsCosign takes any provider but helm for cosign, so that none is ever passed over.
@@ -35,22 +73,22 @@ func (r *Resolution) wantsProvenance() bool {
 
 // verifyCosign checks the signatures of the resolved manifest, before any of its layers is downloaded.
 func (r *Resolution) verifyCosign(ctx context.Context, repo *registry) error {
-	return r.verifyOnce(ctx, repo.endpoint.key("cosign", r.Revision), func(secret *secret) error {
-		keys, err := verify.ParseCosignKeys(secret.keys)
+	return r.verifyOnce(ctx, repo.endpoint.key("cosign", r.Revision), func(trust *secret) error {
+		signers, err := newCosignVerifier(r.request.Source.Verify.Identities, trust)
 		if err != nil {
-			return at(secret.name, err)
+			return err
 		}
 		signed, err := repo.manifest(ctx, r.Revision)
 		if err != nil {
 			return repo.failure(err)
 		}
-		accepts := func(found []verify.Signature) bool { return keys.Verify(signed.text, found) == nil }
+		accepts := func(found []verify.Signature) bool { return signers.Verify(signed.text, found) == nil }
 		hunt := &signatureHunt{registry: repo, accepts: accepts}
 		over := hunt.read(ctx, verify.SignatureTag(r.Revision))
 		if !over {
 			hunt.readReferrers(ctx, signed.descriptor)
 		}
-		verdict := keys.Verify(signed.text, hunt.found)
+		verdict := signers.Verify(signed.text, hunt.found)
 		if verdict != nil && hunt.interrupted != nil {
 			return hunt.interrupted
 		}

@@ -3,6 +3,7 @@ package envtest_test
 import (
 	"os"
 	"path/filepath"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -116,6 +117,30 @@ var _ = Describe("Sources in a registry", func() {
 		keys.patch(`stringData: {cosign.pub: %q}`, theirs.Public)
 		b.awaitStalled(v1alpha1.ReasonVerificationFailed, "trusted key")
 		Expect(objectWrites()).To(BeEmpty())
+	})
+
+	It("are verified without a key, by the signer's identity and the trusted root that the bundle names", func() {
+		const issuer = "https://login.example.com"
+		sigstore, logged := signing.NewSigstore(), signing.Services{Log: true}
+		digest := r.Push("app", "latest", settings("a"))
+		r.Sign("app", digest, registry.Layer(sigstore.Signer(issuer, "guest@example.com", time.Second).Simple(digest)))
+		root := createdSecret("root", map[string]string{"trusted_root.json": string(sigstore.Root(logged))})
+		app := withLogin(fromArtifact("app", v1alpha1.OCISource{URL: r.URL("app"), Digest: digest}), registryLogin())
+		app.Source.Verify = &v1alpha1.Verification{
+			Provider:       v1alpha1.VerificationCosign,
+			Identities:     []v1alpha1.SignerIdentity{{Issuer: issuer, Subject: `release@example\.com`}},
+			TrustedRootRef: &v1alpha1.TrustedRootReference{ObjectReference: referenceTo(root)},
+		}
+		b := submit(app)
+		b.awaitStalled(v1alpha1.ReasonVerificationFailed, "guest@example.com")
+
+		r.Attach("app", digest, registry.Layer(sigstore.Signer(issuer, "release@example.com", time.Second).Bundle(digest)))
+		b.reconcile()
+		b.awaitReady()
+
+		root.patch(`stringData: {trusted_root.json: %q}`, signing.NewSigstore().Root(logged))
+		b.awaitStalled(v1alpha1.ReasonVerificationFailed, "has grown old")
+		Expect(configMapNamed("settings")).To(haveMode("a"))
 	})
 
 	It("keep what is installed when a signed tag moves to something unsigned", func() {

@@ -2,6 +2,7 @@
 package signing
 
 import (
+	"cmp"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/ed25519"
@@ -19,6 +20,9 @@ import (
 const (
 	simpleMediaType = "application/vnd.dev.cosign.simplesigning.v1+json"
 	bundleMediaType = "application/vnd.dev.sigstore.bundle.v0.3+json"
+
+	payloadType       = "application/vnd.in-toto+json"
+	signPredicateType = "https://sigstore.dev/cosign/sign/v1"
 )
 
 // Algorithm is a kind of key.
@@ -35,6 +39,8 @@ const (
 type CosignKey struct {
 	// Public is the content of cosign.pub.
 	Public []byte
+	// Hash is the digest that it signs. The default is SHA-256.
+	Hash crypto.Hash
 
 	signer crypto.Signer
 }
@@ -78,17 +84,21 @@ func (k *CosignKey) SimplePayload(payload []byte) Layer {
 // Bundle signs a manifest's digest as cosign 3 does. The layer belongs in a manifest whose subject is the signed one,
 // and whose artifact type is the layer's media type.
 func (k *CosignKey) Bundle(digest string) Layer {
-	return k.Attestation(digest, "https://sigstore.dev/cosign/sign/v1")
+	return k.Attestation(digest, signPredicateType)
 }
 
 // Attestation is Bundle for a statement of any type, as cosign attest makes it.
 func (k *CosignKey) Attestation(digest, predicateType string) Layer {
-	const payloadType = "application/vnd.in-toto+json"
-	statement := fmt.Appendf(nil, `{"_type":"https://in-toto.io/Statement/v1","subject":[{"digest":{"sha256":%q}}],`+
+	envelope, _, _ := k.envelope(digest, predicateType)
+	return k.bundle(`"dsseEnvelope":` + envelope)
+}
+
+func (k *CosignKey) envelope(digest, predicateType string) (envelope, signature string, statement []byte) {
+	statement = fmt.Appendf(nil, `{"_type":"https://in-toto.io/Statement/v1","subject":[{"digest":{"sha256":%q}}],`+
 		`"predicateType":%q}`, strings.TrimPrefix(digest, "sha256:"), predicateType)
-	signature := k.sign(fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement))
-	return k.bundle(fmt.Sprintf(`"dsseEnvelope":{"payload":%q,"payloadType":%q,"signatures":[{"sig":%q}]}`,
-		base64.StdEncoding.EncodeToString(statement), payloadType, signature))
+	signature = k.sign(fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(payloadType), payloadType, len(statement), statement))
+	return fmt.Sprintf(`{"payload":%q,"payloadType":%q,"signatures":[{"sig":%q}]}`,
+		encode(statement), payloadType, signature), signature, statement
 }
 
 // MessageBundle is Bundle with a signature of the manifest's own bytes, as cosign sign-blob makes it.
@@ -104,7 +114,7 @@ func (k *CosignKey) bundle(content string) Layer {
 }
 
 func (k *CosignKey) sign(message []byte) string {
-	hash := crypto.SHA256
+	hash := cmp.Or(k.Hash, crypto.SHA256)
 	if _, whole := k.signer.(ed25519.PrivateKey); whole {
 		hash = 0
 	}

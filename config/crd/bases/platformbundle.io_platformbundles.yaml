@@ -942,8 +942,38 @@ spec:
                                 type: object
                               verify:
                                 description: Verify refuses what is not signed by
-                                  one of the given keys.
+                                  one of the given keys or identities.
                                 properties:
+                                  identities:
+                                    description: Identities are those whose keyless
+                                      cosign signatures are trusted. A signature by
+                                      any one of them is enough.
+                                    items:
+                                      description: |-
+                                        SignerIdentity matches the certificate of a keyless signature. Each field is a regular expression that must match
+                                        the whole text.
+                                      properties:
+                                        issuer:
+                                          description: Issuer matches the URL of the
+                                            OIDC provider that the signer logged in
+                                            to.
+                                          maxLength: 1024
+                                          minLength: 1
+                                          type: string
+                                        subject:
+                                          description: Subject matches the signer's
+                                            email address, or the URL of its workflow.
+                                          maxLength: 1024
+                                          minLength: 1
+                                          type: string
+                                      required:
+                                      - issuer
+                                      - subject
+                                      type: object
+                                    maxItems: 32
+                                    minItems: 1
+                                    type: array
+                                    x-kubernetes-list-type: atomic
                                   provider:
                                     description: Provider is cosign, for an artifact
                                       or chart in a registry, or helm, for a chart's
@@ -970,10 +1000,43 @@ spec:
                                     - name
                                     - namespace
                                     type: object
+                                  trustedRootRef:
+                                    description: |-
+                                      TrustedRootRef names the trusted root of the Sigstore that vouches for the identities. The default is that of
+                                      the public Sigstore, which is built in.
+                                    properties:
+                                      kind:
+                                        description: Kind is the kind of the object.
+                                          The default is Secret.
+                                        enum:
+                                        - ConfigMap
+                                        - Secret
+                                        type: string
+                                      name:
+                                        description: Name is the object's name.
+                                        maxLength: 253
+                                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                      namespace:
+                                        description: Namespace is the object's namespace.
+                                        maxLength: 63
+                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                        type: string
+                                    required:
+                                    - name
+                                    - namespace
+                                    type: object
                                 required:
                                 - provider
-                                - secretRef
                                 type: object
+                                x-kubernetes-validations:
+                                - message: set exactly one of secretRef and identities
+                                  rule: has(self.secretRef) != has(self.identities)
+                                - message: identities need the provider cosign
+                                  rule: '!has(self.identities) || self.provider ==
+                                    ''cosign'''
+                                - message: trustedRootRef is only for identities
+                                  rule: '!has(self.trustedRootRef) || has(self.identities)'
                             type: object
                             x-kubernetes-validations:
                             - message: set exactly one of helm, http, oci, git, configMap

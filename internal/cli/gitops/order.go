@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/source"
 )
 
 // graph holds, for each unit, those that it needs and how many phases it must come after them.
@@ -125,11 +126,5 @@ func (u *unit) references() (ids []manifest.ID) {
 			ids = append(ids, varsID(ref))
 		}
 	}
-	if ref := u.Source.SecretRef; ref != nil {
-		ids = append(ids, manifest.NewID(manifest.Secret, ref.Namespace, ref.Name))
-	}
-	if verify := u.Source.Verify; verify != nil {
-		ids = append(ids, manifest.NewID(manifest.Secret, verify.SecretRef.Namespace, verify.SecretRef.Name))
-	}
-	return ids
+	return append(ids, source.References(u.Source)...)
 }

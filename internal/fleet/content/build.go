@@ -132,23 +132,26 @@ func (p *pinner) copyOf(kind string, ref v1alpha1.ObjectReference) *Copy {
 	return nil
 }
 
-// configMap is asked only for one that is copied.
-func (p *pinner) configMap(_ context.Context, ref v1alpha1.ObjectReference) (map[string][]byte, error) {
-	return p.copyOf(manifest.ConfigMap.Kind, ref).Data, nil
+func (p *pinner) configMap(ctx context.Context, ref v1alpha1.ObjectReference) (map[string][]byte, error) {
+	return p.data(ctx, manifest.ConfigMap.Kind, ref)
 }
 
-// secret returns a Secret that a source names as members have it: the copy, or else the hub's own of that name.
 func (p *pinner) secret(ctx context.Context, ref v1alpha1.ObjectReference) (map[string][]byte, error) {
-	if copied := p.copyOf(manifest.Secret.Kind, ref); copied != nil {
+	return p.data(ctx, manifest.Secret.Kind, ref)
+}
+
+// data returns an object that a source names as members have it: the copy, or else the hub's own of that name.
+func (p *pinner) data(ctx context.Context, kind string, ref v1alpha1.ObjectReference) (map[string][]byte, error) {
+	if copied := p.copyOf(kind, ref); copied != nil {
 		return copied.Data, nil
 	}
-	id := manifest.NewID(manifest.Secret, ref.Namespace, ref.Name)
+	id := manifest.ID{Kind: kind, Namespace: ref.Namespace, Name: ref.Name}
 	own, err := p.read(ctx, id)
 	if apierrors.IsNotFound(err) {
 		return nil, fault.Blockedf(v1alpha1.ReasonReferenceMissing,
 			"the hub needs %s to look the source up: create it on the hub too, or create it in namespace %s and add "+
-				"{kind: Secret, name: %s, toNamespace: %s} to spec.copy",
-			id, p.Fleet.Spec.Clusters.Namespace, ref.Name, ref.Namespace)
+				"{kind: %s, name: %s, toNamespace: %s} to spec.copy",
+			id, p.Fleet.Spec.Clusters.Namespace, kind, ref.Name, ref.Namespace)
 	}
 	return own.Data, err
 }

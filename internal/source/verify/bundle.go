@@ -1,83 +1,140 @@
 package verify
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
+	"encoding/pem"
+	"errors"
 	"strings"
+
+	protobundle "github.com/sigstore/protobuf-specs/gen/pb-go/bundle/v1"
+	common "github.com/sigstore/protobuf-specs/gen/pb-go/common/v1"
+	rekor "github.com/sigstore/protobuf-specs/gen/pb-go/rekor/v1"
+	"github.com/sigstore/sigstore-go/pkg/bundle"
+	"google.golang.org/protobuf/encoding/protojson"
 )
 
+// signPredicateType marks what cosign sign makes. Any other statement may as well say that the artifact is unsafe.
+const signPredicateType = "https://sigstore.dev/cosign/sign/v1"
+
+// A keyless signature in the simple layout keeps the rest of a bundle in these annotations.
 const (
-	inTotoPayloadType = "application/vnd.in-toto+json"
-	// signPredicateType marks what cosign sign makes. Any other statement may as well say that the artifact is unsafe.
-	signPredicateType = "https://sigstore.dev/cosign/sign/v1"
+	certificateAnnotation = "dev.sigstore.cosign/certificate"
+	logEntryAnnotation    = "dev.sigstore.cosign/bundle"
+	timestampAnnotation   = "dev.sigstore.cosign/rfc3161timestamp"
 )
 
-// bundle is a Sigstore bundle. Its verification material is not read: only the given keys are trusted. In place of
-// this file, sigstore-go would link 133 more packages, of 127,000 lines, into the operator and each render worker.
-type bundle struct {
-	Envelope *envelope `json:"dsseEnvelope"`
-	// Message is a signature of the manifest itself. The digest beside it is only a hint.
-	Message *struct {
-		Signature []byte `json:"signature"`
-	} `json:"messageSignature"`
+// claim is a signature in either layout, with what it says once it is known who made it.
+type claim struct {
+	bundle *protobundle.Bundle
+	// message is what was signed, or nil if the bundle holds that itself.
+	message []byte
+	says    verdict
 }
 
-// envelope is a DSSE envelope. In a bundle it has exactly one signature.
-type envelope struct {
-	Payload     []byte `json:"payload"`
-	PayloadType string `json:"payloadType"`
-	Signatures  []struct {
-		Value []byte `json:"sig"`
-	} `json:"signatures"`
-}
-
-// statement is an in-toto statement.
-type statement struct {
-	Type          string `json:"_type"`
-	PredicateType string `json:"predicateType"`
-	Subjects      []struct {
-		Digest struct {
-			SHA256 string `json:"sha256"`
-		} `json:"digest"`
-	} `json:"subject"`
-}
-
-func (k *CosignKeys) judgeBundle(subject message, data []byte) verdict {
-	var b bundle
-	err := json.Unmarshal(data, &b)
-	switch {
-	case err != nil, (b.Envelope == nil) == (b.Message == nil):
-		return malformed
-	case b.Envelope != nil:
-		return k.judgeEnvelope(subject, b.Envelope)
-	case k.signed(subject, b.Message.Signature):
-		return good
-	default:
-		return untrusted
+// readBundle reads the layout of cosign 3.
+func readBundle(data, manifest []byte) (c claim, ok bool) {
+	c.bundle = &protobundle.Bundle{}
+	if (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(data, c.bundle) != nil {
+		return claim{}, false
 	}
-}
-
-func (k *CosignKeys) judgeEnvelope(subject message, e *envelope) verdict {
-	if len(e.Signatures) != 1 || e.PayloadType != inTotoPayloadType {
-		return malformed
+	if c.bundle.GetMessageSignature() != nil {
+		c.message, c.says = manifest, good
+		return c, true
 	}
-	encoded := fmt.Appendf(nil, "DSSEv1 %d %s %d %s", len(e.PayloadType), e.PayloadType, len(e.Payload), e.Payload)
-	if !k.signed(newMessage(encoded), e.Signatures[0].Value) {
-		return untrusted
+	envelope, err := (&bundle.Bundle{Bundle: c.bundle}).Envelope()
+	if err != nil || len(envelope.Signatures) != 1 {
+		return claim{}, false
 	}
-	var s statement
-	err := json.Unmarshal(e.Payload, &s)
-	if err != nil || !strings.HasPrefix(s.Type, "https://in-toto.io/Statement/") {
-		return malformed
+	statement, err := envelope.Statement()
+	if err != nil || !strings.HasPrefix(statement.GetType(), "https://in-toto.io/Statement/") {
+		return claim{}, false
 	}
-	if s.PredicateType != signPredicateType {
-		return attestation
+	if statement.GetPredicateType() != signPredicateType {
+		c.says = attestation
+		return c, true
 	}
-	for _, named := range s.Subjects {
-		if named.Digest.SHA256 == hex.EncodeToString(subject.sha256) {
-			return good
+	c.says = otherArtifact
+	wanted := digestOf(manifest)
+	for _, subject := range statement.GetSubject() {
+		if "sha256:"+subject.GetDigest()["sha256"] == wanted {
+			c.says = good
 		}
 	}
-	return otherArtifact
+	return c, true
+}
+
+// readSimple reads the layout of cosign 2, as a bundle of the first version.
+func readSimple(signature Signature, manifest []byte) (c claim, ok bool) {
+	// The repository's name in the payload is not compared, so that a mirror's copy passes. Nor does cosign compare it.
+	var payload struct {
+		Critical struct {
+			Type  string `json:"type"`
+			Image struct {
+				Digest string `json:"docker-manifest-digest"`
+			} `json:"image"`
+		} `json:"critical"`
+	}
+	raw, err := base64.StdEncoding.DecodeString(signature.Annotations[SignatureAnnotation])
+	err = errors.Join(err, json.Unmarshal(signature.Data, &payload))
+	if err != nil || len(raw) == 0 || payload.Critical.Type != "cosign container image signature" {
+		return claim{}, false
+	}
+	sum := sha256.Sum256(signature.Data)
+	c = claim{message: signature.Data, says: otherArtifact, bundle: &protobundle.Bundle{
+		MediaType:            bundlePrefix + "+json;version=0.1",
+		VerificationMaterial: materialOf(signature.Annotations),
+		Content: &protobundle.Bundle_MessageSignature{MessageSignature: &common.MessageSignature{
+			MessageDigest: &common.HashOutput{Algorithm: common.HashAlgorithm_SHA2_256, Digest: sum[:]},
+			Signature:     raw,
+		}},
+	}}
+	if payload.Critical.Image.Digest == digestOf(manifest) {
+		c.says = good
+	}
+	return c, true
+}
+
+// materialOf leaves out what it cannot read. A key needs none of it, and a certificate fails without it.
+func materialOf(annotations map[string]string) *protobundle.VerificationMaterial {
+	material := &protobundle.VerificationMaterial{}
+	if block, _ := pem.Decode([]byte(annotations[certificateAnnotation])); block != nil {
+		material.Content = &protobundle.VerificationMaterial_Certificate{
+			Certificate: &common.X509Certificate{RawBytes: block.Bytes},
+		}
+	}
+	if entry, err := readLogEntry(annotations[logEntryAnnotation]); err == nil {
+		material.TlogEntries = []*rekor.TransparencyLogEntry{entry}
+	}
+	var timestamp struct{ SignedRFC3161Timestamp []byte }
+	if json.Unmarshal([]byte(annotations[timestampAnnotation]), &timestamp) == nil {
+		material.TimestampVerificationData = &protobundle.TimestampVerificationData{
+			Rfc3161Timestamps: []*common.RFC3161SignedTimestamp{{SignedTimestamp: timestamp.SignedRFC3161Timestamp}},
+		}
+	}
+	return material
+}
+
+func readLogEntry(annotation string) (*rekor.TransparencyLogEntry, error) {
+	var entry struct {
+		SignedEntryTimestamp []byte
+		Payload              struct {
+			Body                     []byte
+			IntegratedTime, LogIndex int64
+			LogID                    string
+		}
+	}
+	if err := json.Unmarshal([]byte(annotation), &entry); err != nil {
+		return nil, err
+	}
+	logID, err := hex.DecodeString(entry.Payload.LogID)
+	return &rekor.TransparencyLogEntry{
+		LogId: &common.LogId{KeyId: logID}, LogIndex: entry.Payload.LogIndex,
+		KindVersion:       &rekor.KindVersion{Kind: "hashedrekord", Version: "0.0.1"},
+		IntegratedTime:    entry.Payload.IntegratedTime,
+		InclusionPromise:  &rekor.InclusionPromise{SignedEntryTimestamp: entry.SignedEntryTimestamp},
+		CanonicalizedBody: entry.Payload.Body,
+	}, err
 }

@@ -1,8 +1,7 @@
 package verify
 
 import (
-	"encoding/base64"
-	"encoding/json"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 )
@@ -51,75 +50,75 @@ type verdict int
 const (
 	absent verdict = iota
 	malformed
+	byKey
 	untrusted
 	attestation
+	stranger
 	otherArtifact
 	good
 )
 
-// Verify returns nil if one of the signatures is by one of the keys, and of this manifest. The manifest is the
-// artifact's own, byte for byte as the registry serves it.
-func (k *CosignKeys) Verify(manifest []byte, signatures []Signature) error {
-	subject := newMessage(manifest)
-	best := absent
+// finding is a verdict, with the words that follow the digest in its message if the signers have their own.
+type finding struct {
+	verdict verdict
+	words   string
+}
+
+// signers are those who are trusted to sign.
+type signers interface {
+	// refusal returns nil if one of them has made the signature.
+	refusal(claim) *finding
+	// command is how they sign.
+	command() string
+}
+
+func verifyCosign(trusted signers, manifest []byte, signatures []Signature) error {
+	var best finding
 	for _, signature := range signatures {
-		switch {
-		case !IsSignature(signature.MediaType):
-		case len(signature.Data) > MaxSignatureBytes:
-			best = max(best, malformed)
-		case signature.MediaType == SimpleSigningMediaType:
-			best = max(best, k.judgeSimple(subject, signature))
-		default:
-			best = max(best, k.judgeBundle(subject, signature.Data))
+		if found := judge(trusted, manifest, signature); found.verdict > best.verdict {
+			best = found
 		}
-		if best == good {
+		if best.verdict == good {
 			return nil
 		}
 	}
-	digest := subject.digest()
-	switch best {
+	digest := digestOf(manifest)
+	switch best.verdict {
 	case absent:
-		return failf("%s has no cosign signature; "+
-			"sign it with cosign sign --key, and copy signatures along to a mirror",
-			digest)
+		return failf("%s has no cosign signature; sign it with %s, and copy signatures along to a mirror",
+			digest, trusted.command())
 	case malformed:
 		return failf("no cosign signature of %s can be read; sign it again", digest)
 	case attestation:
-		return failf("%s has an attestation by a trusted key, but no signature; sign it with cosign sign --key", digest)
+		return failf("%s has an attestation by a trusted signer, but no signature; sign it with %s",
+			digest, trusted.command())
 	case otherArtifact:
 		return failf("the trusted signature beside %s is that of another artifact, "+
 			"so this one may have been replaced; find out who pushed it", digest)
 	default:
-		return failf("no cosign signature of %s is by a trusted key; sign it with one, "+
-			"or add the signer's public key to the Secret that verify names", digest)
+		return failf("%s %s", digest, best.words)
 	}
 }
 
-func (m message) digest() string { return fmt.Sprintf("sha256:%x", m.sha256) }
-
-func (k *CosignKeys) judgeSimple(subject message, signature Signature) verdict {
-	raw, err := base64.StdEncoding.DecodeString(signature.Annotations[SignatureAnnotation])
-	if err != nil || len(raw) == 0 {
-		return malformed
-	}
-	if !k.signed(newMessage(signature.Data), raw) {
-		return untrusted
-	}
-	// The repository's name in the payload is not compared, so that a mirror's copy passes. Nor does cosign compare it.
-	var payload struct {
-		Critical struct {
-			Type  string `json:"type"`
-			Image struct {
-				Digest string `json:"docker-manifest-digest"`
-			} `json:"image"`
-		} `json:"critical"`
-	}
-	err = json.Unmarshal(signature.Data, &payload)
+func judge(trusted signers, manifest []byte, signature Signature) finding {
+	var c claim
+	readable := false
 	switch {
-	case err != nil, payload.Critical.Type != "cosign container image signature":
-		return malformed
-	case payload.Critical.Image.Digest != subject.digest():
-		return otherArtifact
+	case !IsSignature(signature.MediaType):
+		return finding{verdict: absent}
+	case len(signature.Data) > MaxSignatureBytes:
+	case signature.MediaType == SimpleSigningMediaType:
+		c, readable = readSimple(signature, manifest)
+	default:
+		c, readable = readBundle(signature.Data, manifest)
 	}
-	return good
+	if !readable {
+		return finding{verdict: malformed}
+	}
+	if refusal := trusted.refusal(c); refusal != nil {
+		return *refusal
+	}
+	return finding{verdict: c.says}
 }
+
+func digestOf(manifest []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(manifest)) }

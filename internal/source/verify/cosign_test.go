@@ -2,6 +2,7 @@ package verify
 
 import (
 	"bytes"
+	"crypto"
 	"crypto/ecdh"
 	"crypto/rand"
 	"crypto/x509"
@@ -80,7 +81,7 @@ func TestSignaturesOfTheRealCosign(t *testing.T) {
 
 func TestAnyOneKeyAndAnyOneSignatureWillDo(t *testing.T) {
 	manifest := []byte("{}")
-	digest, stranger := newMessage(manifest).digest(), signing.NewCosignKey(signing.ECDSA)
+	digest, stranger := digestOf(manifest), signing.NewCosignKey(signing.ECDSA)
 	ec, rsa := signing.NewCosignKey(signing.ECDSA), signing.NewCosignKey(signing.RSA)
 	ed := signing.NewCosignKey(signing.Ed25519)
 	keys := must(ParseCosignKeys(map[string][]byte{"two.pub": slices.Concat(ec.Public, rsa.Public), "third": ed.Public,
@@ -96,9 +97,22 @@ func TestAnyOneKeyAndAnyOneSignatureWillDo(t *testing.T) {
 	}
 }
 
+func TestRSASignsWithAnyOfThreeDigests(t *testing.T) {
+	manifest, key := []byte("{}"), signing.NewCosignKey(signing.RSA)
+	for hash, want := range map[crypto.Hash]string{
+		crypto.SHA256: "", crypto.SHA384: "", crypto.SHA512: "", crypto.SHA1: "is by a trusted key",
+	} {
+		key.Hash = hash
+		digest := digestOf(manifest)
+		for _, layer := range []signing.Layer{key.Simple(digest), key.Bundle(digest), key.MessageBundle(manifest)} {
+			wantOutcome(t, trusting(key.Public).Verify(manifest, []Signature{Signature(layer)}), want)
+		}
+	}
+}
+
 func TestCosignFailsClosed(t *testing.T) {
 	manifest, key := []byte("{}"), signing.NewCosignKey(signing.ECDSA)
-	digest, other := newMessage(manifest).digest(), newMessage(nil).digest()
+	digest, other := digestOf(manifest), digestOf(nil)
 	edited := func(layer signing.Layer, from, to string) signing.Layer {
 		layer.Data = bytes.Replace(layer.Data, []byte(from), []byte(to), 1)
 		return layer
@@ -169,7 +183,7 @@ func FuzzCosign(f *testing.F) {
 	f.Add(fixture("rsa.pub"), "")
 	keys := trusting(fixture("ecdsa-p256.pub"))
 	f.Fuzz(func(t *testing.T, data []byte, annotation string) {
-		if parsed, err := ParseCosignKeys(map[string][]byte{"a": data}); err == nil && len(parsed.keys) == 0 {
+		if parsed, err := ParseCosignKeys(map[string][]byte{"a": data}); err == nil && len(parsed.verifiers) == 0 {
 			t.Error("no key was found, and that was no error")
 		}
 		signatures := []Signature{{MediaType: BundleMediaType, Data: data},

@@ -6,13 +6,18 @@ import (
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/rsa"
-	"crypto/sha256"
-	"crypto/sha512"
 	"crypto/x509"
 	"encoding/pem"
+	"io"
 	"maps"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/sigstore/sigstore-go/pkg/bundle"
+	"github.com/sigstore/sigstore-go/pkg/root"
+	sigstore "github.com/sigstore/sigstore-go/pkg/verify"
+	"github.com/sigstore/sigstore/pkg/signature"
 )
 
 const (
@@ -21,82 +26,101 @@ const (
 )
 
 // CosignKeys are the public keys that are trusted to sign artifacts.
-type CosignKeys struct{ keys []crypto.PublicKey }
+type CosignKeys struct {
+	// verifiers holds each key with each scheme that it may have signed by.
+	verifiers []signature.Verifier
+}
 
 // ParseCosignKeys reads every PEM public key in a Secret's data, under any name. Other entries are passed over, so
 // the Secret that cosign generate-key-pair makes will do. A public key that cannot be used is an error.
 func ParseCosignKeys(data map[string][]byte) (*CosignKeys, error) {
 	trusted := &CosignKeys{}
 	for _, name := range slices.Sorted(maps.Keys(data)) {
-		before := len(trusted.keys)
+		usable := 0
 		for block, rest := pem.Decode(data[name]); block != nil; block, rest = pem.Decode(rest) {
 			if !strings.HasSuffix(block.Type, "PUBLIC KEY") {
 				continue
 			}
-			if key := parsePublicKey(block); key != nil {
-				trusted.keys = append(trusted.keys, key)
+			if verifiers := verifiersOf(block); len(verifiers) > 0 {
+				trusted.verifiers, usable = append(trusted.verifiers, verifiers...), usable+1
 			}
 		}
 		// Counting finds the blocks that the decoder skips without a word, too.
 		blocks := (bytes.Count(data[name], []byte("PUBLIC KEY-----")) + 1) / 2
-		if len(trusted.keys)-before < blocks {
+		if usable < blocks {
 			return nil, failf("key %s holds a public key that is damaged, or is not ECDSA, Ed25519 or RSA of "+
 				"%d to %d bits; replace it with what cosign public-key prints", name, minRSABits, maxRSABits)
 		}
 	}
-	if len(trusted.keys) == 0 {
+	if len(trusted.verifiers) == 0 {
 		return nil, failf("the Secret holds no PEM public key; add the signer's cosign.pub to it")
 	}
 	return trusted, nil
 }
 
-// parsePublicKey returns nil for a key that cannot be used.
-func parsePublicKey(block *pem.Block) crypto.PublicKey {
+// verifiersOf returns none for a key that cannot be used. A signature does not name its scheme: cosign takes SHA-256
+// or the digest that suits the curve, by version and layout, and a key vault the one that suits the size of an RSA key.
+func verifiersOf(block *pem.Block) (verifiers []signature.Verifier) {
 	key, err := x509.ParsePKIXPublicKey(block.Bytes)
 	if err != nil {
 		if key, err = x509.ParsePKCS1PublicKey(block.Bytes); err != nil {
 			return nil
 		}
 	}
-	switch key := key.(type) {
-	case *ecdsa.PublicKey, ed25519.PublicKey:
-		return key
-	case *rsa.PublicKey:
-		if bits := key.N.BitLen(); bits >= minRSABits && bits <= maxRSABits {
-			return key
+	add := func(verifier signature.Verifier, err error) {
+		if err == nil {
+			verifiers = append(verifiers, verifier)
 		}
 	}
-	return nil
-}
-
-// message is what was signed, with the digests that a signer may have used. A signature does not say which: cosign
-// takes SHA-256 or the digest that suits the curve, by version and layout.
-type message struct {
-	text                   []byte
-	sha256, sha384, sha512 []byte
-}
-
-func newMessage(text []byte) message {
-	sum256, sum384, sum512 := sha256.Sum256(text), sha512.Sum384(text), sha512.Sum512(text)
-	return message{text: text, sha256: sum256[:], sha384: sum384[:], sha512: sum512[:]}
-}
-
-// signed reports whether signature is that of the message by one of the keys.
-func (k *CosignKeys) signed(m message, signature []byte) bool {
-	return slices.ContainsFunc(k.keys, func(key crypto.PublicKey) bool {
-		switch key := key.(type) {
-		case *ecdsa.PublicKey:
-			bits := key.Params().BitSize
-			return ecdsa.VerifyASN1(key, m.sha256, signature) ||
-				bits == 384 && ecdsa.VerifyASN1(key, m.sha384, signature) ||
-				bits == 521 && ecdsa.VerifyASN1(key, m.sha512, signature)
-		case *rsa.PublicKey:
-			return rsa.VerifyPKCS1v15(key, crypto.SHA256, m.sha256, signature) == nil ||
-				rsa.VerifyPSS(key, crypto.SHA256, m.sha256, signature, nil) == nil
-		case ed25519.PublicKey:
-			return ed25519.Verify(key, m.text, signature) ||
-				ed25519.VerifyWithOptions(key, m.sha512, signature, &ed25519.Options{Hash: crypto.SHA512}) == nil
+	switch key := key.(type) {
+	case *ecdsa.PublicKey:
+		add(signature.LoadECDSAVerifier(key, crypto.SHA256))
+		if hash, differs := map[int]crypto.Hash{384: crypto.SHA384, 521: crypto.SHA512}[key.Params().BitSize]; differs {
+			add(signature.LoadECDSAVerifier(key, hash))
 		}
-		return false
-	})
+	case ed25519.PublicKey:
+		add(signature.LoadED25519Verifier(key))
+		add(signature.LoadED25519phVerifier(key))
+	case *rsa.PublicKey:
+		if bits := key.N.BitLen(); bits < minRSABits || bits > maxRSABits {
+			return nil
+		}
+		for _, hash := range []crypto.Hash{crypto.SHA256, crypto.SHA384, crypto.SHA512} {
+			add(signature.LoadRSAPKCS1v15Verifier(key, hash))
+			add(signature.LoadRSAPSSVerifier(key, hash, nil))
+		}
+	}
+	return verifiers
+}
+
+// Verify returns nil if one of the signatures is by one of the keys, and of this manifest. The manifest is the
+// artifact's own, byte for byte as the registry serves it.
+func (k *CosignKeys) Verify(manifest []byte, signatures []Signature) error {
+	return verifyCosign(k, manifest, signatures)
+}
+
+func (k *CosignKeys) command() string { return "cosign sign --key" }
+
+// refusal does not read the bundle's verification material: only the given keys are trusted.
+func (k *CosignKeys) refusal(c claim) *finding {
+	content, err := (&bundle.Bundle{Bundle: c.bundle}).SignatureContent()
+	if err != nil {
+		return &finding{verdict: malformed}
+	}
+	for _, verifier := range k.verifiers {
+		key := root.NewTrustedPublicKeyMaterial(func(string) (root.TimeConstrainedVerifier, error) {
+			return root.NewExpiringKey(verifier, time.Time{}, time.Time{}), nil
+		})
+		if c.message == nil {
+			err = sigstore.VerifySignature(content, &bundle.PublicKey{}, key)
+		} else {
+			message := []io.Reader{bytes.NewReader(c.message)}
+			err = sigstore.VerifySignatureWithArtifacts(content, &bundle.PublicKey{}, key, message)
+		}
+		if err == nil {
+			return nil
+		}
+	}
+	return &finding{untrusted, "has cosign signatures, but none is by a trusted key; sign it with one, " +
+		"or add the signer's public key to the Secret that verify names"}
 }

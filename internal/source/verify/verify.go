@@ -1,7 +1,8 @@
-// Package verify checks cosign signatures and Helm provenance against public keys. It makes no request: the caller
-// fetches the signatures. It fails closed: only a good signature by a given key, of the given content, passes.
+// Package verify checks cosign signatures and Helm provenance against public keys or identities. It makes no request:
+// the caller fetches the signatures. It fails closed: only a good signature by a given signer, of the given content,
+// passes.
 //
-// Every error is a Blocked fault, as signing the artifact or correcting the keys fixes it with no change to the bundle.
+// A refusal is a Blocked fault, as signing the artifact or correcting the keys fixes it with no change to the bundle.
 // The caller adds the artifact's or the Secret's name. No message holds any of a Secret's values.
 package verify
 
