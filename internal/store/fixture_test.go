@@ -36,6 +36,7 @@ func TestTheFixturesHaveEveryStoredField(t *testing.T) {
 	for name, document := range map[string]reflect.Type{
 		"ledger.json": reflect.TypeFor[storedState](), "release.json": reflect.TypeFor[storedRelease](),
 		"authorities.json":       reflect.TypeFor[map[string]*pki.Authority](),
+		"member.json":            reflect.TypeFor[map[string]*pki.Authority](),
 		"../format2/ledger.json": reflect.TypeFor[storedState](), "../format2/release.json": reflect.TypeFor[storedRelease](),
 		"../format2/inventory.json": reflect.TypeFor[[]*Entry](), "../format2/piece.json": reflect.TypeFor[storedOutput](),
 	} {
