@@ -135,7 +135,8 @@ func (e *ejection) refusal() error {
 	switch verdict := view.VerdictOf(b); {
 	case b.Annotations[v1alpha1.FleetAnnotation] != "":
 		return fmt.Errorf("bundle %s is written by fleet %s, which would put it back: first take the cluster out of "+
-			"the fleet, with removalPolicy Orphan", b.Name, b.Annotations[v1alpha1.FleetAnnotation])
+			"the fleet, with removalPolicy Orphan, and then run `kubectl annotate pb/%[1]s %[3]s-`",
+			b.Name, b.Annotations[v1alpha1.FleetAnnotation], v1alpha1.FleetAnnotation)
 	case e.component == "":
 		return nil
 	case verdict.State != view.Ready && verdict.Reason != v1alpha1.ReasonDegraded && !b.Spec.Suspend:
