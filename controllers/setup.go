@@ -73,6 +73,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	context.AfterFunc(ctx, renderer.Close)
 	fetcher := source.NewFetcher(source.Options{
 		AllowLoopback: options.AllowLoopbackSources, UserAgent: options.UserAgent, MirrorsFile: options.SourceMirrors,
+		Accounts: c.Client,
 	})
 
 	writer := client.WithFieldOwner(mgr.GetClient(), v1alpha1.FieldManager)

@@ -6,6 +6,7 @@ package v1alpha1
 // +kubebuilder:validation:XValidation:rule="(has(self.helm) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.oci) ? 1 : 0) + (has(self.git) ? 1 : 0) + (has(self.configMap) ? 1 : 0) + (has(self.inline) ? 1 : 0) == 1",message="set exactly one of helm, http, oci, git, configMap and inline"
 // +kubebuilder:validation:XValidation:rule="!has(self.secretRef) || !has(self.configMap) && !has(self.inline)",message="configMap and inline sources take no secretRef"
 // +kubebuilder:validation:XValidation:rule="!has(self.verify) || has(self.helm) || has(self.oci)",message="only helm and oci sources can be verified: pin others with sha256 or commit"
+// +kubebuilder:validation:XValidation:rule="!has(self.identity) || has(self.helm) || has(self.oci)",message="only helm and oci sources take an identity"
 // +kubebuilder:validation:XValidation:rule="!has(self.path) || !has(self.inline)",message="an inline source takes no path"
 type Source struct {
 	// Helm is a chart in a chart repository or an OCI registry.
@@ -43,6 +44,11 @@ type Source struct {
 	// +optional
 	SecretRef *ObjectReference `json:"secretRef,omitempty"`
 
+	// Identity logs in to ECR, Artifact Registry or ACR with the workload identity of the bundle's ServiceAccount or,
+	// if it names none, of the operator.
+	// +optional
+	Identity CloudIdentity `json:"identity,omitempty"`
+
 	// Verify refuses what is not signed by one of the given keys or identities.
 	// +optional
 	Verify *Verification `json:"verify,omitempty"`
@@ -61,7 +67,23 @@ type ChartDependency struct {
 	// SecretRef names a Secret with the repository's credentials, for when no component names the repository.
 	// +optional
 	SecretRef *ObjectReference `json:"secretRef,omitempty"`
+
+	// Identity is the cloud that the repository is in, for when no component names the repository.
+	// +optional
+	Identity CloudIdentity `json:"identity,omitempty"`
 }
+
+// CloudIdentity is a cloud whose registries take a workload identity.
+//
+// +kubebuilder:validation:Enum=AWS;GCP;Azure
+type CloudIdentity string
+
+// The clouds.
+const (
+	IdentityAWS   CloudIdentity = "AWS"
+	IdentityGCP   CloudIdentity = "GCP"
+	IdentityAzure CloudIdentity = "Azure"
+)
 
 // HelmSource is a chart in a chart repository or an OCI registry.
 type HelmSource struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/source"
@@ -14,6 +15,7 @@ import (
 func (r *run) sourceRequest(s v1alpha1.Source) source.Request {
 	request := source.Request{
 		Source: s, Secret: r.readSourceSecret, ConfigMap: r.readSourceConfigMap, Refresh: r.Refetch,
+		Account: r.Spec.ServiceAccountRef,
 	}
 	for _, phase := range r.Spec.Phases {
 		for i := range phase.Components {
@@ -50,12 +52,16 @@ func (r *run) identifySource(ctx context.Context, s v1alpha1.Source) (string, er
 			return "", err
 		}
 	}
+	address := digestOf(s)
+	if s.Identity != "" {
+		address = digest.Of(address, kube.AccountOf(r.Spec))
+	}
 	trust, named := source.TrustOf(s)
 	if !named {
-		return digestOf(s), nil
+		return address, nil
 	}
 	keys, err := r.readForSource(ctx, trust)
-	parts := []string{digestOf(s)}
+	parts := []string{address}
 	for _, name := range slices.Sorted(maps.Keys(keys)) {
 		parts = append(parts, name, string(keys[name]))
 	}

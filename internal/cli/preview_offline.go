@@ -88,7 +88,7 @@ func (p *preview) present(c candidate, result *offline.Result, warnings []string
 			f.Message += " (no cluster is read: give it, or a stand-in, with -f)"
 		}
 	}
-	faults := slices.Concat(c.faults, result.Faults)
+	faults, warnings := slices.Concat(c.faults, result.Faults), slices.Concat(result.Notes, warnings)
 	if p.strict {
 		for _, text := range result.Unchecked {
 			faults = append(faults, fault.Invalidf(reasonUnchecked, "%s", text))

@@ -139,7 +139,7 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 			continue
 		}
 		request := a.request
-		request.Source = v1alpha1.Source{SecretRef: other.SecretRef, Helm: &v1alpha1.HelmSource{
+		request.Source = v1alpha1.Source{SecretRef: other.SecretRef, Identity: other.Identity, Helm: &v1alpha1.HelmSource{
 			Repo: repo, Chart: d.Name, Version: version, Digest: digest,
 			PassCredentials: other.Helm != nil && other.Helm.PassCredentials,
 		}}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/platformbundle/operator/internal/model/digest"
+	"github.com/platformbundle/operator/internal/source/auth"
 )
 
 // endpoint is where something is really fetched from, and with what.
@@ -17,6 +18,8 @@ type endpoint struct {
 	// place names it in messages, as the bundle knows it.
 	place string
 	login login
+	// identity, if there is one, gives a registry's user name and password.
+	identity *auth.Identity
 	// mirror is the one that serves it, if any.
 	mirror *mirror
 	// publicOnly refuses the addresses of private networks.
@@ -28,7 +31,7 @@ type endpoint struct {
 // key identifies what e delivers, in a way that only those with the same access share.
 func (e endpoint) key(parts ...string) string {
 	publicOnly, plainHTTP := strconv.FormatBool(e.publicOnly), strconv.FormatBool(e.plainHTTP())
-	return digest.Of(append(parts, e.text, e.place, e.login.id(), publicOnly, plainHTTP)...)
+	return digest.Of(append(parts, e.text, e.place, e.login.id(), e.identity.Key(), publicOnly, plainHTTP)...)
 }
 
 func (e endpoint) plainHTTP() bool { return e.mirror != nil && e.mirror.plainHTTP }
@@ -45,7 +48,11 @@ func (s *Session) endpoint(raw string, secret *secret) (endpoint, error) {
 		return endpoint{}, unavailablef("%v", err)
 	}
 	if m, rest := mirrorFor(mirrors, address); m != nil {
-		return m.endpoint(address, rest)
+		e, err := m.endpoint(address, rest)
+		if m.cloud != "" {
+			e.identity = s.fetcher.ownIdentity(m.cloud)
+		}
+		return e, err
 	}
 	e := endpoint{url: address, named: address, text: raw, place: display(address)}
 	if secret != nil {

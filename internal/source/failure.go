@@ -47,6 +47,8 @@ func (e endpoint) statusFault(status statusError) *fault.Fault {
 	switch {
 	case busy, status >= http.StatusInternalServerError:
 		return fault.Transientf(v1alpha1.ReasonSourceUnavailable, "%v; check it if this lasts", status)
+	case denied && e.identity != nil:
+		return unavailablef("%v; %s", status, e.identity.Remedy())
 	case denied && e.mirror != nil:
 		return unavailablef("%v; check the URL, and the mirror's credentials", status)
 	case denied && e.foreign:

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/platformbundle/operator/internal/source/auth"
 	"github.com/platformbundle/operator/internal/source/git"
 )
 
@@ -31,6 +32,8 @@ type Options struct {
 	MirrorsFile string
 	// Checkouts are read in place of git repositories, whatever revision a source names.
 	Checkouts Checkouts
+	// Accounts is nil in the plugin, where every cloud identity stands for the user's own credentials.
+	Accounts Accounts
 }
 
 // Fetcher downloads sources. It holds what bundles share: connections, caches, and the pauses that servers ask for.
@@ -40,6 +43,7 @@ type Fetcher struct {
 	guard      *guard
 	guards     *cache[*guard]
 	pauses     pauses
+	logins     cloudLogins
 	contents   *store[*content]
 	indexes    *store[*fetchedIndex]
 }
@@ -49,6 +53,7 @@ func NewFetcher(options Options) *Fetcher {
 	return &Fetcher{
 		options: options, maxSilence: maxSilence, pauses: pauses{newCache[pause](maxPauses)},
 		guard: newGuard(options.AllowLoopback), guards: newCache[*guard](maxGuards),
+		logins:   cloudLogins{held: newCache[heldLogin](maxCloudLogins), renewals: memo[heldLogin]{brief: true}},
 		contents: newStore[*content](contentCacheBytes), indexes: newStore[*fetchedIndex](indexCacheBytes),
 	}
 }
@@ -63,6 +68,7 @@ type Session struct {
 	contents   view[*content]
 	indexes    view[*fetchedIndex]
 	registries memo[*registry]
+	accounts   memo[*auth.Account]
 	targets    memo[target]
 	commits    memo[git.Revision]
 	// verified holds the outcome of each check of a signature.

@@ -97,7 +97,7 @@ func TestWhatARegistrySaysIsBounded(t *testing.T) {
 		_, _ = w.Write([]byte(answers[r.URL.Path]))
 	})
 	address := strings.Replace(server.URL, "http", "oci", 1) + "/app"
-	repo, err := loopbackFetcher().Session().registry(t.Context(), address, nil)
+	repo, err := (&Resolution{session: loopbackFetcher().Session()}).registry(t.Context(), address, nil)
 	must(t, err)
 
 	if tags, err := repo.tags(t.Context()); err != nil || len(tags) != 1 {

@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v2"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/source/auth"
 )
 
 // mirror serves what lies under one URL from under another.
@@ -20,6 +23,8 @@ type mirror struct {
 	toText    string
 	login     login
 	plainHTTP bool
+	// cloud is the one whose registry the operator logs in to with its own identity, if any.
+	cloud v1alpha1.CloudIdentity
 }
 
 type mirrorEntry struct {
@@ -105,7 +110,28 @@ func (e mirrorEntry) mirror() (*mirror, error) {
 		username: e.Username, password: trimNewline(e.Password), bearerToken: trimNewline(e.BearerToken),
 		ca: e.CA, cert: e.Cert, key: e.Key, identity: e.Identity, knownHosts: e.KnownHosts,
 	}
-	return &mirror{from: from, to: to, toText: e.To, login: l, plainHTTP: e.PlainHTTP}, l.check()
+	m := &mirror{from: from, to: to, toText: e.To, login: l, plainHTTP: e.PlainHTTP}
+	if err := m.readCloud(); err != nil {
+		return nil, err
+	}
+	return m, m.login.check()
+}
+
+// readCloud takes identity for the name of a cloud, unless it is an SSH key.
+func (m *mirror) readCloud() error {
+	cloud := v1alpha1.CloudIdentity(m.login.identity)
+	switch {
+	case cloud == "" || strings.Contains(m.login.identity, "-----") || m.to.Scheme != "oci" && !auth.Known(cloud):
+		return nil
+	case !auth.Known(cloud):
+		return errors.New("a registry's identity is AWS, GCP or Azure; correct it")
+	case m.to.Scheme != "oci":
+		return errors.New("a cloud's identity is for its registries; use oci:// in from and to")
+	case m.plainHTTP || m.login.authorization() != "":
+		return errors.New("a cloud's identity goes with no plainHTTP, username or bearerToken; remove those")
+	}
+	m.cloud, m.login.identity = cloud, ""
+	return auth.CheckHost(cloud, hostOf(m.to))
 }
 
 func parsePrefix(raw string) (*url.URL, bool) {

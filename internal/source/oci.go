@@ -11,7 +11,7 @@ import (
 
 func (r *Resolution) resolveRegistryChart(ctx context.Context, credentials *secret) error {
 	source := r.request.Source.Helm
-	repo, err := r.session.registry(ctx, strings.TrimSuffix(source.Repo, "/")+"/"+source.Chart, credentials)
+	repo, err := r.registry(ctx, strings.TrimSuffix(source.Repo, "/")+"/"+source.Chart, credentials)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (r *Resolution) pullListed(ctx context.Context, e endpoint, ref string, ent
 
 func (r *Resolution) resolveArtifact(ctx context.Context, credentials *secret) error {
 	source := r.request.Source.OCI
-	repo, err := r.session.registry(ctx, source.URL, credentials)
+	repo, err := r.registry(ctx, source.URL, credentials)
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func (r *Resolution) holdToDigest(ctx context.Context, repo *registry, version s
 func dependencySources(s v1alpha1.Source) []v1alpha1.Source {
 	sources := make([]v1alpha1.Source, len(s.Dependencies))
 	for i, d := range s.Dependencies {
-		sources[i] = v1alpha1.Source{Helm: &d.HelmSource, SecretRef: d.SecretRef}
+		sources[i] = v1alpha1.Source{Helm: &d.HelmSource, SecretRef: d.SecretRef, Identity: d.Identity}
 	}
 	return sources
 }
@@ -107,7 +107,7 @@ func (d dependency) pinnedIn(s v1alpha1.Source) (version, digest string) {
 
 // noteDependency records a chart that was downloaded to complete another.
 func (a *assembly) noteDependency(asked v1alpha1.Source, version string, chart *content) {
-	pin := v1alpha1.ChartDependency{HelmSource: *asked.Helm, SecretRef: asked.SecretRef}
+	pin := v1alpha1.ChartDependency{HelmSource: *asked.Helm, SecretRef: asked.SecretRef, Identity: asked.Identity}
 	pin.Version, pin.Digest = version, chart.digest
 	known := slices.ContainsFunc(a.downloaded, func(d v1alpha1.ChartDependency) bool {
 		return d.HelmSource == pin.HelmSource

@@ -34,17 +34,10 @@ const (
 type registry struct {
 	endpoint endpoint
 	remote   *remote.Repository
+	logins   *cloudLogins
 }
 
-// registry returns the repository at an oci URL. Its tokens last as long as the Session.
-func (s *Session) registry(ctx context.Context, raw string, credentials *secret) (*registry, error) {
-	e, err := s.endpoint(raw, credentials)
-	if err != nil {
-		return nil, err
-	}
-	return s.registryAt(ctx, e)
-}
-
+// registryAt returns the repository at an oci URL. Its tokens last as long as the Session.
 func (s *Session) registryAt(ctx context.Context, e endpoint) (*registry, error) {
 	return s.registries.do(ctx, e.key(), func() (*registry, error) { return s.fetcher.newRegistry(ctx, e) })
 }
@@ -72,7 +65,17 @@ func (f *Fetcher) newRegistry(ctx context.Context, e endpoint) (*registry, error
 		}),
 		BlockedRealmPrefixes: []netip.Prefix{}, // The guard judges token services, as it connects.
 	}
-	return &registry{endpoint: e, remote: &remote.Repository{
+	if e.identity != nil {
+		client.Credential = func(ctx context.Context, _ string) (auth.Credential, error) {
+			login, err := f.logins.get(ctx, e, client.Client)
+			return auth.Credential{Username: login.Username, Password: login.Password}, err
+		}
+		// A step that is missing is named before the registry is asked.
+		if _, err := client.Credential(ctx, home.Host); err != nil {
+			return nil, at(e.place, err)
+		}
+	}
+	return &registry{endpoint: e, logins: &f.logins, remote: &remote.Repository{
 		Client: client, Reference: reference, PlainHTTP: plainHTTP,
 		MaxMetadataBytes: maxManifestBytes, TagListMaxPages: maxTagPages, ReferrerListMaxPages: maxReferrerPages,
 	}}, ctx.Err()
@@ -206,6 +209,9 @@ func (r *registry) failure(err error) error {
 		err = invalidf("the registry names a token service that is not an https URL; correct the registry")
 	case malformed:
 		err = unavailablef("the answer is not that of a registry, and may be an HTML page; check the URL and any proxy")
+	}
+	if r.endpoint.identity != nil && errors.Is(err, statusError(http.StatusUnauthorized)) {
+		r.logins.forget(r.endpoint)
 	}
 	return r.endpoint.failure(err)
 }

@@ -15,6 +15,8 @@ type Request struct {
 	Bundle []v1alpha1.Source
 	// Secret and ConfigMap return the keys of a referenced object, or an error if there is none.
 	Secret, ConfigMap func(context.Context, v1alpha1.ObjectReference) (map[string][]byte, error)
+	// Account is the ServiceAccount whose cloud identity a source logs in with. Nil means the operator's.
+	Account *v1alpha1.ObjectReference
 	// Refresh takes no earlier answer of a server on trust. What has a known digest may still come from the cache.
 	Refresh bool
 }
@@ -39,6 +41,8 @@ func Pinned(s v1alpha1.Source) bool {
 	return s.Helm != nil && isExact(s.Helm.Version) || s.HTTP != nil && s.HTTP.SHA256 != "" ||
 		s.OCI != nil && s.OCI.Digest != "" || s.Git != nil && s.Git.Commit != ""
 }
+
+func inRegistry(s *v1alpha1.HelmSource) bool { return strings.HasPrefix(s.Repo, "oci://") }
 
 // target is what a source stands for at the moment.
 type target struct {
@@ -66,6 +70,9 @@ func (s *Session) Resolve(ctx context.Context, request Request) (*Resolution, er
 		return nil, fault.Invalidf(v1alpha1.ReasonVerificationFailed,
 			"only helm and oci sources can be verified; pin others with sha256 or commit")
 	}
+	if err := checkIdentity(source); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
 	credentials, err := request.read(ctx, source.SecretRef)
@@ -74,7 +81,7 @@ func (s *Session) Resolve(ctx context.Context, request Request) (*Resolution, er
 	}
 	r := &Resolution{session: s, request: request}
 	switch {
-	case source.Helm != nil && strings.HasPrefix(source.Helm.Repo, "oci://"):
+	case source.Helm != nil && inRegistry(source.Helm):
 		err = r.resolveRegistryChart(ctx, credentials)
 	case source.Helm != nil:
 		err = r.resolveChart(ctx, credentials)

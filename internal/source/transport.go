@@ -36,6 +36,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.fetcher.options.UserAgent != "" && request.UserAgent() == "" {
 		request.Header.Set("User-Agent", t.fetcher.options.UserAgent)
 	}
+	if err := t.endpoint.confine(request); err != nil {
+		return nil, err
+	}
 	origin, shown := originOf(request.URL), login{ca: t.endpoint.login.ca}
 	if origin == originOf(t.home) || isUpgrade(t.home, request.URL) {
 		shown = t.endpoint.login
@@ -44,7 +47,8 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 	}
 	g := t.fetcher.guardFor(shown, t.endpoint.publicOnly)
-	return t.fetcher.pauses.respect(request, origin+shown.id(), func(request *http.Request) (*http.Response, error) {
+	pauseKey := origin + shown.id() + t.endpoint.identity.Key()
+	return t.fetcher.pauses.respect(request, pauseKey, func(request *http.Request) (*http.Response, error) {
 		return sendLimited(g, request, t.fetcher.maxSilence)
 	})
 }

@@ -68,10 +68,20 @@ var _ = Describe("The operator's chart", Ordered, ContinueOnFailure, func() {
 			{Verb: "get", Resource: "secrets", Namespace: namespace},
 			{Verb: "create", Resource: "namespaces"},
 			{Verb: "impersonate", Resource: "serviceaccounts", Namespace: "kube-system"},
+			{Verb: "create", Resource: "serviceaccounts", Subresource: "token", Namespace: "kube-system"},
 			{Verb: "impersonate", Resource: "groups"},
 		} {
 			Eventually(authorizes).WithArguments(authorizationv1.SubjectAccessReviewSpec{User: userOfAccount(operatorAccount()), ResourceAttributes: &forbidden}).
 				Should(BeFalse(), "%+v", forbidden)
+		}
+
+		for _, forCloudIdentities := range []authorizationv1.ResourceAttributes{
+			{Verb: "get", Resource: "serviceaccounts", Namespace: namespace},
+			{Verb: "create", Resource: "serviceaccounts", Subresource: "token", Namespace: namespace},
+		} {
+			Eventually(authorizes).WithArguments(authorizationv1.SubjectAccessReviewSpec{
+				User: userOfAccount(operatorAccount()), ResourceAttributes: &forCloudIdentities,
+			}).Should(BeTrue(), "%+v", forCloudIdentities)
 		}
 
 		settings, account := configMap("settings", "declared"), referenceTo(installer)

@@ -71,9 +71,13 @@ metadata:
   labels:
     {{- include "platformbundle.labels" $ | nindent 4 }}
 rules:
+# A source's cloud identity takes the ServiceAccount's annotations and a token of it.
 - apiGroups: [""]
   resources: [serviceaccounts]
-  verbs: [impersonate]
+  verbs: [impersonate, get]
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

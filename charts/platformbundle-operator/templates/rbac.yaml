@@ -48,9 +48,13 @@ rules:
   resources: [storageclasses]
   verbs: [list, watch]
 {{- if not .Values.rbac.impersonateNamespaces }}
+# A source's cloud identity takes the ServiceAccount's annotations and a token of it.
 - apiGroups: [""]
   resources: [serviceaccounts]
-  verbs: [impersonate]
+  verbs: [impersonate, get]
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  verbs: [create]
 {{- end }}
 {{- if .Values.metrics.enabled }}
 - apiGroups: [authentication.k8s.io]

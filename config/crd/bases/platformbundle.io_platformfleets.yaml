@@ -800,6 +800,15 @@ spec:
                                           maxLength: 71
                                           pattern: ^sha256:[0-9a-f]{64}$
                                           type: string
+                                        identity:
+                                          description: Identity is the cloud that
+                                            the repository is in, for when no component
+                                            names the repository.
+                                          enum:
+                                          - AWS
+                                          - GCP
+                                          - Azure
+                                          type: string
                                         passCredentials:
                                           description: |-
                                             PassCredentials sends the credentials of secretRef also to another host or port that index.yaml names for the
@@ -953,6 +962,15 @@ spec:
                                     required:
                                     - url
                                     type: object
+                                  identity:
+                                    description: |-
+                                      Identity logs in to ECR, Artifact Registry or ACR with the workload identity of the bundle's ServiceAccount or,
+                                      if it names none, of the operator.
+                                    enum:
+                                    - AWS
+                                    - GCP
+                                    - Azure
+                                    type: string
                                   inline:
                                     description: Inline is a string of YAML manifests.
                                     maxLength: 1048576
@@ -1133,6 +1151,9 @@ spec:
                                 - message: 'only helm and oci sources can be verified:
                                     pin others with sha256 or commit'
                                   rule: '!has(self.verify) || has(self.helm) || has(self.oci)'
+                                - message: only helm and oci sources take an identity
+                                  rule: '!has(self.identity) || has(self.helm) ||
+                                    has(self.oci)'
                                 - message: an inline source takes no path
                                   rule: '!has(self.path) || !has(self.inline)'
                               storageNamespace:

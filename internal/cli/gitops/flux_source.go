@@ -9,6 +9,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/source/auth"
 )
 
 var sourceDifferences = []difference{
@@ -70,6 +71,10 @@ func fluxSource(n *node, id manifest.ID, spec field, within string) (s v1alpha1.
 		}
 	}
 	spec.at("provider").is("generic")
+	if s.Identity = cloudIdentity(spec.at("provider"), address); s.Identity != "" {
+		n.note("%s logs in with Flux's %s identity: give the same access to the bundle's ServiceAccount or, "+
+			"if it names none, to the operator's", id, s.Identity)
+	}
 	spec.at("insecure").is(false)
 	spec.at("suspend").is(false)
 	spec.at("recurseSubmodules").is(false)
@@ -117,16 +122,48 @@ func ociSource(address string, ref field) *v1alpha1.OCISource {
 	return &v1alpha1.OCISource{URL: address, Tag: tag}
 }
 
-// verification reads cosign's keys. Any other way to verify stays unread.
+// cloudIdentity reads the provider of a source in that cloud's registry. Any other stays unread.
+func cloudIdentity(provider field, address string) v1alpha1.CloudIdentity {
+	rest, inRegistry := strings.CutPrefix(address, "oci://")
+	host, _, _ := strings.Cut(rest, "/")
+	for _, cloud := range []v1alpha1.CloudIdentity{v1alpha1.IdentityAWS, v1alpha1.IdentityGCP, v1alpha1.IdentityAzure} {
+		if inRegistry && auth.Serves(cloud, host) && provider.is(strings.ToLower(string(cloud))) {
+			return cloud
+		}
+	}
+	return ""
+}
+
+// verification reads cosign's keys or identities. Any other way to verify stays unread.
 func verification(verify field, namespace string) *v1alpha1.Verification {
-	provider := verify.at("provider")
-	if !verify.at("secretRef", "name").isSet() || provider.isSet() && !provider.is("cosign") {
+	provider, keys, identities := verify.at("provider"), verify.at("secretRef", "name"), verify.at("matchOIDCIdentity")
+	if !keys.isSet() && len(identities.items()) == 0 || provider.isSet() && !provider.is("cosign") {
 		return nil
 	}
-	return &v1alpha1.Verification{
-		Provider:  v1alpha1.VerificationCosign,
-		SecretRef: v1alpha1.ObjectReference{Namespace: namespace, Name: verify.at("secretRef", "name").text()},
+	v := &v1alpha1.Verification{Provider: v1alpha1.VerificationCosign}
+	if keys.isSet() {
+		v.SecretRef = v1alpha1.ObjectReference{Namespace: namespace, Name: keys.text()}
+		return v
 	}
+	for _, identity := range identities.items() {
+		v.Identities = append(v.Identities, v1alpha1.SignerIdentity{
+			Issuer: asWhole(identity.at("issuer").text()), Subject: asWhole(identity.at("subject").text()),
+		})
+	}
+	if name := verify.at("trustedRootSecretRef", "name").text(); name != "" {
+		v.TrustedRootRef = &v1alpha1.TrustedRootReference{
+			ObjectReference: v1alpha1.ObjectReference{Namespace: namespace, Name: name},
+		}
+	}
+	return v
+}
+
+// asWhole returns a pattern for the whole of each text in which Flux would find the given one.
+func asWhole(pattern string) string {
+	if strings.HasPrefix(pattern, "^") && strings.HasSuffix(pattern, "$") && !strings.Contains(pattern, "|") {
+		return pattern
+	}
+	return ".*(?:" + pattern + ").*"
 }
 
 // origin follows a path of an ExternalArtifact back to the source whose folder an ArtifactGenerator has copied.

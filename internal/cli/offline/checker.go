@@ -31,6 +31,8 @@ type Result struct {
 	build.Result
 	// Unchecked names what only a cluster, or further files, can settle.
 	Unchecked []string
+	// Notes say what is done in another way than on a cluster. No further file would change that.
+	Notes []string
 }
 
 // Check builds each bundle once. An error is a mistake in the Options.
@@ -57,6 +59,7 @@ func (c *Checker) Check(ctx context.Context, name string) (*Result, error) {
 	result.Faults = append(faults, result.Faults...)
 	if result.Plan != nil {
 		result.noteUnrendered()
+		result.noteIdentities(c.Bundles[name])
 		result.checkResources(cluster, append(below, result.Plan))
 	}
 	if c.results == nil {

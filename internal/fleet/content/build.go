@@ -121,7 +121,10 @@ func (p *pinner) pin(ctx context.Context, component *v1alpha1.Component) (v1alph
 }
 
 func (p *pinner) request(s v1alpha1.Source) source.Request {
-	return source.Request{Source: s, Bundle: p.written, Secret: p.secret, ConfigMap: p.configMap, Refresh: p.Refresh}
+	return source.Request{
+		Source: s, Bundle: p.written, Secret: p.secret, ConfigMap: p.configMap, Refresh: p.Refresh,
+		Account: p.Fleet.Spec.ServiceAccountRef,
+	}
 }
 
 func (p *pinner) copyOf(kind string, ref v1alpha1.ObjectReference) *Copy {
