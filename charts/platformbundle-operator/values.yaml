@@ -40,12 +40,13 @@ admissionPolicy:
   enabled: true
 
 serviceAccount:
-  # Annotations of the operator's ServiceAccount.
+  # Annotations of the operator's ServiceAccount, such as those that give it a cloud identity.
   annotations: {}
 
 sourceMirrors:
   # Mirrors to fetch from in place of the sources that bundles name. They are kept in a Secret. Each has from and to,
-  # and may have username, password, bearerToken, ca, cert, key, identity, knownHosts and plainHTTP.
+  # and may have username, password, bearerToken, ca, cert, key, identity, knownHosts and plainHTTP. For a registry,
+  # identity is AWS, GCP or Azure.
   mirrors: []
   # Or a Secret of your own in the release's namespace, whose key mirrors.yaml holds "mirrors: […]".
   existingSecret: ""
