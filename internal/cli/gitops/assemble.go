@@ -90,7 +90,7 @@ func (g *group) add(u *unit, level int, earlier []*group) {
 	g.bytes += len(encode(u.Component))
 	for _, needed := range earlier {
 		if !g.reaches(needed) {
-			g.needs = append(g.needs, needed)
+			g.needs = append(slices.DeleteFunc(g.needs, needed.reaches), needed)
 		}
 	}
 }

@@ -154,7 +154,7 @@ func (i *importer) renderPart(u *unit) ([]manifest.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return objects, u.variables.canFill(objects)
+	return objects, u.variables.canFill(u.owner, objects)
 }
 
 func invalidf(format string, args ...any) error {

@@ -159,7 +159,7 @@ func escape(text string) string { return beforeBrace.ReplaceAllString(text, "$1$
 
 // defineUndefined gives a bundle the empty text that Flux takes for a variable that nothing defines.
 func (v *variables) defineUndefined(n *node, text string) {
-	for name := range v.assuming(text) {
+	for _, name := range slices.Sorted(maps.Keys(v.assuming(text))) {
 		if _, known := v.known[name]; !known && !v.partial {
 			v.define(name, "")
 			n.note("nothing defines the variable %s, which Flux takes to be empty: it is set so in vars", name)
@@ -252,17 +252,22 @@ func (v *variables) fill(values manifest.Fields) manifest.Fields {
 }
 
 // canFill returns what a bundle would hold against the placeholders of a source's objects.
-func (v *variables) canFill(objects []manifest.Document) error {
+// It fills those that a patch then drops too.
+func (v *variables) canFill(n *node, objects []manifest.Document) error {
+	if v == nil {
+		return nil
+	}
 	for _, document := range objects {
-		if v == nil {
-			break
-		}
-		filler := substitute.NewFiller(v.assuming(string(encode(document.Fields))))
+		text := string(encode(document.Fields))
+		filler := substitute.NewFiller(v.assuming(text))
 		_, names := filler.Documents([]manifest.Document{document})
 		if err := filler.Err(); err != nil {
 			return err
 		}
-		v.used.Insert(names...)
+		if len(names) > 0 {
+			v.used.Insert(names...)
+			v.defineUndefined(n, text)
+		}
 	}
 	return nil
 }
