@@ -94,6 +94,7 @@ var _ = Describe("kubectl bundle import", func() {
 		login object
 	)
 	BeforeEach(func() {
+		ownNamespace().create()
 		server := gitserver.Start(GinkgoT())
 		repo = server.Create("platform")
 		login = secretHolding("git", map[string]string{

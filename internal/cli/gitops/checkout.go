@@ -57,15 +57,24 @@ func readCheckout(options Options) (*checkout, error) {
 		}
 	}
 	if c.start != "" {
-		c.root = c.above(".git")
-		config, _ := os.ReadFile(filepath.Join(c.root, ".git", "config")) // Without it, no URL is known.
-		for _, match := range remoteURL.FindAllStringSubmatch(string(config), -1) {
-			if address, _ := withoutPassword(match[1]); c.root != "" && source.RepositoryName(address) != "" {
-				c.remotes = append(c.remotes, address)
-			}
-		}
+		c.root = repositoryAround(c.start)
+		c.remotes = remotesOf(c.root)
 	}
 	return c, nil
+}
+
+func remotesOf(root string) (remotes []string) {
+	if root == "" {
+		return nil
+	}
+	config, _ := os.ReadFile(filepath.Join(root, ".git", "config")) // Without it, no URL is known.
+	for _, match := range remoteURL.FindAllStringSubmatch(string(config), -1) {
+		address, _ := withoutPassword(match[1])
+		if source.RepositoryName(address) != "" {
+			remotes = append(remotes, address)
+		}
+	}
+	return remotes
 }
 
 func (c *checkout) list(path string) ([]string, error) {
@@ -87,37 +96,42 @@ func (c *checkout) list(path string) ([]string, error) {
 	return files.Below(path)
 }
 
-// above returns the nearest folder, from the start upwards, that has a path, or "". It stays in the repository.
-func (c *checkout) above(path string) string {
-	for folder := c.start; ; folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, filepath.FromSlash(path))); err == nil {
-			return folder
-		}
-		if folder == c.root || folder == filepath.Dir(folder) {
+// repositoryAround returns the root of the git repository that holds a folder, or "".
+func repositoryAround(folder string) string {
+	for ; !exists(filepath.Join(folder, ".git")); folder = filepath.Dir(folder) {
+		if folder == filepath.Dir(folder) {
 			return ""
 		}
 	}
+	return folder
 }
 
-// rootWith returns the root of the checkout if it has a path, or "". Outside a git repository that takes a guess: the
-// path has to be in the folder that was named, or else beside the clusters folder that holds that.
+// rootWith returns the root of the checkout if it has a path, or "". Where that is not a git repository's, it is the
+// folder that holds clusters, that from which the path leads to the start, the start itself, or its parent.
 func (c *checkout) rootWith(path string) string {
-	candidates := []string{c.root}
-	if c.root == "" {
-		candidates = []string{c.start}
-		for folder := c.start; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-			if filepath.Base(folder) == "clusters" || strings.HasSuffix(folder, filepath.Clean("/"+path)) {
-				candidates = append(candidates, filepath.Dir(folder), strings.TrimSuffix(folder, filepath.Clean("/"+path)))
-			}
-		}
-		candidates = append(candidates, filepath.Dir(c.start))
+	if c.start == "" {
+		return ""
 	}
-	for _, root := range candidates {
-		if _, err := os.Stat(filepath.Join(root, filepath.Clean("/"+path))); err == nil && c.start != "" && root != "" {
+	candidates, suffix := []string{c.root}, filepath.Clean("/"+path)
+	for folder := c.start; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if filepath.Base(folder) == "clusters" {
+			candidates = append(candidates, filepath.Dir(folder))
+		}
+		if strings.HasSuffix(folder, suffix) {
+			candidates = append(candidates, strings.TrimSuffix(folder, suffix))
+		}
+	}
+	for _, root := range append(candidates, c.start, filepath.Dir(c.start)) {
+		if root != "" && exists(filepath.Join(root, suffix)) {
 			return root
 		}
 	}
 	return ""
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }
 
 func (c *checkout) hasRemote(address string) bool {

@@ -200,6 +200,9 @@ func fluxEntries(t tree, dir string) (entries []string, err error) {
 			}
 		}
 		if entry == name {
+			if t.isInChart(name, dir) {
+				continue
+			}
 			if extension := path.Ext(name); extension != ".yaml" && extension != ".yml" {
 				continue
 			}

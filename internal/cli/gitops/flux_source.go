@@ -42,10 +42,19 @@ func (f *flux) source(u *unit, id manifest.ID, within string) (ignored string) {
 	default:
 		ignored = o.spec.at("ignore").text()
 		u.Source, u.interval = fluxSource(n, id, o.spec, within), o.spec.at("interval").duration()
-		f.useCheckout(u.Source, id.Name == fluxNamespace)
+		f.useCheckout(u.Source, id.Name == fluxNamespace || f.isOnlyRepository(id))
 		n.listUnread(" of "+id.String(), o.spec, sourceDifferences)
 	}
 	return ignored
+}
+
+// isOnlyRepository reports whether no other git repository, among the files or as a remote, could be the checkout's.
+func (f *flux) isOnlyRepository(id manifest.ID) bool {
+	isOther := func(d manifest.Document) bool {
+		return manifest.IDOf(d.Fields).Is(id.GroupKind()) && manifest.IDOf(d.Fields).Name != id.Name
+	}
+	return len(f.checkout.folders) > 0 && len(f.checkout.remotes) == 0 &&
+		!slices.ContainsFunc(f.checkout.documents, isOther)
 }
 
 func fluxSource(n *node, id manifest.ID, spec field, within string) (s v1alpha1.Source) {

@@ -183,6 +183,27 @@ func TestAPlaceholderThatOnlyFluxKnowsIsWrittenOut(t *testing.T) {
 	c.Expect(c.rendered(imported)["ConfigMap old/a"]["data"]).To(HaveKeyWithValue("mode", "eu"))
 }
 
+func TestAChartMayComeFromAnyOfFluxsSources(t *testing.T) {
+	const inRepository = "chart: {spec: {chart: web, sourceRef: {kind: HelmRepository, name: charts}}}"
+	from := func(name, chart string) string { return strings.Replace(release(name, ""), inRepository, chart, 1) }
+	source := func(kind, spec string) string {
+		return fmt.Sprintf("-- %s.yaml --\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: %[1]s, "+
+			"metadata: {name: a, namespace: shop}, spec: {%s}}\n", kind, spec)
+	}
+	c := newCheckout(t, sources+testdata("charts.txt")+
+		from("git", "chart: {spec: {chart: ./web, valuesFiles: [web/values.yaml, web/values-small.yaml], sourceRef: {kind: GitRepository, name: repo}}}")+
+		from("shared", "chartRef: {kind: HelmChart, name: a}, install: {crds: Skip}")+
+		source("HelmChart", "chart: widgets, version: 2.0.0, sourceRef: {kind: HelmRepository, name: charts}"))
+	objects := c.rendered(c.importing("flux", ".", 0))
+	c.Expect(valuesOf(objects["ConfigMap shop/git-values"])).To(MatchJSON(`{"replicas": 1, "size": "small"}`))
+	c.Expect(objects).To(And(HaveKey("ConfigMap shop/shared-values"), Not(HaveKey(mention("CustomResourceDefinition")))))
+
+	c = newCheckout(t, from("pushed", "chartRef: {kind: OCIRepository, name: a}")+source("OCIRepository",
+		`url: "oci://127.0.0.1:1/web", ref: {semver: 1.x, tag: old}, verify: {provider: cosign, secretRef: {name: keys}}`))
+	c.Expect(c.importing("flux", ".", 0).component("pushed").Source).To(And(
+		HaveField("OCI", &v1alpha1.OCISource{URL: "oci://127.0.0.1:1/web", Semver: "1.x"}), HaveField("Verify.SecretRef.Name", "keys")))
+}
+
 func TestAMixedFolderNeedsNoKustomization(t *testing.T) {
 	c := newCheckout(t, sources+release("web", "values: {replicas: 2}")+configMap("settings.yaml", "settings", "a"))
 	imported := c.importing("flux", ".", 0)

@@ -68,6 +68,16 @@ func (t tree) kustomization(folder string) string {
 	return ""
 }
 
+// isInChart reports whether a file belongs to a chart below a folder.
+func (t tree) isInChart(name, folder string) bool {
+	for above := path.Dir(name); above != "." && above != folder; above = path.Dir(above) {
+		if t[path.Join(above, source.ChartFile)] != nil {
+			return true
+		}
+	}
+	return false
+}
+
 func (t tree) mapping(name string) manifest.Fields {
 	mappings, _ := manifest.DecodeMappings(t[name]) // The build reports what is wrong with it.
 	if len(mappings) == 0 {
