@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -14,7 +15,6 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/platformbundle/operator/test/controlplane"
-	"github.com/platformbundle/operator/test/corpus"
 	"github.com/platformbundle/operator/test/gitserver"
 )
 
@@ -62,24 +62,25 @@ func chartAtVersion(chart, version string) (copied string) {
 	return copied
 }
 
-// installAsFlux has the real Helm install a chart as helm-controller does: under its name, with a revision in the
-// chart's version, through kustomize, and with the release's record in the HelmRelease's namespace.
+// installAsFlux has the real Helm install the adoptable chart as helm-controller does: under its name,
+// with a revision in the chart's version, through kustomize, and with the record in the HelmRelease's namespace.
 func installAsFlux(release object, target, chart, values, patch string) {
 	GinkgoHelper()
 	dir, name := GinkgoT().TempDir(), target+"-"+release.name()
-	copied, program := chartAtVersion(chart, "1.0.0+0123456789ab"), filepath.Join(dir, "helm-controller")
-	Expect(os.Symlink(filepath.Join(corpus.RepoRoot(), "bin", string(helm3)), program)).To(Succeed())
 	Expect(os.WriteFile(filepath.Join(dir, "kustomization.yaml"), toJSON(`
 resources: [all.yaml]
 patches: [%s]
 labels: [{pairs: {helm.toolkit.fluxcd.io/name: %s, helm.toolkit.fluxcd.io/namespace: %s}}]`, patch, release.name(), namespace), 0o600)).To(Succeed())
 	script := fmt.Sprintf("#!/bin/sh\n/bin/cat >%[1]q/all.yaml && %[2]q/kubectl kustomize %[1]q\n", dir, controlplane.Assets())
 	Expect(os.WriteFile(filepath.Join(dir, "post-render"), []byte(script), 0o700)).To(Succeed())
-	command := exec.Command(program, "install", name, copied, "--namespace", target, "--create-namespace",
+	helm3.run(target, "install", name, chartAtVersion(chart, "1.0.0+0123456789ab"), "--create-namespace",
 		"--values", fileHolding(values), "--post-renderer", filepath.Join(dir, "post-render"))
-	command.Env = []string{"HOME=" + dir, "KUBECONFIG=" + cluster.kubeconfig}
-	output, err := command.CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), "%s", output)
+	for _, o := range []string{"deployment/web", "secret/login", "configmap/report"} {
+		managers := kubectl("get", o, "-n", target, "-o", "jsonpath={.metadata.managedFields[*].manager}")
+		kubectl("patch", o, "-n", target, "--type=json", "-p", fmt.Sprintf(
+			`[{"op": "replace", "path": "/metadata/managedFields/%d/manager", "value": "helm-controller"}]`,
+			slices.Index(strings.Fields(managers), "helm")))
+	}
 
 	record := objectNamed("v1", "Secret", target+"/sh.helm.release.v1."+name+".v1")
 	live := record.live()

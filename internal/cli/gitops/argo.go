@@ -163,10 +163,12 @@ func readSyncPolicy(u *unit, policy field) {
 		}
 	}
 	if metadata := policy.at("managedNamespaceMetadata"); metadata.isSet() && u.Namespace != "" {
-		both := manifest.Fields{"labels": metadata.at("labels").whole(), "annotations": metadata.at("annotations").whole()}
-		u.namespaces = []v1alpha1.Namespace{{
-			Name: u.Namespace, Labels: manifest.TextMap(both, "labels"), Annotations: manifest.TextMap(both, "annotations"),
-		}}
+		texts := func(key string) map[string]string {
+			return manifest.TextMap(manifest.Fields{key: metadata.at(key).whole()}, key)
+		}
+		u.namespaces = []v1alpha1.Namespace{
+			{Name: u.Namespace, Labels: texts("labels"), Annotations: texts("annotations")},
+		}
 	}
 }
 
@@ -251,7 +253,7 @@ func (a *argo) orderByWaves() {
 func (a *argo) steps() []string {
 	const release = ` --type merge -p '{"metadata":{"finalizers":null},"spec":{"syncPolicy":{"automated":null}}}'`
 	moving, concerned := a.concerned()
-	steps := []string{"1. Stop the syncs and remove the finalizers, so that Argo CD neither undoes the move nor uninstalls:"}
+	steps := []string{"1. Stop the syncs and remove the finalizers, or Argo CD undoes the move, or uninstalls:"}
 	var patches []string
 	for _, n := range concerned {
 		patches = append(patches, "   kubectl patch "+n.argument()+release)

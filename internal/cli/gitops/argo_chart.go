@@ -27,7 +27,8 @@ func (a *argo) chart(u *unit, s field, all []field) {
 	helm.at("skipTests").skip() // Test hooks never run.
 	helm.at("skipSchemaValidation").is(false)
 	helm.at("version").is("v3")
-	if running := manifest.Text(a.applications[n.id], "status", "sync", "revision"); running != "" && u.Source.Helm != nil {
+	running := manifest.Text(a.applications[n.id], "status", "operationState", "syncResult", "revision")
+	if running != "" && u.Source.Helm != nil {
 		a.pin(u, running)
 	}
 	values, err := a.values(u, s, all)

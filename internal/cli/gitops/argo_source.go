@@ -138,7 +138,8 @@ func (a *argo) credentials(n *node, address string) *v1alpha1.ObjectReference {
 	plain := func(text string) string { return strings.TrimSuffix(strings.TrimSuffix(text, "/"), ".git") }
 	var best manifest.Fields
 	for _, secret := range secrets {
-		known, isTemplate := plain(string(manifest.DataOf(secret)["url"])), label(secret, argoPrefix+"secret-type") != "repository"
+		known := plain(string(manifest.DataOf(secret)["url"]))
+		isTemplate := label(secret, argoPrefix+"secret-type") != "repository"
 		fits := known == plain(address) || isTemplate && known != "" && strings.HasPrefix(address, known)
 		if fits && len(known) >= len(plain(string(manifest.DataOf(best)["url"]))) {
 			best = secret
@@ -224,12 +225,15 @@ func argoKustomizeChanges(options field) manifest.Fields {
 		count, _ := manifest.Parse(fmt.Appendf(nil, `{"count": %v}`, item.at("count").value)) // It may be in quotes.
 		if count != nil {
 			item.at("count").skip()
-			lists["replicas"] = append(lists["replicas"], manifest.Fields{"name": item.at("name").text(), "count": count["count"]})
+			count["name"] = item.at("name").text()
+			lists["replicas"] = append(lists["replicas"], count)
 		}
 	}
 	apart, inTemplates := options.at("labelWithoutSelector").flag(), options.at("labelIncludeTemplates").flag()
 	if labels := options.at("commonLabels").whole(); len(labels) > 0 {
-		lists["labels"] = []any{manifest.Fields{"pairs": labels, "includeSelectors": !apart, "includeTemplates": inTemplates}}
+		lists["labels"] = []any{
+			manifest.Fields{"pairs": labels, "includeSelectors": !apart, "includeTemplates": inTemplates},
+		}
 	}
 	if annotations := options.at("commonAnnotations").whole(); len(annotations) > 0 {
 		changes["commonAnnotations"] = annotations

@@ -208,7 +208,8 @@ func noteOutsideReferences(units []*unit) {
 		for _, id := range u.references() {
 			if !seen.Has(id) {
 				seen.Insert(id)
-				u.owner.note("the bundle refers to %s: keep it in the cluster, and give it or a stand-in to check with -f", id)
+				u.owner.note("the bundle refers to %s: keep it in the cluster, "+
+					"and give it or a stand-in to check with -f", id)
 			}
 		}
 	}

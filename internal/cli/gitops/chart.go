@@ -65,7 +65,9 @@ func (i *importer) valuesFiles(u *unit) (files []render.ValuesFile) {
 		if !found || i.catalog.find(id)["sops"] != nil {
 			continue
 		}
-		file := render.ValuesFile{Name: id.String(), Data: data, Secret: id.Is(manifest.Secret), TargetPath: ref.TargetPath}
+		file := render.ValuesFile{
+			Name: id.String(), Data: data, Secret: id.Is(manifest.Secret), TargetPath: ref.TargetPath,
+		}
 		if merged, err := render.MergeValues([]render.ValuesFile{file}); err == nil && file.Secret {
 			values, _ := manifest.Parse(merged) // They were encoded a moment ago.
 			i.secrets.AddRendered(slices.Collect(manifest.Texts(values))...)

@@ -138,7 +138,8 @@ func (f *flux) takeUnreached() {
 	for _, d := range f.checkout.documents {
 		id := manifest.IDOf(d.Fields)
 		switch isLive := f.catalog.live[id] != nil; {
-		case f.reached[manifest.ID{Kind: id.Kind, Name: id.Name}] && !isLive, f.node(idIn(fluxNamespace, d.Fields)) != nil:
+		case f.reached[manifest.ID{Kind: id.Kind, Name: id.Name}] && !isLive:
+		case f.node(idIn(fluxNamespace, d.Fields)) != nil:
 		case id.Is(helmReleaseKind) && (isLive || !bootstrapped && !f.isKustomized(d)):
 			f.enqueue(idIn("default", d.Fields))
 		case id.Group != fluxSources && !id.Is(generatorKind) && !id.Is(manifest.ConfigMap) && !id.Is(manifest.Secret):

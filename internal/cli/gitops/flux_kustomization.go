@@ -67,7 +67,8 @@ func (f *flux) kustomization(id manifest.ID) {
 
 // fluxObjects select what belongs to Flux in a folder that could not be looked into.
 var fluxObjects = []v1alpha1.Target{
-	{Group: helmReleaseKind.Group}, {Group: fluxKustomize}, {Group: fluxSources}, {LabelSelector: partOfLabel + "=flux"},
+	{Group: helmReleaseKind.Group}, {Group: fluxKustomize}, {Group: fluxSources},
+	{LabelSelector: partOfLabel + "=flux"},
 }
 
 // onlyPresent is a change that build takes for itself: components that do not exist are passed over.
@@ -223,7 +224,7 @@ func (f *flux) sort(folder *folder, objects []manifest.Document) (wanted []manif
 	var own []string
 	for _, document := range objects {
 		object, filler := document.Fields, v
-		if cmp.Or(annotation(object, fluxKustomize+"/substitute"), label(object, fluxKustomize+"/substitute")) == "disabled" {
+		if setting(object, "substitute") == "disabled" {
 			filler = nil
 		}
 		id := f.record(n, object, filler)
@@ -266,23 +267,26 @@ func (f *flux) record(n *node, object manifest.Fields, v *variables) manifest.ID
 	return id
 }
 
+// setting returns what an object tells Flux in an annotation or a label.
+func setting(object manifest.Fields, name string) string {
+	key := fluxKustomize + "/" + name
+	return strings.ToLower(cmp.Or(annotation(object, key), label(object, key)))
+}
+
 // followAnnotations translates the annotations by which an object steers Flux. It reports whether Flux applies it.
 func followAnnotations(n *node, object manifest.Fields) bool {
 	id := manifest.IDOf(object)
-	setting := func(name string) string {
-		return strings.ToLower(cmp.Or(annotation(object, fluxKustomize+"/"+name), label(object, fluxKustomize+"/"+name)))
-	}
-	if setting("reconcile") == "disabled" || setting("ssa") == "ignore" {
+	if setting(object, "reconcile") == "disabled" || setting(object, "ssa") == "ignore" {
 		n.note("%s is left out, as Flux is told to leave it alone", id)
 		return false
 	}
-	if setting("ssa") == "ifnotpresent" {
+	if setting(object, "ssa") == "ifnotpresent" {
 		n.gap("%s is only ever created by Flux, and the bundle will keep it as it is written: add an ignore rule", id)
 	}
-	if setting("force") == "enabled" {
+	if setting(object, "force") == "enabled" {
 		n.note("%s is recreated by Flux when an immutable field changes: set recreate for the whole component", id)
 	}
-	if setting("prune") == "disabled" && !id.Is(manifest.Namespace) && !id.Is(manifest.CRD) {
+	if setting(object, "prune") == "disabled" && !id.Is(manifest.Namespace) && !id.Is(manifest.CRD) {
 		keepObject(object)
 	}
 	return true
@@ -298,7 +302,8 @@ func (f *flux) addManifests(built builtFolder) {
 			readers = append(readers, child.units...)
 		}
 	}
-	readers = slices.DeleteFunc(readers, func(u *unit) bool { return len(u.ValuesFrom) == 0 && u.Source.SecretRef == nil })
+	readsNothing := func(u *unit) bool { return len(u.ValuesFrom) == 0 && u.Source.SecretRef == nil }
+	readers = slices.DeleteFunc(readers, readsNothing)
 	var early, late []manifest.Document
 	for _, document := range built.wanted {
 		defines := func(u *unit) bool { return u.defines.Has(manifest.IDOf(document.Fields).GroupKind()) }

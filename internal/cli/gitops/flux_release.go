@@ -17,10 +17,12 @@ import (
 var releaseDifferences = []difference{
 	differs(`(?:install|upgrade)\.(?:remediation|strategy)`, "a bundle retries, unless you set onFailure: Rollback"),
 	differs(`rollback|upgrade\.cleanupOnFail`, "a bundle has its own way to roll back"),
-	differs(`(?:install|upgrade)\.disableWait(?:ForJobs)?|waitStrategy`, "a phase waits, but for readiness rules that skip"),
+	differs(`(?:install|upgrade)\.disableWait(?:ForJobs)?|waitStrategy`,
+		"a phase waits, but for readiness rules that skip"),
 	differs(`healthCheckExprs`, "write readiness rules where a phase judges an object wrongly"),
 	differs(`upgrade\.force`, "set recreate where an immutable field changes"),
-	differs(`install\.replace|(?:install|upgrade)\.(?:serverSideApply|disableTakeOwnership)`, "objects are adopted and applied"),
+	differs(`install\.replace|(?:install|upgrade)\.(?:serverSideApply|disableTakeOwnership)`,
+		"objects are adopted and applied"),
 	differs(`upgrade\.crds`, "a bundle upgrades the CRDs of crds/"),
 	differs(`test`, "test hooks never run"),
 	differs(`uninstall`, "deletionPolicy says what an uninstall deletes"),
@@ -145,7 +147,7 @@ func (f *flux) readValuesFiles(u *unit, names []string, optional bool) (found []
 	t, err := f.chartTree(u.Source)
 	defaults := cleanPath(u.Source.Path + "/values.yaml")
 	if !slices.ContainsFunc(names, func(name string) bool { return cleanPath(name) == defaults }) {
-		u.owner.note("valuesFiles takes the place of the chart's values.yaml, which a bundle always has below its values")
+		u.owner.note("valuesFiles takes the place of the chart's values.yaml, and a bundle keeps those defaults")
 	}
 	for j, name := range names {
 		switch data, ok := t[cleanPath(name)]; {
@@ -205,7 +207,8 @@ func (f *flux) values(u *unit, spec field, base []render.ValuesFile) {
 		}
 	}
 	if len(base) > 0 && len(u.ValuesFrom) > 0 {
-		n.gap("valuesFiles lay below valuesFrom, and are now part of values, which lie above: remove what the two share")
+		n.gap("valuesFiles lay below valuesFrom, and are now part of values, which lie above: " +
+			"remove what the two share")
 	}
 	merged, err := render.MergeValues(append(base, render.ValuesFile{Name: "values", Data: encode(values)}))
 	if err != nil {

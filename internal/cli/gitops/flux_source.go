@@ -194,7 +194,7 @@ func (f *flux) origin(n *node, artifact manifest.ID, within string) (manifest.ID
 			alias, from, ok := copiedFrom(made.at("copy").items(), within)
 			for _, ref := range spec.at("sources").items() {
 				if ok && ref.at("alias").text() == alias {
-					n.note("the path %q of %s is read as %q of the source that it is copied from", within, artifact, from)
+					n.note("the path %q of %s is read as %q of its origin", within, artifact, from)
 					return referenceID(fluxSources, ref, artifact.Namespace), from
 				}
 			}

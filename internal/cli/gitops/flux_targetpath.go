@@ -20,13 +20,15 @@ func (f *flux) settleTargetPath(n *node, ref v1alpha1.ValuesReference, values ma
 			n.gap("Flux reads key %s of %s as a number, a list or quoted text, and a bundle as it is: "+
 				"put the value in a values file in the Secret", ref.GetKey(), id)
 		} else if setAsFlux(values, ref.TargetPath, string(data)) == nil {
-			n.note("key %s of %s is not plain text to Flux, so its present value is copied into values", ref.GetKey(), id)
+			n.note("key %s of %s is not plain text to Flux, so its present value is copied into values",
+				ref.GetKey(), id)
 			return false
 		}
 	}
 	branch, err := strvals.ParseString(ref.TargetPath + "=leaf")
 	if err == nil && (found || !ref.Optional) && !remove(values, branch) {
-		n.gap("values has a list on the way to the targetPath %s, and wins over it: move the list to valuesFrom", ref.TargetPath)
+		n.gap("values has a list on the way to the targetPath %s, and wins over it: "+
+			"move the list to valuesFrom", ref.TargetPath)
 	}
 	return true
 }

@@ -247,7 +247,8 @@ func (f *folder) unseenUnit(cause error, toolKinds ...v1alpha1.Target) *unit {
 	if u.variables != nil {
 		u.Substitute, u.variables.used = true, sets.KeySet(u.variables.known)
 	}
-	u.owner.gap("its source could not be read, so its component is a guess: import again with --local URL=DIR (%v)", cause)
+	u.owner.gap("its source could not be read, so its component is a guess: "+
+		"import again with --local URL=DIR (%v)", cause)
 	if unsaid.Len() > 0 {
 		u.owner.gap("not carried over, as that takes its source: %s", strings.Join(sets.List(unsaid), ", "))
 	}

@@ -110,7 +110,8 @@ func (t tree) dropRemotes(folder string, seen map[string]bool) (remotes []string
 		}
 	}
 	if len(own) > 0 {
-		content["resources"] = append([]any{}, manifest.Get[[]any](content, "resources")...) // Or it may count as empty.
+		// Without a list, the kustomization may count as empty.
+		content["resources"] = append([]any{}, manifest.Get[[]any](content, "resources")...)
 		t[name] = encode(content)
 	}
 	return append(remotes, own...)

@@ -85,8 +85,9 @@ func (r *folderReader) visit(name string, entry fs.DirEntry, err error) error {
 }
 
 func (r *folderReader) passesOver(name string, isFolder bool) bool {
+	untracked := r.tracked != nil && !r.tracked[name]
 	return path.Base(name) == ".git" ||
-		r.tracked != nil && !r.tracked[name] && gitignore.NewMatcher(r.ignored).Match(strings.Split(name, "/"), isFolder)
+		untracked && gitignore.NewMatcher(r.ignored).Match(strings.Split(name, "/"), isFolder)
 }
 
 func (r *folderReader) readIgnored(name, onDisk string) {
