@@ -34,6 +34,14 @@ spec:
 	return ownObject(apiVersion, kind, name)
 }
 
+func liveSpecsOf(objects ...object) (specs []string) {
+	GinkgoHelper()
+	for _, o := range objects {
+		specs = append(specs, must(o.field(".spec")))
+	}
+	return specs
+}
+
 func applyAllAs(manager string, objects ...object) {
 	GinkgoHelper()
 	for _, o := range objects {
@@ -139,7 +147,7 @@ spec:
 		installAsFlux(release, target, chart, "{pin: battery-staple, token: correct-horse}", patch)
 		web, password := deployment("web").in(target), secretNamed("login").in(target)
 		Expect(web).To(And(haveManager("helm-controller"), haveField(".spec.template.spec.containers[*].name", "main side")))
-		generated := must(password.field(".data.password"))
+		generated, before := must(password.field(".data.password")), liveSpecsOf(web, worker)
 
 		b := newBundle()
 		imported := kubectlBundle("import", b.name(), "--from", "flux", "-n", namespace).exitsWith(0)
@@ -151,7 +159,8 @@ spec:
 		Expect([]object{release, sync}).To(HaveEach(haveField(".spec.suspend", "true")))
 		forgetRequests()
 		kubectlBundle("apply", "-f", "-").reading(imported.stdout).output()
-		Expect([]object{web, worker}).To(HaveEach(And(belongTo(b), haveField(".metadata.generation", "1"))))
+		Expect([]object{web, worker}).To(HaveEach(belongTo(b)))
+		Expect(liveSpecsOf(web, worker)).To(Equal(before))
 		Expect(worker).NotTo(haveManager("kustomize-controller"))
 		Expect(password).To(haveField(".data.password", generated))
 		Expect(pathsOfJobsWritten()).To(BeEmpty())
@@ -188,10 +197,7 @@ spec:
 		applyAllAs("kubectl", application, login.with(`metadata: {labels: {argocd.argoproj.io/secret-type: repository}}`))
 		password := secret("login", "password", "0123456789abcdef")
 		applyAllAs("argocd-controller", web.with(tracked), worker.with(tracked), password.with(tracked))
-		templates := func() []string {
-			return []string{must(web.field(".spec")), must(worker.field(".spec"))}
-		}
-		before, b := templates(), newBundle()
+		before, b := liveSpecsOf(web, worker), newBundle()
 
 		imported := kubectlBundle("import", b.name(), "--from", "argocd", "-n", namespace).exitsWith(0)
 		Expect(imported.stdout).To(mention("tag: stable"))
@@ -200,7 +206,7 @@ spec:
 		followStep(imported.stderr, 3)
 		Expect(application).To(beGone())
 		Expect([]object{web, worker, password}).To(HaveEach(belongTo(b)))
-		Expect(templates()).To(Equal(before))
+		Expect(liveSpecsOf(web, worker)).To(Equal(before))
 		Expect(password).To(haveField(".data.password", encode("0123456789abcdef")))
 	})
 })
