@@ -62,7 +62,9 @@ func (a *argo) sortChart(u *unit, objects []manifest.Document) bool {
 	wanted, p := a.sort(u, copies), &patching{namespace: u.GetNamespace(), objects: objects}
 	(&folder{isTool: isArgoKind}).dropUnwanted(p, wanted)
 	for _, document := range p.objects {
-		p.correct(document.Fields, wanted[counterpart(document.Fields, wanted, nil)].Fields)
+		if at := counterpart(document.Fields, wanted, nil); at >= 0 {
+			p.correct(document.Fields, wanted[at].Fields)
+		}
 	}
 	u.Patches = append(u.Patches, p.patches...)
 	return len(wanted) > 0 || len(objects) == 0

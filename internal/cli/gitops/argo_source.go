@@ -112,11 +112,13 @@ func (a *argo) setRevision(n *node, s *v1alpha1.Source, revision string) {
 		if versionTag.MatchString(revision) {
 			likely, other = other, likely
 		}
-		for _, *git = range []v1alpha1.GitSource{likely, other} {
-			if _, err := a.fetchTree(*s); err == nil {
-				break
-			}
-			*git = likely
+		exists := func(candidate v1alpha1.GitSource) bool {
+			_, err := a.fetchTree(v1alpha1.Source{Git: &candidate, SecretRef: s.SecretRef})
+			return err == nil
+		}
+		*git = likely
+		if !exists(likely) && exists(other) {
+			*git = other
 		}
 		if a.Pipeline.Fetcher.Checkouts().Of(*s) != "" && revision != "main" && revision != "master" {
 			n.note("the revision %s is told to be a branch or a tag by its looks: check that", revision)

@@ -122,7 +122,7 @@ func (r *release) readObjects(result *Result) {
 	}
 	if byFlux {
 		result.warn("Flux manages %s. Suspend its HelmRelease before you apply the bundle, "+
-			"and delete it only while it is suspended", r)
+			"and delete it only while it is suspended. Or use --from flux, which reads its sources too", r)
 	}
 }
 

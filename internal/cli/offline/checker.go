@@ -56,7 +56,7 @@ func (c *Checker) Check(ctx context.Context, name string) (*Result, error) {
 	}
 	faults := result.Faults
 	result.Result = c.Pipeline.Run(ctx, cluster, build.Request{Spec: c.withoutLocalLogins(name)})
-	result.Faults = append(faults, result.Faults...)
+	result.Faults = slices.Concat(faults, result.Faults)
 	if result.Plan != nil {
 		result.noteUnrendered()
 		result.noteIdentities(c.Bundles[name])
