@@ -50,6 +50,7 @@ spec: {group: gateway.networking.k8s.io, names: {plural: gateways, kind: Gateway
 			ConsistOf(planned("adopt", gateway(), HaveField("Diff", BeEmpty()))))
 		first.submit(specOfComponents(adopting(app)))
 		first.awaitReady()
+		first.reconcile() // It ends the warning about the retired release, which changes the state.
 		expectManaged(first)
 		Expect(gateway()).To(same)
 
