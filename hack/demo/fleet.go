@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -50,6 +48,7 @@ func (s *stage) runFleet(ctx context.Context, o options) error {
 	}
 	s.cleanups = append(s.cleanups, clusters.Stop)
 	s.manager, show.members = clusters[0].Operator, clusters[1:]
+	s.config, s.workloads = clusters[0].Plane.Config, clusters[0].Workloads
 	if err := errors.Join(s.writeContexts(clusters), os.Symlink(clusters[0].LogPath(), s.logPath())); err != nil {
 		return err
 	}
@@ -57,7 +56,13 @@ func (s *stage) runFleet(ctx context.Context, o options) error {
 	fmt.Println("Workloads are simulated: no Pod runs, and a stand-in marks them ready.")
 
 	name := show.fleet.Name
-	return s.perform(ctx, o, show.run, []string{
+	run := func(ctx context.Context) error {
+		if err := show.run(ctx); err != nil || !o.ui {
+			return err
+		}
+		return show.hangFleets(ctx)
+	}
+	return s.perform(ctx, o, run, []string{
 		"kubectl get pf,pfm",
 		"kubectl bundle status fleet/" + name + " --watch",
 		"kubectl edit pf " + name,
@@ -90,7 +95,7 @@ func (f *fleetShow) run(ctx context.Context) error {
 	}
 
 	heading("kubectl bundle apply -f %s", fleetSample)
-	if err := f.apply(ctx); err != nil {
+	if err := f.applyExpecting(ctx, &f.fleet, 0); err != nil {
 		return err
 	}
 	if err := f.expectReplicas(ctx, 2); err != nil {
@@ -99,9 +104,8 @@ func (f *fleetShow) run(ctx context.Context) error {
 
 	heading("A typo, replicas: -3. The canary's API server refuses it, and the rollout stops there")
 	f.setReplicas(-3)
-	err := f.apply(ctx)
-	if exit, ok := errors.AsType[*cli.ExitError](err); !ok || exit.Status != cli.ExitNo {
-		return errors.Join(errors.New("the fleet has not stalled"), err)
+	if err := f.applyExpecting(ctx, &f.fleet, cli.ExitNo); err != nil {
+		return err
 	}
 	if err := f.expectUntouched(ctx); err != nil {
 		return err
@@ -109,7 +113,7 @@ func (f *fleetShow) run(ctx context.Context) error {
 
 	heading("The fix, replicas: 3")
 	f.setReplicas(3)
-	if err := f.apply(ctx); err != nil {
+	if err := f.applyExpecting(ctx, &f.fleet, 0); err != nil {
 		return err
 	}
 	if err := f.expectReplicas(ctx, 3); err != nil {
@@ -121,14 +125,6 @@ func (f *fleetShow) run(ctx context.Context) error {
 func (f *fleetShow) command(ctx context.Context, args ...string) error {
 	heading("kubectl bundle %s", strings.Join(args, " "))
 	return f.plugin(ctx, nil, args...)
-}
-
-func (f *fleetShow) apply(ctx context.Context) error {
-	file, err := json.Marshal(&f.fleet)
-	if err != nil {
-		return err
-	}
-	return f.plugin(ctx, bytes.NewReader(file), "apply", "-f", "-", "--timeout=0")
 }
 
 func (f *fleetShow) addon() *v1alpha1.Component { return &f.fleet.Spec.Bundle.Phases[0].Components[0] }

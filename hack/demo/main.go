@@ -15,21 +15,26 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/platformbundle/operator/internal/build/render"
 )
 
 type options struct {
 	manager, bundle, charts string
-	fleet, keep             bool
+	fleet, keep, ui         bool
 	timeout                 time.Duration
 }
 
 func main() {
+	render.ServeIfWorker()
+
 	var o options
 	flag.StringVar(&o.manager, "manager", "bin/manager", "the operator's binary")
 	flag.StringVar(&o.bundle, "bundle", "config/samples/demo.yaml", "a file with one PlatformBundle and what it refers to")
 	flag.StringVar(&o.charts, "charts", "", "a folder of chart archives to serve in place of every Helm repository")
 	flag.BoolVar(&o.fleet, "fleet", false, "roll "+fleetSample+" out, in place of a bundle")
 	flag.BoolVar(&o.keep, "keep", false, "leave the control plane up until Ctrl-C")
+	flag.BoolVar(&o.ui, "ui", false, "add bundles in several states, and serve the web view until Ctrl-C")
 	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "how long the bundle or the fleet may take")
 	flag.Parse()
 
@@ -75,19 +80,26 @@ func (s *stage) runBundle(ctx context.Context, o options) error {
 	return s.perform(ctx, o, show, bundleCommands(in.bundle.Name))
 }
 
-// perform runs a show within the timeout. With -keep it then suggests commands, and waits for Ctrl-C.
+// perform runs a show within the timeout. With -keep or -ui it then suggests commands, and waits for Ctrl-C.
 func (s *stage) perform(ctx context.Context, o options, show func(context.Context) error, commands []string) error {
 	limited, cancel := context.WithTimeoutCause(ctx, o.timeout, fmt.Errorf("timed out after %s", o.timeout))
 	defer cancel()
 	err := show(limited)
+	if err == nil && o.ui {
+		err = s.hangGallery(limited)
+	}
 	if err != nil && ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
-	if o.keep && ctx.Err() == nil {
+	if (o.keep || o.ui) && ctx.Err() == nil {
 		if err != nil {
 			fmt.Println("\nIt did not get there:", err)
 		}
 		s.printInvitation(commands)
+		if o.ui {
+			heading("kubectl bundle ui")
+			return errors.Join(err, s.plugin(ctx, nil, "ui"))
+		}
 		<-ctx.Done()
 	}
 	return err

@@ -27,6 +27,10 @@ const stateNamespace = "platformbundle-system"
 type stage struct {
 	proxy   *apiproxy.Proxy
 	manager *manager.Process
+	// config is an administrator's.
+	config    *rest.Config
+	workloads *simulator.Simulator
+	chartsURL string
 
 	dir      string // holds the kubeconfig and the manager's log
 	cleanups []func() error
@@ -54,6 +58,7 @@ func (s *stage) serveCharts(bundle *v1alpha1.PlatformBundle, dir string) error {
 		return err
 	}
 	s.onClose(repo.Close)
+	s.chartsURL = repo.URL
 	redirect(bundle, repo.URL, dir != "")
 	if dir != "" {
 		heading("Serving %s at %s, in place of every Helm repository", dir, repo.URL)
@@ -73,7 +78,8 @@ func (s *stage) start(ctx context.Context, binary string) error {
 
 	simulation, stop := context.WithCancel(ctx)
 	s.onClose(stop)
-	if _, err := simulator.Start(simulation, config); err != nil {
+	s.config = config
+	if s.workloads, err = simulator.Start(simulation, config); err != nil {
 		return err
 	}
 	fmt.Println("Workloads are simulated: no Pod runs, and a stand-in marks them ready.")

@@ -20,11 +20,12 @@ import (
 // Flux would remove the fields of one whose name began with kubectl.
 const requestManager = "bundle-plugin"
 
-// bundleClient reads and writes bundles, and through a field fleets. It needs no discovery.
+// bundleClient reads and writes bundles, and through fields fleets and their members. It needs no discovery.
 type bundleClient struct {
 	objectClient[*v1alpha1.PlatformBundle, *v1alpha1.PlatformBundleList]
-	fleets objectClient[*v1alpha1.PlatformFleet, *v1alpha1.PlatformFleetList]
-	config *rest.Config
+	fleets  objectClient[*v1alpha1.PlatformFleet, *v1alpha1.PlatformFleetList]
+	members objectClient[*v1alpha1.PlatformFleetMember, *v1alpha1.PlatformFleetMemberList]
+	config  *rest.Config
 }
 
 func (e *Env) bundleClient() (*bundleClient, error) {
@@ -56,6 +57,10 @@ func newBundleClient(config *rest.Config) (*bundleClient, error) {
 	c.fleets.ClientWithList = gentype.NewClientWithList(c.fleets.resource, client, codec, "",
 		func() *v1alpha1.PlatformFleet { return &v1alpha1.PlatformFleet{} },
 		func() *v1alpha1.PlatformFleetList { return &v1alpha1.PlatformFleetList{} })
+	c.members.noun, c.members.resource, c.members.unserved = "member", "platformfleetmembers", errNoFleetAPI
+	c.members.ClientWithList = gentype.NewClientWithList(c.members.resource, client, codec, "",
+		func() *v1alpha1.PlatformFleetMember { return &v1alpha1.PlatformFleetMember{} },
+		func() *v1alpha1.PlatformFleetMemberList { return &v1alpha1.PlatformFleetMemberList{} })
 	return c, nil
 }
 

@@ -45,7 +45,7 @@ func newRoot(env *Env) *cobra.Command {
 
 	addGroup(root, "Preview", previewCommands(env))
 	addGroup(root, "Install and follow",
-		[]*cobra.Command{applyCommand(env), statusCommand(env), importCommand(env)})
+		[]*cobra.Command{applyCommand(env), statusCommand(env), uiCommand(env), importCommand(env)})
 	addGroup(root, "Look back", []*cobra.Command{historyCommand(env), getCommand(env), diffCommand(env)})
 	addGroup(root, "Operate", []*cobra.Command{
 		approveCommand(env), rollbackCommand(env), reconcileCommand(env),
