@@ -36,10 +36,10 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: demo
-demo: build controlplane ## Install a bundle on a throw-away control plane (BUNDLE=file CHARTS=dir KEEP=1 TIMEOUT=5m)
+demo: build controlplane ## Install a bundle on a throw-away control plane (BUNDLE=file CHARTS=dir KEEP=1 UI=1 TIMEOUT=5m)
 	go build -o bin/demo ./hack/demo
 	@exec bin/demo -manager bin/manager -bundle "$(BUNDLE)" -charts "$(CHARTS)" -timeout "$(TIMEOUT)" \
-		$(if $(filter-out 0 false,$(KEEP)),-keep)
+		$(if $(filter-out 0 false,$(KEEP)),-keep) $(if $(filter-out 0 false,$(UI)),-ui)
 
 # Two builds at once would each compile what they share, so that comes first.
 .PHONY: test
