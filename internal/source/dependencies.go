@@ -139,10 +139,11 @@ func (a *assembly) dependency(ctx context.Context, d dependency, parents []strin
 			continue
 		}
 		request := a.request
-		request.Source = v1alpha1.Source{SecretRef: other.SecretRef, Identity: other.Identity, Helm: &v1alpha1.HelmSource{
+		request.Source = v1alpha1.Source{SecretRef: other.SecretRef, Identity: other.Identity}
+		request.Source.Helm = &v1alpha1.HelmSource{
 			Repo: repo, Chart: d.Name, Version: version, Digest: digest,
 			PassCredentials: other.Helm != nil && other.Helm.PassCredentials,
-		}}
+		}
 		resolved, err := a.session.Resolve(ctx, request)
 		if err != nil {
 			return nil, err

@@ -59,7 +59,8 @@ var _ = BeforeSuite(func() {
 	own := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "operator"}}
 	Eventually(func() error { return cluster.Create(ctx, own) }).Should(Succeed())
 	projected := func(audience string) string {
-		request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{Audiences: []string{audience}}}
+		request := &authenticationv1.TokenRequest{}
+		request.Spec.Audiences = []string{audience}
 		Expect(cluster.SubResource("token").Create(ctx, own, request)).To(Succeed())
 		return fileWith(request.Status.Token)
 	}
@@ -167,7 +168,8 @@ func phases(host, repository, fields string) string {
 }
 
 func bundleText(spec string) string {
-	return `{apiVersion: platformbundle.io/v1alpha1, kind: PlatformBundle, metadata: {name: ` + newName() + `}, spec: {` + spec + `}}`
+	return `{apiVersion: platformbundle.io/v1alpha1, kind: PlatformBundle, metadata: {name: ` + newName() + `},
+		spec: {` + spec + `}}`
 }
 
 func submit(spec string) object { return create("%s", bundleText(spec)) }

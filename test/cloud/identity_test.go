@@ -28,6 +28,14 @@ func entitled(annotation, value string) account {
 	return a
 }
 
+// check runs that command of the plugin, with further variables in its environment.
+func check(file string, variables ...string) (string, error) {
+	command := exec.Command(os.Getenv("PLUGIN"), "check", "-f", file)
+	command.Env = slices.Concat(shell, variables, []string{"PATH="}) // A user's az is not to be run.
+	output, err := command.CombinedOutput()
+	return string(output), err
+}
+
 var _ = Describe("A source with a cloud identity", func() {
 	DescribeTable("logs in as the bundle's ServiceAccount, and names each step that is missing",
 		func(cloud, host, annotation, value, trust, permission string) {
@@ -87,11 +95,19 @@ var _ = Describe("A source with a cloud identity", func() {
 	It("offers no token to a host that is not that cloud's registry", func() {
 		a := entitled(azureClient, "client")
 		for _, host := range []string{foreignHost, ecrHost} {
-			submit(a.ref() + phases(host, "app", "identity: Azure")).await(`reason: SourceInvalid status: "True" type: Stalled`)
+			submit(a.ref() + phases(host, "app", "identity: Azure")).
+				await(`reason: SourceInvalid status: "True" type: Stalled`)
 		}
 		Expect(a.exchanges()).To(BeZero())
 		submit(a.ref() + phases(leakyHost, "app", "identity: Azure")).await("at a host that is not a registry of Azure")
 	})
+
+	DescribeTable("fails check for a user with no credentials, and takes none from the machine", func(cloud, host string) {
+		repository, _ := push()
+		output, err := check(fileWith(bundleText(phases(host, repository, "identity: "+cloud))))
+		Expect(err).To(HaveOccurred())
+		Expect(output).To(ContainSubstring("logs in with your own credentials"))
+	}, Entry(nil, "AWS", ecrHost), Entry(nil, "GCP", googleHost), Entry(nil, "Azure", acrHost))
 
 	Context("and a keyless signature", func() {
 		var spec, root string
@@ -99,7 +115,8 @@ var _ = Describe("A source with a cloud identity", func() {
 		BeforeEach(func() {
 			sigstore, name := signing.NewSigstore(), newName()
 			repository, digest := push()
-			root = fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: %s}, data: {root: %q}}`,
+			root = fmt.Sprintf(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: %s},
+				data: {root: %q}}`,
 				name, sigstore.Root(signing.Services{Log: true}))
 			spec = phases(ecrHost, repository, `identity: AWS, verify: {provider: cosign,
 				identities: [{issuer: issuer, subject: a@example.com}],
@@ -126,28 +143,18 @@ var _ = Describe("A source with a cloud identity", func() {
 
 		It("is verified by check, with the user's own credentials", func() {
 			file := fileWith(bundleText(spec) + "\n---\n" + root)
-			check := func(variables ...string) (string, error) {
-				command := exec.Command(os.Getenv("PLUGIN"), "check", "-f", file)
-				command.Env = slices.Concat(shell, variables)
-				output, err := command.CombinedOutput()
-				return string(output), err
-			}
-			output, err := check()
-			Expect(err).To(HaveOccurred())
-			Expect(output).To(ContainSubstring("your own credentials"))
-
 			login := []string{"AWS_ACCESS_KEY_ID=ASIA", "AWS_SECRET_ACCESS_KEY=secret"}
-			output, err = check(login...)
+			output, err := check(file, login...)
 			Expect(err).To(HaveOccurred())
 			Expect(output).To(ContainSubstring("ecr:GetAuthorizationToken"))
 
 			clouds.with(func() { login = append(login, "AWS_SESSION_TOKEN="+clouds.issue("aws", operator)) })
-			output, err = check(login...)
+			output, err = check(file, login...)
 			Expect(err).To(HaveOccurred())
 			Expect(output).To(ContainSubstring("has no cosign signature"))
 
 			sign()
-			Expect(check(login...)).To(ContainSubstring("fetched with your own AWS credentials"))
+			Expect(check(file, login...)).To(ContainSubstring("fetched with your own AWS credentials"))
 		})
 	})
 })

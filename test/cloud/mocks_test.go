@@ -70,19 +70,21 @@ func startMocks() (m *mocks, caFile, metadata string) {
 	}
 	routes := http.NewServeMux()
 	for pattern, handler := range map[string]http.HandlerFunc{
-		"POST sts.eu-west-1.amazonaws.com/":                             m.assumeRole,
-		"POST api.ecr.eu-west-1.amazonaws.com/":                         m.authorizeECR,
-		"POST sts.googleapis.com/v1/token":                              m.exchangeAtGoogle,
-		"POST iamcredentials.googleapis.com/v1/projects/-/":             m.impersonate,
-		"GET login.microsoftonline.com/tenant/v2.0/.well-known/{name}":  describeTenant,
-		"POST login.microsoftonline.com/tenant/oauth2/v2.0/token":       m.assert,
-		"POST /oauth2/exchange":                                         m.exchangeAtACR,
-		"GET " + acrHost + "/oauth2/token":                              m.giveAccess(acrHost, "00000000-0000-0000-0000-000000000000"),
-		"GET " + googleHost + "/v2/token":                               m.giveAccess(googleHost, "oauth2accesstoken"),
-		ecrHost + "/v2/":                                                m.serve(`Basic realm="https://` + ecrHost + `/"`),
-		googleHost + "/v2/":                                             m.serve(`Bearer realm="https://` + googleHost + `/v2/token"`),
-		acrHost + "/v2/":                                                m.serve(`Bearer realm="https://` + acrHost + `/oauth2/token"`),
-		leakyHost + "/v2/":                                              m.serve(`Bearer realm="https://` + foreignHost + `/token"`),
+		"POST sts.eu-west-1.amazonaws.com/":                            m.assumeRole,
+		"POST api.ecr.eu-west-1.amazonaws.com/":                        m.authorizeECR,
+		"POST sts.googleapis.com/v1/token":                             m.exchangeAtGoogle,
+		"POST iamcredentials.googleapis.com/v1/projects/-/":            m.impersonate,
+		"GET login.microsoftonline.com/tenant/v2.0/.well-known/{name}": describeTenant,
+		"POST login.microsoftonline.com/tenant/oauth2/v2.0/token":      m.assert,
+		"POST /oauth2/exchange":                                        m.exchangeAtACR,
+
+		"GET " + acrHost + "/oauth2/token": m.giveAccess(acrHost, "00000000-0000-0000-0000-000000000000"),
+		"GET " + googleHost + "/v2/token":  m.giveAccess(googleHost, "oauth2accesstoken"),
+		ecrHost + "/v2/":                   m.serve(`Basic realm="https://` + ecrHost + `/"`),
+		googleHost + "/v2/":                m.serve(`Bearer realm="https://` + googleHost + `/v2/token"`),
+		acrHost + "/v2/":                   m.serve(`Bearer realm="https://` + acrHost + `/oauth2/token"`),
+		leakyHost + "/v2/":                 m.serve(`Bearer realm="https://` + foreignHost + `/token"`),
+
 		"GET /computeMetadata/v1/project/project-id":                    text("shop"),
 		"GET /computeMetadata/v1/instance/attributes/cluster-location":  text("europe-west1"),
 		"GET /computeMetadata/v1/instance/attributes/cluster-name":      text("one"),
@@ -130,7 +132,8 @@ func answer(w http.ResponseWriter, status int, format string, args ...any) {
 // issue returns a token for a host. It has the form of ACR's, from which clients read when it ends.
 func (m *mocks) issue(host, subject string) string {
 	part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) + "." }
-	token := part(`{"alg":"RS256"}`) + part(fmt.Sprintf(`{"exp":%d}`, time.Now().Add(m.lifetime).Unix())) + rand.Text()[:24]
+	claims := fmt.Sprintf(`{"exp":%d}`, time.Now().Add(m.lifetime).Unix())
+	token := part(`{"alg":"RS256"}`) + part(claims) + rand.Text()[:24]
 	m.holders[[2]string{host, token}] = subject
 	return token
 }
@@ -160,7 +163,8 @@ func (m *mocks) assumeRole(w http.ResponseWriter, r *http.Request) {
 	}
 	fmt.Fprintf(w, `<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>`+
 		`<AccessKeyId>ASIA</AccessKeyId><SecretAccessKey>secret</SecretAccessKey><SessionToken>%s</SessionToken>`+
-		`<Expiration>%s</Expiration></Credentials></AssumeRoleWithWebIdentityResult></AssumeRoleWithWebIdentityResponse>`,
+		`<Expiration>%s</Expiration></Credentials></AssumeRoleWithWebIdentityResult>`+
+		`</AssumeRoleWithWebIdentityResponse>`,
 		m.issue("aws", subject), time.Now().Add(time.Hour).UTC().Format(time.RFC3339))
 }
 
@@ -184,7 +188,8 @@ func (m *mocks) exchangeAtGoogle(w http.ResponseWriter, r *http.Request) {
 	}
 	subject := m.review(r, r.FormValue("subject_token"), audience)
 	if subject == "" || !everyone && !m.trusted[subject] {
-		answer(w, http.StatusBadRequest, `{"error": "invalid_grant", "error_description": %q}`, r.FormValue("subject_token"))
+		answer(w, http.StatusBadRequest, `{"error": "invalid_grant", "error_description": %q}`,
+			r.FormValue("subject_token"))
 		return
 	}
 	answer(w, http.StatusOK, `{"access_token": %q, "token_type": "Bearer", "expires_in": %.0f}`,
@@ -203,7 +208,8 @@ func (m *mocks) impersonate(w http.ResponseWriter, r *http.Request) {
 
 func (m *mocks) giveOperatorsToken(w http.ResponseWriter, _ *http.Request) {
 	m.exchanges[operator]++
-	answer(w, http.StatusOK, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`, m.issue(googleHost, operator))
+	answer(w, http.StatusOK, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`,
+		m.issue(googleHost, operator))
 }
 
 func describeTenant(w http.ResponseWriter, _ *http.Request) {
@@ -222,7 +228,8 @@ func (m *mocks) assert(w http.ResponseWriter, r *http.Request) {
 			r.FormValue("client_assertion"))
 		return
 	}
-	answer(w, http.StatusOK, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`, m.issue("azure", subject))
+	answer(w, http.StatusOK, `{"access_token": %q, "token_type": "Bearer", "expires_in": 3600}`,
+		m.issue("azure", subject))
 }
 
 func (m *mocks) exchangeAtACR(w http.ResponseWriter, r *http.Request) {

@@ -117,7 +117,8 @@ func (k *Keyless) Bundle(digest string) Layer {
 			sha256.Sum256([]byte(envelope)), sha256.Sum256(statement), signature, encode(k.pem()))
 		entry, promise := k.record(body)
 		proof := must(k.sigstore.virtual.GetInclusionProof(body))
-		material += fmt.Sprintf(`,"tlogEntries":[{"logId":{"keyId":%q},"kindVersion":{"kind":"dsse","version":"0.0.1"},`+
+		material += fmt.Sprintf(`,"tlogEntries":[{"logId":{"keyId":%q},`+
+			`"kindVersion":{"kind":"dsse","version":"0.0.1"},`+
 			`"integratedTime":"%d","inclusionPromise":{"signedEntryTimestamp":%q},"canonicalizedBody":%q,`+
 			`"inclusionProof":{"rootHash":%q,"treeSize":"1","checkpoint":{"envelope":%s}}}]`,
 			encode(must(hex.DecodeString(entry.LogID))), entry.IntegratedTime, promise, encode(body),

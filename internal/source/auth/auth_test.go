@@ -43,7 +43,8 @@ func TestOnlyACloudsRegistriesAreOfferedItsTokens(t *testing.T) {
 func TestIdentitiesShareAKeyOnlyIfTheyHaveTheSameAccess(t *testing.T) {
 	as := func(namespace, uid, role, note string) *Identity {
 		return &Identity{Cloud: v1alpha1.IdentityAWS, Account: &Account{
-			Namespace: namespace, Name: "a", UID: uid, Annotations: map[string]string{awsRoleAnnotation: role, "note": note},
+			Namespace: namespace, Name: "a", UID: uid,
+			Annotations: map[string]string{awsRoleAnnotation: role, "note": note},
 		}}
 	}
 	keys := map[string]bool{}

@@ -26,12 +26,15 @@ import (
 const (
 	awsRoleAnnotation     = "eks.amazonaws.com/role-arn"
 	awsAudienceAnnotation = "eks.amazonaws.com/audience"
+
+	// awsRegion admits no s3, under which anyone can have a bucket of any name.
+	awsRegion = `([a-z]+(?:-[a-z]+)+-\d+)`
 )
 
 var (
-	// ecrHosts has the region in its first or second group. In its place, s3 would name anyone's bucket.
-	ecrHosts = regexp.MustCompile(`^\d{12}\.dkr(?:\.ecr(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\.amazonaws\.(?:com|com\.cn|eu)` +
-		`|-ecr(?:-fips)?\.([a-z]+(?:-[a-z]+)+-\d+)\.on\.(?:aws|amazonwebservices\.com\.cn))$`)
+	// ecrHosts has the region in its first or second group.
+	ecrHosts = regexp.MustCompile(`^\d{12}\.dkr(?:\.ecr(?:-fips)?\.` + awsRegion + `\.amazonaws\.(?:com|com\.cn|eu)` +
+		`|-ecr(?:-fips)?\.` + awsRegion + `\.on\.(?:aws|amazonwebservices\.com\.cn))$`)
 	roleARN = regexp.MustCompile(`^arn:aws[-a-z]*:iam::\d+:role/[\w+=,.@/-]{1,600}$`)
 )
 

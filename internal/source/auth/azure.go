@@ -44,9 +44,10 @@ func (i *Identity) loginToACR(ctx context.Context, host string, registry *http.C
 	if err != nil {
 		return Login{}, err
 	}
+	var options azcontainerregistry.AuthenticationClientExchangeAADAccessTokenForACRRefreshTokenOptions
+	options.AccessToken = &access.Token
 	answer, err := client.ExchangeAADAccessTokenForACRRefreshToken(ctx,
-		azcontainerregistry.PostContentSchemaGrantTypeAccessToken, name,
-		&azcontainerregistry.AuthenticationClientExchangeAADAccessTokenForACRRefreshTokenOptions{AccessToken: &access.Token})
+		azcontainerregistry.PostContentSchemaGrantTypeAccessToken, name, &options)
 	if err != nil || answer.RefreshToken == nil {
 		return Login{}, seen.failed("gives " + i.holder() + " no login; check that the registry is in its tenant, " +
 			"and grant it the permission to pull: the role AcrPull")

@@ -46,7 +46,8 @@ func failed(service string, status int, err error, refusal string) error {
 		return blockedf("the answer of %s holds no token; check any proxy", service)
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests,
 		status >= http.StatusInternalServerError:
-		return fault.Transientf(v1alpha1.ReasonSourceUnavailable, "%s answered %d; check it if this lasts", service, status)
+		return fault.Transientf(v1alpha1.ReasonSourceUnavailable,
+			"%s answered %d; check it if this lasts", service, status)
 	}
 	return blockedf("%s %s", service, refusal)
 }

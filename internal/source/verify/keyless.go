@@ -120,7 +120,8 @@ func (k *Keyless) explain(failure string, entries []*rekor.TransparencyLogEntry)
 	failed := func(step string) bool { return strings.HasPrefix(failure, "failed to verify "+step) }
 	switch {
 	case failed("log inclusion") && len(entries) == 0:
-		return "that is in no transparency log, so nothing proves when it was made; sign it again, and let cosign upload it"
+		return "that is in no transparency log, so nothing proves when it was made; " +
+			"sign it again, and let cosign upload it"
 	case failed("log inclusion") && !known:
 		return "in a transparency log that the trusted root does not list; " + k.root.remedy
 	case failed("log inclusion"):
@@ -130,8 +131,8 @@ func (k *Keyless) explain(failure string, entries []*rekor.TransparencyLogEntry)
 		return "with no proof of when it was made, by a log or timestamp authority that the trusted root lists; " +
 			"sign it with a timestamp, or " + k.root.remedy
 	case failed("leaf certificate"):
-		return "whose certificate was not valid when it was made, or is from a CA that the trusted root does not list; " +
-			k.root.remedy
+		return "whose certificate was not valid when it was made, or is from a CA that the trusted root " +
+			"does not list; " + k.root.remedy
 	case failed("signed certificate timestamp"):
 		return "whose certificate is in none of the trusted root's ctlogs; " +
 			"leave ctlogs out of the root of a CA that uses none, or " + k.root.remedy

@@ -48,7 +48,8 @@ func TestAnIdentityMatchesAsAWhole(t *testing.T) {
 	}
 	for _, pattern := range []string{"*@example.com", "a)|(.*", `\Qa`} {
 		_, err := NewKeyless(must(PublicRoot()), []v1alpha1.SignerIdentity{{Issuer: issuer, Subject: pattern}})
-		if err == nil || fault.From(err).Class != fault.Invalid || !strings.Contains(err.Error(), "identities[0].subject") {
+		if err == nil || fault.From(err).Class != fault.Invalid ||
+			!strings.Contains(err.Error(), "identities[0].subject") {
 			t.Errorf("%s: got %v", pattern, err)
 		}
 	}
@@ -82,7 +83,8 @@ func TestAKeylessSignatureNeedsItsProofs(t *testing.T) {
 	}
 	late := sigstore.Signer(issuer, subject, expired)
 	late.At = time.Now()
-	wantInBothLayouts(t, keyless(sigstore.Root(log), issuer, subject), late, []byte("{}"), "was made when its certificate")
+	wantInBothLayouts(t, keyless(sigstore.Root(log), issuer, subject), late, []byte("{}"),
+		"was made when its certificate")
 }
 
 func TestKeylessFailsClosed(t *testing.T) {
@@ -101,31 +103,35 @@ func TestKeylessFailsClosed(t *testing.T) {
 	edited := Signature(by(sigstore).Simple(digestOf(nil)))
 	edited.Data = bytes.Replace(edited.Data, []byte(digestOf(nil)), []byte(digestOf(manifest)), 1)
 	wantOutcome(t, k.Verify(manifest, []Signature{edited}), "does not match it")
-	wantOutcome(t, k.Verify(manifest, []Signature{byKey, edited, Signature(by(sigstore).Bundle(digestOf(manifest)))}), "")
+	sound := Signature(by(sigstore).Bundle(digestOf(manifest)))
+	wantOutcome(t, k.Verify(manifest, []Signature{byKey, edited, sound}), "")
 }
 
 // The bundle is one that GitHub Actions made in 2023. It passes every check, but is no signature by cosign sign.
 func TestTheBuiltInRootVerifiesThePublicSigstore(t *testing.T) {
 	signatures := []Signature{{MediaType: BundleMediaType,
 		Data: must(data.Bundle(t, "sigstore.js@2.0.0-provenance.sigstore.json").MarshalJSON())}}
-	for repository, want := range map[string]string{"sigstore-js": "by a trusted signer", "other": "not signed by any"} {
+	for repository, want := range map[string]string{"sigstore-js": "trusted signer", "other": "not signed by any"} {
 		k := must(NewKeyless(must(PublicRoot()), []v1alpha1.SignerIdentity{{
-			Issuer: "https://token.actions.githubusercontent.com", Subject: "https://github.com/sigstore/" + repository + "/.*",
+			Issuer:  "https://token.actions.githubusercontent.com",
+			Subject: "https://github.com/sigstore/" + repository + "/.*",
 		}}))
 		wantOutcome(t, k.Verify([]byte("{}"), signatures), want)
 	}
-	if sum := fmt.Sprintf("%x", sha256.Sum256(publicRoot)); !strings.Contains(string(must(os.ReadFile("sigstore/README.md"))), sum) {
+	sum := fmt.Sprintf("%x", sha256.Sum256(publicRoot))
+	if !strings.Contains(string(must(os.ReadFile("sigstore/README.md"))), sum) {
 		t.Errorf("sigstore/README.md does not say where the root with the digest %s came from", sum)
 	}
 }
 
 func TestAnUnusableRootIsNamed(t *testing.T) {
+	const empty = `{"mediaType":"application/vnd.dev.sigstore.trustedroot+json;version=0.1"}`
 	sigstore := signing.NewSigstore()
 	for want, keys := range map[string]map[string][]byte{
 		"":                             {trustedRootKey: append([]byte("\ufeff"), publicRoot...), "README": nil},
 		"has no key trusted_root.json": {"a": publicRoot, "b": publicRoot},
 		"key a is not a Sigstore":      {"a": publicRoot[:100]},
-		"no certificateAuthorities":    {"a": []byte(`{"mediaType":"application/vnd.dev.sigstore.trustedroot+json;version=0.1"}`)},
+		"no certificateAuthorities":    {"a": []byte(empty)},
 		"nothing can prove when":       {"a": sigstore.Root(signing.Services{})},
 	} {
 		_, err := ParseTrustedRoot(keys)

@@ -42,12 +42,14 @@ func ParseTrustedRoot(data map[string][]byte) (*TrustedRoot, error) {
 	material, err := root.NewTrustedRootFromJSON(manifest.CleanText(data[key]))
 	switch {
 	case err != nil:
-		return nil, failf("key %s is not a Sigstore trusted root; replace it with what cosign trusted-root create prints", key)
+		return nil, failf("key %s is not a Sigstore trusted root; "+
+			"replace it with what cosign trusted-root create prints", key)
 	case len(material.FulcioCertificateAuthorities()) == 0:
 		return nil, failf("key %s lists no certificateAuthorities; add the Sigstore's CA", key)
 	case len(material.RekorLogs())+len(material.TimestampingAuthorities()) == 0:
 		return nil, failf("key %s lists no tlogs and no timestampAuthorities, so nothing can prove when a signature "+
 			"was made; add one", key)
 	}
-	return &TrustedRoot{material: material, remedy: "if the root in verify.trustedRootRef has grown old, replace it"}, nil
+	const remedy = "if the root in verify.trustedRootRef has grown old, replace it"
+	return &TrustedRoot{material: material, remedy: remedy}, nil
 }
