@@ -18,14 +18,18 @@ import (
 // fleetSeries returns the series of one large fleet, by their name and label values.
 func fleetSeries(g Gomega) map[string]float64 {
 	fleet := v1alpha1.PlatformFleet{ObjectMeta: metav1.ObjectMeta{Name: "mesh"}, Status: v1alpha1.PlatformFleetStatus{
-		Conditions: []metav1.Condition{{Type: "Ready", Status: "False", Reason: "StageFailed"}, {Type: "Stalled", Status: "True"}},
-		History:    []v1alpha1.Revision{{Revision: 7}},
-		Authority:  &v1alpha1.AuthorityStatus{ExpiresAt: metav1.Unix(2e9, 0)},
+		Conditions: []metav1.Condition{
+			{Type: "Ready", Status: "False", Reason: "StageFailed"}, {Type: "Stalled", Status: "True"},
+		},
+		History:   []v1alpha1.Revision{{Revision: 7}},
+		Authority: &v1alpha1.AuthorityStatus{ExpiresAt: metav1.Unix(2e9, 0)},
 		Stages: []v1alpha1.StageStatus{
-			{Name: "rest", State: v1alpha1.StageFailed, Revision: 6, Total: 1000, Ready: 900, Failed: 30, Unreachable: 4, Suspended: 1},
+			{Name: "rest", State: v1alpha1.StageFailed, Revision: 6,
+				Total: 1000, Ready: 900, Failed: 30, Unreachable: 4, Suspended: 1},
 		},
 		Problems: []v1alpha1.FleetProblem{
-			{Reason: v1alpha1.ReasonObjectFailed, Count: 20, Members: []string{"a"}}, {Reason: v1alpha1.ReasonObjectFailed, Count: 10},
+			{Reason: v1alpha1.ReasonObjectFailed, Count: 20, Members: []string{"a"}},
+			{Reason: v1alpha1.ReasonObjectFailed, Count: 10},
 		},
 	}}
 	registry := prometheus.NewPedanticRegistry()

@@ -16,8 +16,8 @@ import (
 	"github.com/platformbundle/operator/test/hub"
 )
 
-// installFromHub replaces the chart's operator with one that a hub installs. The cluster with the kubelet is the member.
-// The hub is a manager beside a second API server, and is told its image as the chart tells a Pod.
+// installFromHub replaces the chart's operator with one that a hub installs. The cluster with the kubelet is the
+// member. The hub is a manager beside a second API server, and is told its image as the chart tells a Pod.
 func installFromHub() {
 	variables := get(&appsv1.Deployment{}, operatorNamespace, release).Spec.Template.Spec.Containers[0].Env
 	image := variables[slices.IndexFunc(variables, func(v corev1.EnvVar) bool { return v.Name == "PLATFORMBUNDLE_IMAGE" })]
@@ -36,7 +36,8 @@ func installFromHub() {
 		}, args...)...))
 	}
 	own := os.Getenv("KUBECONFIG")
-	plugin("join", "node", "--member-kubeconfig", own, "--member-context", must(clientcmd.LoadFromFile(own)).CurrentContext)
+	current := must(clientcmd.LoadFromFile(own)).CurrentContext
+	plugin("join", "node", "--member-kubeconfig", own, "--member-context", current)
 	plugin("apply", "--filename", "testdata/fleet.yaml", "--timeout", patience.String())
 
 	Expect(podsIn(operatorNamespace)).To(ConsistOf(And(
@@ -50,6 +51,6 @@ func installFromHub() {
 	By("leaving the member to repair itself once it has left")
 	plugin("leave", "node", "--member-kubeconfig", own)
 	run("kubectl", "delete", "configmap", "greeting", "--namespace=default")
-	Eventually(cluster.Get).WithArguments(ctx, client.ObjectKey{Namespace: "default", Name: "greeting"}, &corev1.ConfigMap{}).
-		Should(Succeed())
+	greeting := client.ObjectKey{Namespace: "default", Name: "greeting"}
+	Eventually(cluster.Get).WithArguments(ctx, greeting, &corev1.ConfigMap{}).Should(Succeed())
 }

@@ -69,7 +69,8 @@ func (a administrator) refused(line string) string {
 func joined() []corev1.Secret {
 	GinkgoHelper()
 	var list corev1.SecretList
-	Expect(hubCluster.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{v1alpha1.ClusterLabel})).To(Succeed())
+	Expect(hubCluster.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{v1alpha1.ClusterLabel})).
+		To(Succeed())
 	return list.Items
 }
 
@@ -97,7 +98,8 @@ func (c *cluster) objectsOfHub(secret corev1.Secret) (found []string) {
 	GinkgoHelper()
 	const rbac = "rbac.authorization.k8s.io/v1"
 	for kind, version := range map[string]string{
-		"ServiceAccount": "v1", "Secret": "v1", "Role": rbac, "RoleBinding": rbac, "ClusterRole": rbac, "ClusterRoleBinding": rbac,
+		"ServiceAccount": "v1", "Secret": "v1",
+		"Role": rbac, "RoleBinding": rbac, "ClusterRole": rbac, "ClusterRoleBinding": rbac,
 	} {
 		list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: version, Kind: kind + "List"}}
 		named := client.MatchingFields{"metadata.name": secret.Annotations["platformbundle.io/member-account"]}

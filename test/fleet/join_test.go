@@ -35,7 +35,8 @@ var _ = Describe("Joining and leaving", func() {
 		}
 		for _, request := range []string{
 			"get secrets platformbundle-system/any", "create secrets default/", "list namespaces /", "create pods default/",
-			"impersonate serviceaccounts kube-system/any", "patch clusterroles.rbac.authorization.k8s.io /platformbundle-operator",
+			"impersonate serviceaccounts kube-system/any",
+			"patch clusterroles.rbac.authorization.k8s.io /platformbundle-operator",
 		} {
 			Expect(may(config, request)).To(BeFalse(), request)
 		}

@@ -2,6 +2,7 @@ package join
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,31 +87,44 @@ func (h *Hub) fleets(ctx context.Context) ([]v1alpha1.PlatformFleet, error) {
 	var list v1alpha1.PlatformFleetList
 	err := h.client.List(ctx, &list)
 	if meta.IsNoMatchError(err) {
-		return nil, errors.New("the cluster has no PlatformFleet API: upgrade its operator, or name the hub with --context")
+		return nil, errors.New(
+			"the cluster has no PlatformFleet API: upgrade its operator, or name the hub with --context")
 	}
 	return list.Items, err
+}
+
+// records returns the PlatformFleetMembers of the namespace's clusters, by cluster.
+func (h *Hub) records(
+	ctx context.Context, fleets []v1alpha1.PlatformFleet,
+) (map[string][]v1alpha1.PlatformFleetMember, error) {
+	var list v1alpha1.PlatformFleetMemberList
+	if err := h.client.List(ctx, &list); err != nil {
+		return nil, err
+	}
+	here := map[string]bool{}
+	for _, fleet := range fleets {
+		here[fleet.Name] = fleet.Spec.Clusters.Namespace == h.namespace
+	}
+	records := map[string][]v1alpha1.PlatformFleetMember{}
+	for _, record := range list.Items {
+		if here[record.Spec.Fleet] {
+			records[record.Spec.Cluster] = append(records[record.Spec.Cluster], record)
+		}
+	}
+	return records, nil
 }
 
 // identities tells which cluster each name stands for, where that can be learnt without dialling all of them: from the
 // Secret's note, from the fleets' records, or from a server that has the address or the CA of like.
 func (h *Hub) identities(
-	ctx context.Context, fleets []v1alpha1.PlatformFleet, like *rest.Config,
-) (map[string]types.UID, error) {
-	var records v1alpha1.PlatformFleetMemberList
-	if err := h.client.List(ctx, &records); err != nil {
-		return nil, err
-	}
-	recorded := map[string]types.UID{}
-	for _, record := range records.Items {
-		if slices.ContainsFunc(fleets, func(f v1alpha1.PlatformFleet) bool {
-			return f.Name == record.Spec.Fleet && f.Spec.Clusters.Namespace == h.namespace
-		}) && record.Status.ClusterID != "" {
-			recorded[record.Spec.Cluster] = record.Status.ClusterID
-		}
-	}
+	ctx context.Context, records map[string][]v1alpha1.PlatformFleetMember, like *rest.Config,
+) map[string]types.UID {
 	ids := map[string]types.UID{}
 	for _, cluster := range h.clusters {
-		ids[cluster.Name] = recorded[cluster.Name]
+		ids[cluster.Name] = ""
+		for _, record := range records[cluster.Name] {
+			ids[cluster.Name] = cmp.Or(ids[cluster.Name], record.Status.ClusterID)
+		}
 		if id := noteOf(h.secrets[cluster.Origin], idAnnotation); id != "" {
 			ids[cluster.Name] = types.UID(id)
 		} else if cluster.Access != nil && resembles(cluster.Access.Config(), like) {
@@ -119,7 +133,7 @@ func (h *Hub) identities(
 			}
 		}
 	}
-	return ids, nil
+	return ids
 }
 
 func noteOf(secret *corev1.Secret, annotation string) string {

@@ -66,10 +66,11 @@ func (h *Hub) Join(ctx context.Context, r Request) (*Joined, error) {
 	if err != nil {
 		return nil, r.inMember(err)
 	}
-	ids, err := h.identities(ctx, fleets, way)
+	records, err := h.records(ctx, fleets)
 	if err != nil {
 		return nil, err
 	}
+	ids := h.identities(ctx, records, way)
 	old := &rest.Config{}
 	if listed, _ := h.listing(r.Name); listed != nil && listed.Access != nil {
 		old = listed.Access.Config()
@@ -83,7 +84,7 @@ func (h *Hub) Join(ctx context.Context, r Request) (*Joined, error) {
 	}
 	set := labels.Merge(labels.Merge(secret.Labels, r.Labels), labels.Set{v1alpha1.ClusterLabel: r.Name})
 	fleets = selecting(fleets, h.namespace, set)
-	joined := &Joined{Again: secret.UID != "", Server: way.Host, Needs: r.Needs.with(fleets, found)}
+	joined := &Joined{Again: secret.UID != "", Server: way.Host, Needs: r.Needs.with(fleets, records[r.Name], found)}
 	for _, fleet := range fleets {
 		joined.Fleets = append(joined.Fleets, fleet.Name)
 	}

@@ -34,10 +34,16 @@ func selecting(fleets []v1alpha1.PlatformFleet, namespace string, set labels.Set
 	})
 }
 
-// with adds what fleets need of a member.
-func (n Needs) with(fleets []v1alpha1.PlatformFleet, m survey) Needs {
+// with adds what fleets need of a member, and what it takes to change or remove what its records say that it has.
+func (n Needs) with(fleets []v1alpha1.PlatformFleet, records []v1alpha1.PlatformFleetMember, m survey) Needs {
 	n.Operator = n.Operator || !m.served // Only a fleet that installs the operator is of any use there.
 	n.Copies, n.Accounts = slices.Clone(n.Copies), slices.Clone(n.Accounts)
+	// To change the account of a bundle takes the right to the old one too.
+	addRunning := func(bundle string) {
+		if running, found := m.accounts[bundle]; found {
+			n.Accounts = append(n.Accounts, *cmp.Or(running, &m.operator))
+		}
+	}
 	for _, fleet := range fleets {
 		n.Operator = n.Operator || fleet.Spec.Operator != nil
 		for _, c := range fleet.Spec.Copy {
@@ -45,9 +51,14 @@ func (n Needs) with(fleets []v1alpha1.PlatformFleet, m survey) Needs {
 			n.Copies = append(n.Copies, c)
 		}
 		n.Accounts = append(n.Accounts, *cmp.Or(fleet.Spec.Bundle.ServiceAccountRef, &m.operator))
-		// To change the account of a bundle takes the right to the old one too.
-		if running, found := m.accounts[fleet.Name]; found {
-			n.Accounts = append(n.Accounts, *cmp.Or(running, &m.operator))
+		addRunning(fleet.Name)
+	}
+	for _, record := range records {
+		addRunning(record.Spec.Fleet)
+		for _, copied := range record.Status.Applied.Copies {
+			if parts := strings.Split(copied, "/"); len(parts) == 3 {
+				n.Copies = append(n.Copies, v1alpha1.FleetCopy{Kind: parts[0], ToNamespace: parts[1], Name: parts[2]})
+			}
 		}
 	}
 	if len(n.Accounts) == 0 {

@@ -11,6 +11,8 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
+const keepsCAs = "keep intermediate CAs in namespace platformbundle-ca"
+
 func TestNeedsFollowTheFleetsThatSelectACluster(t *testing.T) {
 	const asOperator, installs = "write bundles that run as system/operator", "install and upgrade the operator"
 	own := v1alpha1.ObjectReference{Namespace: "system", Name: "operator"}
@@ -43,9 +45,17 @@ func TestNeedsFollowTheFleetsThatSelectACluster(t *testing.T) {
 		g := NewWithT(t)
 		var fleets []v1alpha1.PlatformFleet
 		g.Expect(yaml.UnmarshalStrict([]byte(c.fleets), &fleets)).To(Succeed(), name)
-		needs := c.flags.with(selecting(fleets, "fleet", labels.Set{"env": "prod"}), c.member)
-		g.Expect(needs.Describe()).To(Equal(append([]string{"keep intermediate CAs in namespace platformbundle-ca"}, c.want...)), name)
+		needs := c.flags.with(selecting(fleets, "fleet", labels.Set{"env": "prod"}), nil, c.member)
+		g.Expect(needs.Describe()).To(Equal(append([]string{keepsCAs}, c.want...)), name)
 	}
+}
+
+func TestNeedsCoverWhatTheHubHasYetToRemove(t *testing.T) {
+	record := v1alpha1.PlatformFleetMember{Spec: v1alpha1.PlatformFleetMemberSpec{Fleet: "old"}}
+	record.Status.Applied.Copies = []string{"Secret/a/login"}
+	member := survey{served: true, accounts: map[string]*v1alpha1.ObjectReference{"old": {Namespace: "a", Name: "b"}}}
+	NewWithT(t).Expect(Needs{}.with(nil, []v1alpha1.PlatformFleetMember{record}, member).Describe()).
+		To(HaveExactElements(keepsCAs, "write bundles that run as a/b", "copy Secret a/login"))
 }
 
 func TestANameAndAClusterGoTogether(t *testing.T) {
