@@ -7,6 +7,7 @@ podDisruptionBudget: {enabled: false}
 crds: {install: false}
 rbac: {clusterAdmin: false, impersonateNamespaces: [platform]}
 requireServiceAccount: true
+clusterName: eu-1
 admissionPolicy: {enabled: false}
 serviceAccount: {annotations: {example.com/role: installer}}
 sourceMirrors:
