@@ -17,8 +17,12 @@ import (
 	"github.com/platformbundle/operator/internal/model/digest"
 )
 
-// timeout bounds all the steps of a login together.
-const timeout = time.Minute
+const (
+	// timeout bounds all the steps of a login together.
+	timeout = time.Minute
+	// maxAnnotationBytes is not part of the forms: a counted repeat would slow the start of each render worker.
+	maxAnnotationBytes = 700
+)
 
 // Identity is who logs in.
 type Identity struct {
@@ -150,7 +154,7 @@ func (a *Account) annotation(name string, form *regexp.Regexp, wanted string) (s
 	switch {
 	case value == "":
 		return "", blockedf("%s has no annotation %s; set it to %s", place, name, wanted)
-	case !form.MatchString(value):
+	case len(value) > maxAnnotationBytes || !form.MatchString(value):
 		return "", blockedf("%s has a malformed annotation %s; set it to %s", place, name, wanted)
 	}
 	return value, nil

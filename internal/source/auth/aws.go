@@ -35,7 +35,7 @@ var (
 	// ecrHosts has the region in its first or second group.
 	ecrHosts = regexp.MustCompile(`^\d{12}\.dkr(?:\.ecr(?:-fips)?\.` + awsRegion + `\.amazonaws\.(?:com|com\.cn|eu)` +
 		`|-ecr(?:-fips)?\.` + awsRegion + `\.on\.(?:aws|amazonwebservices\.com\.cn))$`)
-	roleARN = regexp.MustCompile(`^arn:aws[-a-z]*:iam::\d+:role/[\w+=,.@/-]{1,600}$`)
+	roleARN = regexp.MustCompile(`^arn:aws[-a-z]*:iam::\d+:role/[\w+=,.@/-]+$`)
 )
 
 func (i *Identity) loginToECR(ctx context.Context, host string, _ *http.Client) (Login, error) {

@@ -28,7 +28,7 @@ const (
 
 var (
 	acrHosts  = regexp.MustCompile(`^[a-z0-9-]+(?:\.[a-z0-9]+\.geo)?\.azurecr\.(?:io|cn|us)$`)
-	azureID   = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9.-]{0,252}$`)
+	azureID   = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9.-]*$`)
 	entraCode = regexp.MustCompile(`AADSTS\d{1,10}`)
 )
 

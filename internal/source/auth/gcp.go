@@ -29,7 +29,7 @@ const (
 
 var (
 	googleHosts    = regexp.MustCompile(`^(?:[a-z0-9-]+-docker\.pkg\.dev|(?:[a-z]+\.)?gcr\.io)$`)
-	googleAccount  = regexp.MustCompile(`^[\w.-]{1,100}@[\w.-]{1,100}\.gserviceaccount\.com$`)
+	googleAccount  = regexp.MustCompile(`^[\w.-]+@[\w.-]+\.gserviceaccount\.com$`)
 	googleProvider = regexp.MustCompile(`^projects/\d+/locations/global/workloadIdentityPools/[\w-]+/providers/[\w-]+$`)
 )
 
