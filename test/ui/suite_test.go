@@ -85,7 +85,7 @@ func applyBundle(name, manifest, fields string) {
 }
 
 func configMap(name, value string) string {
-	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {key: %q}}", name, value)
+	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %q}, data: {key: %q}}", name, value)
 }
 
 // plugin is a running `kubectl bundle ui`.

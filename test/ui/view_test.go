@@ -75,18 +75,18 @@ var _ = Describe("kubectl bundle ui", func() {
 		t.eval(`document.querySelector('#bundle-plums a').focus()`)
 
 		cluster.Proxy.Reset()
-		applyBundle("plums", configMap("Not_A_Name", "2"), "")
+		applyBundle("plums", configMap("<img src=x onerror=alert(1)>", "2"), "")
 		pears := &corev1.ConfigMap{}
 		Expect(cluster.Get(ctx, client.ObjectKey{Namespace: "default", Name: "pears"}, pears)).To(Succeed())
 		pears.Data["key"] = "edited"
 		Expect(cluster.Update(ctx, pears)).To(Succeed())
-		t.shows(".row", "plums.*Stalled.*Not_A_Name.*pears.*Drifted.*apples.*Ready")
+		t.shows(".row", "plums.*Stalled.*<img src=x.*pears.*Drifted.*apples.*Ready")
 		Expect(t.eval(`[document.activeElement.textContent, getSelection()]`)).To(Equal("plums,plums"))
 		Expect(cluster.Proxy.Requests()).To(BeEmpty())
 		t.expectToFit(400)
 
 		t.do(chromedp.KeyEvent(kb.Enter))
-		t.shows("#verdict", "(?i)Cause.*Not_A_Name.*What to do")
+		t.shows("#verdict", "(?i)Cause.*<img src=x.*What to do")
 
 		By("following the system's theme")
 		grounds := map[string]bool{}
@@ -97,6 +97,31 @@ var _ = Describe("kubectl bundle ui", func() {
 			grounds[t.eval(`getComputedStyle(document.body).backgroundColor`)] = true
 		}
 		Expect(grounds).To(HaveLen(2))
+	})
+
+	It("puts a list in any new order, around the focus", func() {
+		t := open(startPlugin(cluster.KubeconfigPath()).address())
+		Expect(t.eval(`(() => {
+			let seed = 1;
+			const draw = (n) => (seed = seed * 48271 %% 2147483647) %% n;
+			const list = () => {
+				const names = [...'abcdefg'].filter((name) => name === 'd' || draw(4));
+				const ul = document.createElement('ul');
+				while (names.length) {
+					const [name] = names.splice(draw(names.length), 1);
+					ul.append(' ', Object.assign(document.createElement('li'), {id: name, tabIndex: 0}));
+				}
+				return ul;
+			};
+			const shown = document.body.appendChild(list()), focused = shown.querySelector('#d');
+			focused.focus();
+			for (let i = 0; i < 500; i++) {
+				const wanted = list(), html = wanted.innerHTML;
+				update(shown, wanted);
+				if (shown.innerHTML !== html || document.activeElement !== focused) return shown.innerHTML;
+			}
+			return 'in order';
+		})()`)).To(Equal("in order"))
 	})
 
 	It("shows the plan and past revisions as diffs, with hostile text as text and no Secret value", func() {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/print/view"
 	"github.com/platformbundle/operator/internal/report"
@@ -17,7 +19,7 @@ type bundlePage struct {
 	Fleet        string
 	Phases       []phase
 	Plan         *diff
-	Drift        drift
+	Drift        *metav1.Condition
 	Notes        []list
 	Certificates []certificate
 	History      []revision
@@ -42,12 +44,6 @@ type component struct {
 	Waits []string
 }
 
-type drift struct {
-	Found bool
-	Text  string
-	Steps []report.Step
-}
-
 // diff has its changes, or else a notice and what the status says of them.
 type diff struct {
 	ID, Title string
@@ -64,7 +60,7 @@ func (s *server) bundle(r request) page {
 	verdict := view.VerdictOf(b)
 	p := &bundlePage{
 		Heading: s.bundleHeading(b, verdict, r), Fleet: report.FleetOf(b), Phases: phasesOf(b, verdict),
-		Plan: s.plan(b, r), Drift: s.drift(b), History: revisionsOf(b.Status.History, r),
+		Plan: s.plan(b, r), Drift: driftOf(b), History: revisionsOf(b.Status.History, r),
 		Certificates: certificatesOf(b.Status.Authority, b.Status.Certificates, r),
 		Notes: filled([]list{
 			{"Warnings", "warn", b.Status.Warnings},
@@ -88,17 +84,12 @@ func (s *server) bundleHeading(b *v1alpha1.PlatformBundle, verdict report.Verdic
 	if verdict.State == report.Pending {
 		steps = []report.Step{silenceStep("bundle/" + b.Name)}
 	}
-	verdict.Message = withoutLogs(verdict.Message)
-	if verdict.State == report.AwaitingApproval && b.Status.Plan != nil {
-		verdict.Message = describePlan(b.Status.Plan)
+	if b.Spec.DriftPolicy == v1alpha1.DriftPolicyReport && driftOf(b) != nil {
+		steps = append(steps, report.Step{Advice: "Undo the drift, put it in the bundle, or set driftPolicy: Correct."})
 	}
-	h := newHeading("bundle", verdict, b.Status.History, r)
+	h := newHeading("bundle", bundleVerdict(b), b.Status.History, r)
 	h.Steps = s.Connection.steps(steps)
 	return h
-}
-
-func describePlan(plan *v1alpha1.PlanStatus) string {
-	return "approval of plan " + report.DescribePlan(plan)[0]
 }
 
 func phasesOf(b *v1alpha1.PlatformBundle, verdict report.Verdict) (phases []phase) {
@@ -115,26 +106,14 @@ func phasesOf(b *v1alpha1.PlatformBundle, verdict report.Verdict) (phases []phas
 	return phases
 }
 
-func (s *server) drift(b *v1alpha1.PlatformBundle) drift {
-	found := driftOf(b)
-	switch {
-	case found != nil:
-		return drift{Found: true, Text: found.Reason + ": " + found.Message, Steps: s.Connection.steps([]report.Step{
-			{Advice: "See what differs:", Command: "kubectl bundle plan " + report.Argument(b)},
-		})}
-	case len(b.Status.History) == 0:
-		return drift{Text: "Nothing is installed yet."}
-	}
-	return drift{Text: "The operator reports no drift."}
-}
-
 func (s *server) plan(b *v1alpha1.PlatformBundle, r request) *diff {
 	waiting := report.PlanToApprove(b)
 	if waiting == nil {
 		return nil
 	}
-	d := &diff{ID: "plan", Title: "Plan " + report.ShortDigest(waiting.Digest), Outline: report.DescribePlan(waiting)[1:]}
-	key := fmt.Sprint(b.UID, b.Generation, waiting.Digest)
+	d := &diff{ID: "plan", Title: "Plan " + report.ShortDigest(waiting.Digest)}
+	d.Outline = report.DescribePlan(waiting)[1:] // The first is in the heading.
+	key := fmt.Sprintf("%s %d %s", b.UID, b.Generation, waiting.Digest)
 	d.Set, d.Gap = s.plans.get(key, r, func(ctx context.Context) (*changeSet, error) {
 		plan, err := s.Plan(ctx, b.DeepCopy())
 		if err != nil {
@@ -177,7 +156,8 @@ func (s *server) compare(p *bundlePage, b *v1alpha1.PlatformBundle, r request) {
 		return
 	}
 	p.From, p.To = from, to
-	d.Set, d.Gap = s.diffs.get(fmt.Sprint(b.UID, from, to), r, func(ctx context.Context) (*changeSet, error) {
+	key := fmt.Sprintf("%s %d %d", b.UID, from, to)
+	d.Set, d.Gap = s.diffs.get(key, r, func(ctx context.Context) (*changeSet, error) {
 		found, err := s.Diff(ctx, b.DeepCopy(), from, to)
 		if err != nil {
 			return nil, err

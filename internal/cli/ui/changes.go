@@ -110,7 +110,8 @@ func planChanges(r *report.Report, whole string) *changeSet {
 	for _, l := range r.Lists() {
 		set.Lists = append(set.Lists, list{l.Title, tones[l.Style], l.Items})
 	}
-	set.Lists = filled(append(set.Lists, list{"Converted APIs", "", r.Conversions}, list{"Warnings", "warn", r.Warnings}))
+	set.Lists = append(set.Lists, list{"Converted APIs", "", r.Conversions}, list{"Warnings", "warn", r.Warnings})
+	set.Lists = filled(set.Lists)
 	return set
 }
 

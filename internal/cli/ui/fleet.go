@@ -54,15 +54,12 @@ func (s *server) fleet(r request) page {
 	}
 	f := report.NewFleet(object)
 	p := &fleetPage{
-		Heading: newHeading("fleet", f.Verdict, f.Status.History, r), Stages: stagesOf(f, r),
+		Heading: newHeading("fleet", fleetVerdict(f), f.Status.History, r), Stages: stagesOf(f, r),
 		Gap: r.members.gap("members"), History: revisionsOf(f.Status.History, r),
 		Certificates: certificatesOf(f.Status.Authority, nil, r),
 	}
 	if f.State == report.Pending {
 		f.Next = []report.Step{silenceStep("fleet/" + f.Name)}
-	}
-	if f.State == report.AwaitingApproval && len(f.Approvals) > 0 {
-		p.Heading.Causes = []string{describeApprovals(f)}
 	}
 	p.Heading.Steps = s.Connection.steps(f.Next)
 	for _, found := range f.Status.Problems {
@@ -77,14 +74,6 @@ func (s *server) fleet(r request) page {
 	}
 	p.Notes = filled([]list{{"To be deleted", "warn", removal}, {"Warnings", "warn", f.Status.Warnings}})
 	return page{Title: "fleet/" + f.Name + " · " + p.Heading.Look.Word, Fleet: p}
-}
-
-func describeApprovals(f report.Fleet) string {
-	var subjects []string
-	for _, a := range f.Approvals {
-		subjects = append(subjects, a.Subject)
-	}
-	return "approval of " + strings.Join(subjects, ", and of ")
 }
 
 // problemLook is that of the first cluster that has the problem.

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -20,19 +21,16 @@ type heading struct {
 }
 
 var questions = map[report.State]string{
-	report.Stalled: "Cause", report.Ready: "Status", report.Suspended: "Status", report.Pending: "Status",
+	report.Stalled: "Cause", drifted: "Cause",
+	report.Progressing: "Waiting for", report.AwaitingApproval: "Waiting for",
 }
 
 func newHeading(kind string, verdict report.Verdict, history []v1alpha1.Revision, r request) heading {
-	h := heading{
+	return heading{
 		Kind: kind, Name: r.name, Look: lookOf(verdict.State), Reason: reasonOf(verdict),
-		Revision: report.DescribeRevision(history, r.now), Question: "Waiting for",
+		Revision: report.DescribeRevision(history, r.now), Question: cmp.Or(questions[verdict.State], "Status"),
 		Causes: report.CausesOf(verdict.Message),
 	}
-	if question, known := questions[verdict.State]; known {
-		h.Question = question
-	}
-	return h
 }
 
 // revision is a line of the history.

@@ -7,11 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/cli/print/view"
 	"github.com/platformbundle/operator/internal/report"
 )
 
@@ -139,64 +135,37 @@ func newRow(kind, name string, verdict report.Verdict, history []v1alpha1.Revisi
 	return shown
 }
 
-// reasonOf is empty if the reason adds nothing to the state.
-func reasonOf(verdict report.Verdict) string {
-	if verdict.Headline() == string(verdict.State) {
-		return ""
-	}
-	return string(verdict.Reason)
-}
-
 func bundleRow(b *v1alpha1.PlatformBundle, r request) row {
-	verdict := view.VerdictOf(b)
-	shown := newRow("bundle", b.Name, verdict, b.Status.History, r)
-	switch drift := driftOf(b); {
-	case verdict.State == report.AwaitingApproval && b.Status.Plan != nil:
-		shown.Cause = describePlan(b.Status.Plan)
-	case verdict.State != report.Ready:
-	case drift != nil:
-		shown.Look, shown.Reason, shown.Cause = lookOf("Drifted"), drift.Reason, drift.Message
-	case b.Spec.Suspend:
-		shown.Reason = string(v1alpha1.ReasonSuspended)
-	}
+	var parts []part
 	for _, phase := range b.Status.Phases {
-		shown.Parts = append(shown.Parts, part{phase.Name, lookOf(phase.State)})
+		parts = append(parts, part{phase.Name, lookOf(phase.State)})
 	}
-	shown.Parts = fewParts(shown.Parts)
+	shown := newRow("bundle", b.Name, bundleVerdict(b), b.Status.History, r)
+	shown.Parts = fewParts(parts)
 	return shown
 }
 
-// fewParts keeps those around the first that is not ready.
+// fewParts keeps those around the first that is not ready, and none if all are.
 func fewParts(parts []part) []part {
 	first := slices.IndexFunc(parts, func(p part) bool { return p.Look.Tone != "good" })
+	if first < 0 {
+		return nil
+	}
 	start := max(0, min(first-1, len(parts)-mostParts))
 	return parts[start:min(len(parts), start+mostParts)]
 }
 
 func fleetRow(f report.Fleet, r request) row {
-	shown := newRow("fleet", f.Name, f.Verdict, f.Status.History, r)
-	if f.State == report.AwaitingApproval && len(f.Approvals) > 0 {
-		shown.Cause = describeApprovals(f)
+	var parts []part
+	for _, stage := range f.Status.Stages {
+		parts = append(parts, part{stage.Name, lookOf(stage.State)})
 	}
+	shown := newRow("fleet", f.Name, fleetVerdict(f), f.Status.History, r)
+	shown.Parts = fewParts(parts)
 	if problems := f.Status.Problems; len(problems) > 0 && f.State != report.Pending {
 		if cause := withoutLogs(problems[0].Message); !strings.Contains(shown.Cause, cause) {
-			shown.Cause += " · " + report.Clusters(problems[0].Members, problems[0].Count) + ": " + cause
-		}
-		if f.State == report.Ready {
-			shown.Look, shown.Reason = lookOf("Degraded"), string(problems[0].Reason)
+			shown.Cause += "; " + report.Clusters(problems[0].Members, problems[0].Count) + ": " + cause
 		}
 	}
-	for _, stage := range f.Status.Stages {
-		shown.Parts = append(shown.Parts, part{stage.Name, lookOf(stage.State)})
-	}
-	shown.Parts = fewParts(shown.Parts)
 	return shown
-}
-
-// driftOf is nil unless objects differ from the bundle now.
-func driftOf(b *v1alpha1.PlatformBundle) *metav1.Condition {
-	if !meta.IsStatusConditionTrue(b.Status.Conditions, v1alpha1.ConditionDrifted) {
-		return nil
-	}
-	return meta.FindStatusCondition(b.Status.Conditions, v1alpha1.ConditionDrifted)
 }

@@ -137,6 +137,6 @@ func TestABlockedBundleNamesItsObjectAndWhatToDo(t *testing.T) {
 }
 
 func TestTextCannotStartAFieldOfAnEvent(t *testing.T) {
-	NewWithT(t).Expect(string(event([]byte("a\revent: x\r\n\nb")))).
+	NewWithT(t).Expect(string(event("1", []byte("a\revent: x\r\n\nb")))).
 		To(HaveSuffix("\ndata: a\ndata: event: x\ndata: \ndata: b\n\n"))
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/report"
 )
 
@@ -120,7 +121,7 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, build builder) {
 		return
 	}
 	p := at(s.Cluster.loaded(loadPatience), true)
-	html, err := s.render("page", p)
+	html, err := s.document(p)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -132,8 +133,25 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, build builder) {
 	_, _ = w.Write(html) // The browser may have gone.
 }
 
-func (s *server) render(name string, p page) ([]byte, error) {
+// document puts the frame around a page.
+func (s *server) document(p page) ([]byte, error) {
+	content, err := s.render("main", p)
+	if err != nil {
+		return nil, err
+	}
+	return s.render("page", frame{p.Title, p.Cluster, digest.Short(content), template.HTML(content)})
+}
+
+// frame is what stays when a page is updated.
+type frame struct {
+	Title, Cluster string
+	// Version identifies Main, which a template has escaped.
+	Version string
+	Main    template.HTML
+}
+
+func (s *server) render(name string, data any) ([]byte, error) {
 	var html bytes.Buffer
-	err := s.templates.ExecuteTemplate(&html, name, p)
+	err := s.templates.ExecuteTemplate(&html, name, data)
 	return html.Bytes(), err
 }

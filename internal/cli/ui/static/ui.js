@@ -70,11 +70,15 @@ let events;
 function follow() {
   events?.close();
   if (document.hidden) return;
-  events = new EventSource(location.pathname + location.search);
+  const query = new URLSearchParams(location.search);
+  query.set('version', document.body.dataset.version);
+  events = new EventSource(`${location.pathname}?${query}`);
+  events.onopen = () => showConnection(true);
   events.onerror = () => showConnection(false);
-  events.onmessage = ({data}) => {
+  events.onmessage = ({data, lastEventId}) => {
     const wanted = new DOMParser().parseFromString(data, 'text/html').querySelector('main');
     update(document.querySelector('main'), wanted);
+    document.body.dataset.version = lastEventId;
     document.title = wanted.dataset.title;
     showConnection(true);
   };
