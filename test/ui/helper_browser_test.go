@@ -88,8 +88,8 @@ func (t tab) shows(selector, pattern string) {
 	Eventually(t.text(selector)).Should(MatchRegexp(pattern))
 }
 
-func (t tab) expectToFit(width int64) {
+func (t tab) expectToFitANarrowWindow() {
 	GinkgoHelper()
-	t.do(chromedp.EmulateViewport(width, 800))
+	t.do(chromedp.EmulateViewport(400, 800))
 	Expect(t.eval(`document.documentElement.scrollWidth <= innerWidth`)).To(Equal("true"), "nothing sticks out")
 }

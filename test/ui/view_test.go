@@ -83,7 +83,7 @@ var _ = Describe("kubectl bundle ui", func() {
 		t.shows(".row", "plums.*Stalled.*<img src=x.*pears.*Drifted.*apples.*Ready")
 		Expect(t.eval(`[document.activeElement.textContent, getSelection()]`)).To(Equal("plums,plums"))
 		Expect(cluster.Proxy.Requests()).To(BeEmpty())
-		t.expectToFit(400)
+		t.expectToFitANarrowWindow()
 
 		t.do(chromedp.KeyEvent(kb.Enter))
 		t.shows("#verdict", "(?i)Cause.*<img src=x.*What to do")
@@ -166,7 +166,7 @@ var _ = Describe("kubectl bundle ui", func() {
 		Expect(t.eval(`document.documentElement.outerHTML`)).NotTo(Or(
 			ContainSubstring("swordfish"), ContainSubstring(base64.StdEncoding.EncodeToString([]byte("swordfish")))))
 		Expect(cluster.Proxy.Writes()).To(BeEmpty())
-		t.expectToFit(400)
+		t.expectToFitANarrowWindow()
 
 		By("giving one who may read only bundles the rest")
 		apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: viewer},
@@ -199,7 +199,7 @@ var _ = Describe("kubectl bundle ui", func() {
 		t.shows("#stage-canary", "Soaking 1 of 1 ready.*soak ends in (59|60)m.*hub Ready")
 		t.shows("#stage-rest", "Pending.*broken")
 		t.shows("#problems", "1 cluster broken KubeconfigInvalid")
-		t.expectToFit(400)
+		t.expectToFitANarrowWindow()
 
 		cluster.Proxy.SetDown(true)
 		DeferCleanup(cluster.Proxy.Restore)
