@@ -61,10 +61,14 @@ interrupted, run it again.`,
 		if command.Flags().Changed("component") && (e.component == "" || e.component == v1alpha1.EjectAll) {
 			return usageError(command, errors.New("--component takes a name; leave it out for the whole bundle"))
 		}
+		name, err := bundleName(args[0])
+		if err != nil {
+			return err
+		}
 		if e.client, err = env.bundleClient(); err != nil {
 			return err
 		}
-		return e.run(command.Context(), args[0])
+		return e.run(command.Context(), name)
 	}
 	return command
 }

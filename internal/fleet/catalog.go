@@ -77,7 +77,7 @@ func (c *catalog) Want(key, cluster string, labels map[string]string) (rollout.W
 	if i := slices.IndexFunc(known, func(w labelledWant) bool { return maps.Equal(w.labels, labels) }); i >= 0 {
 		return known[i].want, true
 	}
-	want := rollout.Want{Copies: r.copies}
+	want := rollout.Want{Copies: r.copies, Operator: r.Operator != nil}
 	if spec, err := r.For(cluster, labels); err != nil {
 		want.Fault = fault.From(err)
 	} else {

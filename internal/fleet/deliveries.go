@@ -67,7 +67,7 @@ func (d *deliveries) start(
 			Action: action, cluster: c, began: now, want: want, content: s.catalog.content(action.Revision.Digest),
 			client: c.connection.Client(), clusterName: c.Name, clusterID: c.ClusterID, isHub: c.ClusterID == d.hub,
 			fleet: fleet.Name, owner: s.Owner, adopt: fleet.Spec.Adopt, seen: c.bundle, applied: c.Record.Applied,
-			issuer: d.issuer,
+			issuer: d.issuer, home: s.Namespace,
 		})
 	}
 	for _, c := range r.sorted {

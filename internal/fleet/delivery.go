@@ -37,6 +37,8 @@ type delivery struct {
 	clusterID    types.UID
 	isHub, adopt bool
 	fleet, owner string
+	// home is the hub's namespace that holds the originals of the copies.
+	home string
 	// seen is the bundle that the decision was made on, or nil. Every write is on condition that it is still that.
 	seen    *member.Bundle
 	applied v1alpha1.MemberApplied
@@ -120,9 +122,13 @@ func (d *delivery) read(ctx context.Context) (*v1alpha1.PlatformBundle, error) {
 	return live, nil
 }
 
-// prepare writes what the bundle needs. The hub's own operator is not the fleet's to change.
+// prepare writes what the bundle needs. The hub's own operator, and the originals of the copies, are not the
+// fleet's to change.
 func (d *delivery) prepare(ctx context.Context) (err error) {
 	for _, copied := range d.content.Copies {
+		if d.isHub && copied.Namespace == d.home {
+			continue
+		}
 		if err := ensureCopy(ctx, d.client, copied, claim{d.fleet, d.owner, d.adopt}); err != nil {
 			return err
 		}
@@ -156,13 +162,16 @@ func (d *delivery) stamped(
 
 // replacement puts a spec in place of another. An apply would leave the fields that others have added.
 func replacement(version string, spec *v1alpha1.PlatformBundleSpec, stamp map[string]string) client.Patch {
+	pathOf := func(key string) string { return "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1") }
 	operations := []kube.PatchOperation{
 		{Op: "add", Path: "/metadata/resourceVersion", Value: version},
 		{Op: "add", Path: "/spec", Value: spec},
+		// It holds the nulls of an edit's values. Only what is there can be removed.
+		{Op: "add", Path: pathOf(corev1.LastAppliedConfigAnnotation), Value: "{}"},
+		{Op: "remove", Path: pathOf(corev1.LastAppliedConfigAnnotation)},
 	}
 	for key, value := range stamp {
-		path := "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1")
-		operations = append(operations, kube.PatchOperation{Op: "add", Path: path, Value: value})
+		operations = append(operations, kube.PatchOperation{Op: "add", Path: pathOf(key), Value: value})
 	}
 	data, _ := json.Marshal(operations) // The spec was decoded from JSON.
 	return client.RawPatch(types.JSONPatchType, data)

@@ -114,6 +114,16 @@ var _ = Describe("A hub", func() {
 		Expect(p.await("StageFailed").readiness().Message).To(ContainSubstring("operator's state"))
 	})
 
+	It("leaves the original of a copy alone when it is its own member", func() {
+		hubCluster.list()
+		original := hubCluster.create(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: shared}}`, namespace)
+		p := createPlatform(`adopt: true`, `copy: [{kind: ConfigMap, name: shared}]`).await("Succeeded")
+		p.change(`copy: null`)
+		p.awaitRevision(2, "Succeeded")
+		Eventually(p.records).Should(ConsistOf(HaveField("Status.Applied.Copies", BeEmpty())))
+		Expect(hubCluster.Get(ctx, client.ObjectKeyFromObject(original), original)).To(Succeed())
+	})
+
 	It("reads clusters as the fleet's ServiceAccount", func() {
 		alpha.list()
 		reader := hubCluster.newAccount()

@@ -93,6 +93,10 @@ var _ = Describe("A fleet's members", func() {
 		written := bundle.Spec.DeepCopy()
 		alpha.patch(bundle, `{metadata: {annotations: null}, spec: {vars: {version: mine, added: by hand}}}`)
 		Eventually(alpha.fleetBundle).Should(And(HaveField("Generation", int64(3)), HaveField("Spec", *written)))
+		alpha.patch(bundle, `{metadata: {annotations: {%s: "{}"}}, spec: {vars: {version: applied}}}`,
+			corev1.LastAppliedConfigAnnotation)
+		Eventually(alpha.fleetBundle).Should(And(HaveField("Spec", *written),
+			HaveField("Annotations", Not(HaveKey(corev1.LastAppliedConfigAnnotation)))))
 		Expect(alpha.Delete(ctx, bundle)).To(Succeed())
 		Eventually(alpha.fleetBundle).Should(HaveField("UID", Not(Equal(bundle.UID))))
 

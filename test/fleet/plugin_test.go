@@ -112,6 +112,20 @@ var _ = Describe("The plugin, for fleets", func() {
 		Expect(beta.settings()).To(HaveKeyWithValue("at", "again"))
 	})
 
+	It("approves the removals of a deleted fleet, and waits until it is gone", func() {
+		alpha.list()
+		beta.list()
+		p := createPlatform(`removalPolicy: Delete`).await("Succeeded")
+		Expect(admin.exits(cli.ExitTrouble, "eject --context alpha bundle/"+namespace)).
+			To(ContainSubstring("is written by fleet"))
+		Expect(hubCluster.Delete(ctx, p.PlatformFleet)).To(Succeed())
+		approve := "approve fleet/" + namespace + " " + p.await("AwaitingApproval").Status.Removal.ApprovalToken
+		Expect(admin.exits(0, "status "+namespace)).To(ContainSubstring(approve))
+		Expect(admin.exits(0, approve)).To(ContainSubstring("Approved deleting the bundle in alpha, beta"))
+		Expect(fleets()).To(BeEmpty())
+		Expect(givenVersions()).To(HaveEach("none"))
+	})
+
 	It("tells a fleet from a bundle of its name, and a member's bundle says whose it is", func() {
 		alpha.list()
 		admin.exits(0, "apply -f "+fleetFile(`{}`, ""))

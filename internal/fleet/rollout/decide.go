@@ -47,6 +47,8 @@ type Want struct {
 	// Content identifies the bundle, the copies and the operator together, and Spec the bundle alone.
 	Content, Spec string
 	Copies        []string
+	// Operator means that the revision installs the operator.
+	Operator bool
 	// Fault says why the revision makes no bundle for this cluster.
 	Fault *fault.Fault
 }
@@ -95,8 +97,8 @@ type decision struct {
 // Decide updates the progress and the members' records, and returns what follows.
 func Decide(in Input, progress *Progress) Plan {
 	d := &decision{Input: in, progress: progress}
-	members, leaving := d.identify()
 	d.serveRequests()
+	members, leaving := d.identify()
 	unknown := d.unknownRevision(members)
 	frozen := unknown != nil || in.Fleet.Spec.Suspend
 	stages := d.survey(members)

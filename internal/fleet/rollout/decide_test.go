@@ -32,6 +32,10 @@ func label(name, ring, size string) func(*world) {
 func down(name string, is bool) func(*world) { return in(name, func(c *cluster) { c.down = is }) }
 func sick(name string, is bool) func(*world) { return in(name, func(c *cluster) { c.sick = is }) }
 
+func suspend(name string, is bool) func(*world) {
+	return in(name, func(c *cluster) { c.bundle.Suspended = is })
+}
+
 func annotate(key string) func(*world) { return func(w *world) { w.fleet.Annotations[key] += "x" } }
 
 func all(changes ...func(*world)) func(*world) {
@@ -129,6 +133,11 @@ var stories = map[string][]step{
 		{do: all(manual, build("v2")), writes: "a=v2", status: "AwaitingApproval Ready AwaitingApproval"},
 		{do: approve, writes: "d=v2 b=v2 c=v2", status: ready},
 	},
+	"a joiner with no operator gets the first revision that installs one": {
+		{do: func(w *world) { w.join("d:prod").bare = true }, status: "OperatorMissing Ready Failed"},
+		{do: func(w *world) { w.fleet.Spec.Operator = &v1alpha1.FleetOperator{} }, status: "OperatorMissing Ready Failed"},
+		{do: build("operator"), writes: "a=operator d=operator b=operator c=operator", status: ready},
+	},
 	"a new label waits for the stage's turn, and an edit is put back without it": {
 		{do: all(manual, build("v2")), writes: "a=v2", status: "AwaitingApproval Ready AwaitingApproval"},
 		{do: label("b", "prod", "small"), status: "AwaitingApproval Ready AwaitingApproval"},
@@ -140,8 +149,8 @@ var stories = map[string][]step{
 		{do: all(in("a", func(c *cluster) { c.unlisted = true }), build("v2")), status: "NoMembers Pending Pending"},
 	},
 	"suspend holds a member, or the whole fleet": {
-		{do: all(in("b", func(c *cluster) { c.bundle.Suspended = true }), build("v2")), writes: "a=v2 c=v2", status: "Suspended Ready Progressing"},
-		{do: all(in("b", func(c *cluster) { c.bundle.Suspended = false }), func(w *world) { w.fleet.Spec.Suspend = true }),
+		{do: all(suspend("b", true), build("v2")), writes: "a=v2 c=v2", status: "Suspended Ready Progressing"},
+		{do: all(suspend("b", false), func(w *world) { w.fleet.Spec.Suspend = true }),
 			status: "Suspended Ready Progressing"},
 		{do: func(w *world) { w.fleet.Spec.Suspend = false }, writes: "b=v2", status: ready},
 	},
@@ -179,6 +188,20 @@ var stories = map[string][]step{
 	"Delete needs approval for more than one, also from a deleted fleet": {
 		{do: all(deleting, func(w *world) { w.fleet.DeletionTimestamp = new(metav1.Now()) }), status: "AwaitingApproval Pending Pending"},
 		{do: approve, writes: "a=deleted b=deleted c=deleted", status: "Uninstalling Pending Pending"},
+	},
+	"Delete spares the last of several clusters whose labels are put right one by one": {
+		{do: all(deleting, label("b", "out", ""), label("c", "out", "")), status: "AwaitingApproval Ready Ready"},
+		{do: all(label("b", "prod", ""), restart), wait: time.Hour, status: "AwaitingApproval Ready Ready"},
+		{do: label("c", "prod", ""), status: ready},
+		{do: label("c", "out", ""), writes: "c=deleted", status: ready},
+	},
+	"Delete waits for a suspended bundle": {
+		{do: all(deleting, suspend("b", true), label("b", "out", "")), status: "Uninstalling Ready Ready"},
+		{do: suspend("b", false), writes: "b=deleted", status: ready},
+	},
+	"a cluster that is listed twice is left alone while only one entry answers": {
+		{do: func(w *world) { w.join("twin:canary").id = w.cluster("b").id }, status: "DuplicateCluster Failed Failed"},
+		{do: all(down("b", true), restart), status: "DuplicateCluster Failed Progressing"},
 	},
 	"a cluster that is listed twice is left alone, and causes no rollback": {
 		{do: all(rollBack, build("v2"), func(w *world) { w.join("twin:prod").id = w.cluster("b").id }),

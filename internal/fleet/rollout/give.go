@@ -15,7 +15,7 @@ func (d *decision) giveInTurn(s *stage) {
 	}
 	slices.SortStableFunc(s.behind, func(a, b *Member) int { return cmp.Compare(rank(a), rank(b)) })
 	s.behind = slices.DeleteFunc(s.behind, func(m *Member) bool {
-		if m.joiner() && m.Record.PendingRevision == 0 && d.stored(s.Completed.Digest) { // It gets that first.
+		if m.joiner() && m.Record.PendingRevision == 0 && d.fits(s.Completed, m) { // It gets that first.
 			return false
 		}
 		return (s.slots() > 0 || !d.changes(s.goal, m)) && d.give(s, m, s.goal)
@@ -32,8 +32,14 @@ func (d *decision) catchUp(s *stage) {
 	})
 }
 
+// fits reports whether a revision is stored, and brings the operator to a member that has none.
+func (d *decision) fits(revision Ref, m *Member) bool {
+	want, stored := d.Catalog.Want(revision.Digest, m.Name, m.Labels)
+	return stored && (m.Served || want.Operator)
+}
+
 func (d *decision) give(s *stage, m *Member, revision Ref) bool {
-	if !d.stored(revision.Digest) || !m.writable() || m.Busy {
+	if !d.fits(revision, m) || !m.writable() || m.Busy {
 		return false
 	}
 	m.Record.PendingRevision, m.Attempt = revision.Number, Attempt{}

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -18,9 +19,9 @@ func (d *decision) identify() (members, leaving []*Member) {
 			continue
 		}
 		members = append(members, m)
-		if m.Link == Live {
-			names[m.ClusterID] = append(names[m.ClusterID], m.Name)
-		}
+		// The connections to a cluster that is listed twice do not come back at the same moment.
+		id := cmp.Or(m.ClusterID, m.Record.ClusterID)
+		names[id] = append(names[id], m.Name)
 	}
 	for _, m := range members {
 		if m.Link != Live {
@@ -41,13 +42,19 @@ func (d *decision) refusal(m *Member, names []string) *fault.Fault {
 		return fault.Blockedf(v1alpha1.ReasonDuplicateCluster,
 			"%s are one cluster, which is left as it is: remove all but one from the inventory",
 			fault.Few(names, 3, " and "))
-	case !m.Served && d.Fleet.Spec.Operator == nil:
+	case !m.Served && !d.installsOperator():
 		return fault.Blockedf(v1alpha1.ReasonOperatorMissing,
 			"the cluster has no PlatformBundle CRD: install the operator there, or set spec.operator to have the hub do it")
 	case m.Bundle == nil || m.Bundle.Stamp.Owner == d.Owner:
 		return nil
 	}
 	return d.foreignBundle(m)
+}
+
+// installsOperator reports whether the spec asks for that, and the newest revision, if there is one, does too.
+func (d *decision) installsOperator() bool {
+	want, stored := d.Catalog.Want(d.progress.newest().Digest, "", nil)
+	return d.Fleet.Spec.Operator != nil && (want.Operator || !stored)
 }
 
 // foreignBundle judges a bundle that lacks this fleet's stamp. One that another hub has taken from this one is not

@@ -38,6 +38,9 @@ type Progress struct {
 	NoRollback string `json:"noRollback,omitempty"`
 	// Removals names the clusters whose bundles may be deleted.
 	Removals []string `json:"removals,omitempty"`
+	// RemovalHeld is set from when several clusters wait for their removal until none does. Labels are put right one
+	// by one, and the last cluster must not pass for one that has left alone.
+	RemovalHeld bool `json:"removalHeld,omitempty"`
 
 	HandledReconcile string `json:"handledReconcile,omitempty"`
 	HandledRollback  string `json:"handledRollback,omitempty"`

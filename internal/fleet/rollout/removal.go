@@ -35,6 +35,8 @@ func (d *decision) remove(leaving, members []*Member, frozen bool) {
 	p := d.progress
 	names := namesOf(removing)
 	p.Removals = slices.DeleteFunc(p.Removals, func(name string) bool { return !slices.Contains(names, name) })
+	waiting := len(names) - len(p.Removals)
+	p.RemovalHeld = waiting > 1 || waiting == 1 && p.RemovalHeld
 	if len(removing) == 0 {
 		return
 	}
@@ -75,7 +77,9 @@ func removalHealth(m *Member) health {
 			"inventory or set removalPolicy to Orphan: " + m.Why.Message
 	case m.Attempt.Fault != nil && m.Attempt.Fault.Class != fault.Transient:
 		h.reason, h.message = m.Attempt.Fault.Reason, m.Attempt.Fault.Message
-	case m.Bundle != nil && m.Bundle.Deleting && (m.Bundle.Stalled || m.Bundle.Suspended):
+	case m.Bundle != nil && m.Bundle.Suspended:
+		h.reason, h.message = v1alpha1.ReasonSuspended, "the bundle is suspended in the cluster, and goes once it is resumed"
+	case m.Bundle != nil && m.Bundle.Deleting && m.Bundle.Stalled:
 		h.reason, h.message = m.Bundle.Reason, m.Bundle.Message
 	}
 	return h
@@ -94,8 +98,8 @@ func (d *decision) approveRemovals(removing []*Member) {
 	switch token := d.token(append(occasion, "remove")...); {
 	case len(waiting) == 0:
 	case d.approved(token):
-		p.Removals = append(p.Removals, waiting...)
-	case len(removing) > 1:
+		p.Removals, p.RemovalHeld = append(p.Removals, waiting...), false
+	case len(removing) > 1 || p.RemovalHeld:
 		d.plan.Removal.ApprovalToken = token
 	case !d.Fleet.DeletionTimestamp.IsZero() || d.reached(sinceOf(&removing[0].Record).Add(removalDelay)):
 		p.Removals = waiting
@@ -107,7 +111,7 @@ func (d *decision) uninstall(m *Member) {
 	case m.Link != Live || !slices.Contains(d.progress.Removals, m.Name):
 	case m.Bundle == nil:
 		d.act(Action{Verb: DeleteCopies, Member: m, Copies: m.Record.Applied.Copies})
-	case !m.Bundle.Deleting && m.stampedBy(d.Owner):
+	case m.writable() && m.stampedBy(d.Owner):
 		d.act(Action{Verb: DeleteBundle, Member: m})
 	}
 }

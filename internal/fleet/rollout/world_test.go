@@ -54,6 +54,8 @@ type cluster struct {
 	id                   types.UID
 	labels               map[string]string
 	down, unlisted, sick bool
+	// bare has no operator until a revision installs one, as those do whose digests start with "operator".
+	bare bool
 	// refuses is the digest of a revision whose bundle the API server does not take.
 	refuses string
 	// frozenAt is set while requests hang, and the hub still believes what it saw last.
@@ -120,7 +122,8 @@ func (w *world) flush() {
 
 func (w *world) Want(digest, _ string, labels map[string]string) (Want, bool) {
 	content := digest + "/" + labels["ring"] + "/" + labels["size"]
-	return Want{Content: content, Spec: content}, digest == w.built || slices.Contains(w.disk.stored, digest)
+	want := Want{Content: content, Spec: content, Operator: strings.HasPrefix(digest, "operator")}
+	return want, digest == w.built || slices.Contains(w.disk.stored, digest)
 }
 
 func (*world) Versions(_, _ string) []v1alpha1.VersionChange { return nil }
@@ -148,7 +151,7 @@ func (w *world) look(connecting bool) []*Member {
 		case c.down:
 			m.Sight = Sight{Link: Lost, Why: fault.Transientf(v1alpha1.ReasonUnreachable, "no answer")}
 		case c.frozenAt.IsZero():
-			m.Sight = Sight{Link: Live, ClusterID: c.id, Served: true}
+			m.Sight = Sight{Link: Live, ClusterID: c.id, Served: !c.bare}
 			if c.bundle != nil {
 				m.Bundle = new(*c.bundle)
 			}
@@ -200,6 +203,9 @@ func (w *world) carryOut(action Action) {
 		return
 	}
 	want, _ := w.Want(action.Revision.Digest, m.Name, action.Labels)
+	if c.bare = c.bare && !want.Operator; c.bare {
+		return
+	}
 	if b := c.bundle; b == nil || b.Stamp.Owner != owner || b.Stamp.Content != want.Content || b.SpecDigest != want.Spec {
 		w.beforeWrite(c, action)
 		written := &Bundle{Stamp: Stamp{owner, action.Revision, want.Content}, SpecDigest: want.Spec, UID: w.uid()}
