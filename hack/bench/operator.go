@@ -51,7 +51,15 @@ func (b *bench) startManager(o *operator) (err error) {
 		return err
 	}
 	defer log.Close()
-	if o.Process, err = manager.Start(b.manager, o.kubeconfig, log, flags...); err != nil {
+	binary := b.manager
+	if b.cgroup != "" {
+		binary = o.path("confined-manager")
+		script := fmt.Appendf(nil, "#!/bin/sh -e\necho $$ >%q/cgroup.procs\nexec %q \"$@\"\n", b.cgroup, b.manager)
+		if err := os.WriteFile(binary, script, 0o700); err != nil {
+			return err
+		}
+	}
+	if o.Process, err = manager.Start(binary, o.kubeconfig, log, flags...); err != nil {
 		return err
 	}
 	o.memory = meterMemory(o.PID())

@@ -28,12 +28,13 @@ type workload struct {
 
 const wideCharts = 100
 
+var monitoring = release{"monitoring", "monitoring", "kube-prometheus-stack", "88.5.3", ""}
+
 func workloads() []workload {
 	base := release{"istio-base", "istio-system", "base", "1.30.3", ""}
 	istiod := release{"istiod", "istio-system", "istiod", "1.30.3", ""}
 	gateway := release{"istio-ingress", "istio-ingress", "gateway", "1.30.3", ""}
 	certManager := release{"cert-manager", "cert-manager", "cert-manager", "v1.21.1", `{"crds":{"enabled":true}}`}
-	monitoring := release{"monitoring", "monitoring", "kube-prometheus-stack", "88.5.3", ""}
 	var wide []release
 	for i := range wideCharts {
 		wide = append(wide, release{wideName(i), "wide", wideName(i), "1.0.0", ""})
@@ -59,7 +60,7 @@ kind: ConfigMap
 metadata:
   name: {{ $.Release.Name }}-{{ . }}
 data:
-  mode: declared
+  mode: {{ if eq . (int $.Values.changed) }}changed{{ else }}declared{{ end }}
 {{- end }}
 `
 
@@ -86,7 +87,7 @@ func publishSyntheticCharts(repo *chartrepo.Server) error {
 	for name, template := range templates {
 		err := chartutil.SaveDir(&chart.Chart{
 			Metadata:  &chart.Metadata{APIVersion: chart.APIVersionV2, Name: name, Version: "1.0.0"},
-			Raw:       []*chart.File{{Name: chartutil.ValuesfileName, Data: []byte("count: 10\n")}},
+			Raw:       []*chart.File{{Name: chartutil.ValuesfileName, Data: []byte("count: 10\nchanged: -1\n")}},
 			Templates: []*chart.File{{Name: "templates/main.yaml", Data: []byte(template)}},
 		}, dir)
 		if err == nil {

@@ -103,9 +103,11 @@ func (p *Pipeline) newRun(ctx context.Context, c Cluster, request Request) *run 
 // Run reports every fault that it can find, not just the first. The cluster must be synced.
 func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	r := p.newRun(ctx, c, request)
+	defer r.sources.Close()
 	r.references.remember(request.Secrets)
 	items := r.newItems()
 	each(items, func(it *item) { r.gather(ctx, it) })
+	r.sources.Narrow(artifactsOf(items))
 	r.renderPhases(ctx)
 	kinds := r.newKinds(items)
 	each(items, func(it *item) { r.normalize(ctx, it, kinds) })
@@ -147,6 +149,15 @@ func (r *run) assemble(result *Result) {
 	result.Plan = p
 	result.Faults = slices.Concat(result.Faults, faults, checkSize(p), checkNamespaces(r.Spec.Namespaces),
 		r.checkCertificates(p.Certificates), r.checkResources(p))
+}
+
+func artifactsOf(items []*item) (artifacts []*source.Artifact) {
+	for _, it := range items {
+		if it.artifact != nil {
+			artifacts = append(artifacts, it.artifact)
+		}
+	}
+	return artifacts
 }
 
 func each(items []*item, do func(*item)) {

@@ -15,6 +15,7 @@ func (p *Pipeline) ChartFiles(
 	ctx context.Context, c Cluster, spec *v1alpha1.PlatformBundleSpec, stored *release.Component,
 ) ([]source.File, error) {
 	r := p.newRun(ctx, c, Request{Spec: spec})
+	defer r.sources.Close()
 	for _, it := range r.newItems() {
 		if it.spec.Name != stored.Name {
 			continue

@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/platformbundle/operator/internal/fault"
 )
@@ -74,14 +73,10 @@ type entry struct {
 	target func() string
 }
 
-// largeUnpacking lets one large archive be unpacked at a time, so that a Session can refuse one before it has more.
-var largeUnpacking sync.Mutex
-
 // unpack returns the regular files of an archive, and its links. It measures them first, so that a bomb is refused
 // before it has taken any memory.
-func unpack(archive []byte, spent *budget) (tree, []omission, error) {
-	const large = 32 << 20
-	walk := walkTar
+func unpack(archive []byte, spent *budget, room reserve) (tree, []omission, error) {
+	walk, before := walkTar, spent.bytes
 	if isZip(archive) {
 		walk = walkZip
 	}
@@ -97,9 +92,8 @@ func unpack(archive []byte, spent *budget) (tree, []omission, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if spent.bytes > large {
-		largeUnpacking.Lock()
-		defer largeUnpacking.Unlock()
+	if err := room(spent.bytes - before); err != nil {
+		return nil, nil, err
 	}
 	var files []File
 	var links []omission

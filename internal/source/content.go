@@ -46,12 +46,12 @@ func (c *content) isChart() bool {
 }
 
 // open judges a file by its bytes, since names and content types are often wrong.
-func open(place, name string, data []byte) (*content, error) {
+func open(place, name string, data []byte, room reserve) (*content, error) {
 	c := &content{place: place, digest: digestOf(data), files: tree{{Name: name, Data: data}}}
 	if !isArchive(data) {
 		return c, nil
 	}
-	files, omitted, err := unpack(data, &budget{})
+	files, omitted, err := unpack(data, &budget{}, room)
 	if err != nil {
 		return nil, invalidf("%s: %v", place, err)
 	}
@@ -69,7 +69,7 @@ type opener func(place, name string, data []byte) (*content, error)
 func (s *Session) opener(ctx context.Context) opener {
 	return func(place, name string, data []byte) (*content, error) {
 		key := digest.Of("archive", place, digestOf(data))
-		return s.contents.once(ctx, key, func() (*content, error) { return open(place, name, data) })
+		return s.contents.once(ctx, key, func(room reserve) (*content, error) { return open(place, name, data, room) })
 	}
 }
 

@@ -28,11 +28,11 @@ func TestNoPartOfAnArchiveIsTakenForTheWhole(t *testing.T) {
 	all := files{"a.yaml": "a", "b.yaml": strings.Repeat("b", 512), strings.Repeat("c", 120) + ".yaml": "c"}
 	for name, archive := range map[string][]byte{"tar": all.Tar(), "tar.gz": all.TarGz(), "zip": all.Zip()} {
 		for length := range archive {
-			if _, _, err := unpack(archive[:length], &budget{}); err == nil {
+			if _, _, err := unpack(archive[:length], &budget{}, anyRoom); err == nil {
 				t.Fatalf("%d bytes of a %s of %d pass", length, name, len(archive))
 			}
 		}
-		if unpacked, _, err := unpack(archive, &budget{}); err != nil || len(unpacked) != len(all) {
+		if unpacked, _, err := unpack(archive, &budget{}, anyRoom); err != nil || len(unpacked) != len(all) {
 			t.Errorf("%s: got %d files, %v", name, len(unpacked), err)
 		}
 	}
@@ -42,7 +42,7 @@ func TestACutIsFoundInsideWhatIsWhole(t *testing.T) {
 	cut := gzipped(t, files{"db/Chart.yaml": "", "db/templates/a.yaml": "a"}.Tar()[:512])
 	_, err := fromArchive(cut, "")
 	expectInvalid(t, err, "cut short")
-	_, err = openLayers("the artifact", []layer{{data: cut}, {title: "a.yaml"}})
+	_, err = openLayers("the artifact", []layer{{data: cut}, {title: "a.yaml"}}, anyRoom)
 	expectInvalid(t, err, "layer 1", "cut short")
 
 	chart := func(subchart []byte) []byte {

@@ -51,7 +51,9 @@ type download struct {
 }
 
 // download gets the file at e, unless it is still the one that had the validator known.
-func (f *Fetcher) download(ctx context.Context, e endpoint, accept encoding, known validator) (download, error) {
+func (f *Fetcher) download(
+	ctx context.Context, e endpoint, accept encoding, known validator, room reserve,
+) (download, error) {
 	if !isHTTP(e.url) {
 		return download{}, invalidf("%s is not served over http or https; correct the URL, or the mirror", e.place)
 	}
@@ -76,19 +78,25 @@ func (f *Fetcher) download(ctx context.Context, e endpoint, accept encoding, kno
 	case response.StatusCode != http.StatusOK:
 		return download{}, e.failure(statusError(response.StatusCode))
 	}
-	body, err := readBody(response, accept)
+	body, err := readBody(response, accept, room)
 	openEnded := response.ProtoMajor == 1 && response.ContentLength < 0 && len(response.TransferEncoding) == 0
 	return download{body: body, validator: validatorOf(response.Header), openEnded: openEnded}, e.failure(err)
 }
 
-func readBody(response *http.Response, accept encoding) (data []byte, err error) {
+func readBody(response *http.Response, accept encoding, room reserve) (data []byte, err error) {
 	var body io.Reader = response.Body
 	if accept == compressed && response.Header.Get("Content-Encoding") == string(compressed) {
 		if body, err = gzip.NewReader(body); err != nil {
 			return nil, nameCut(err)
 		}
+	} else if response.ContentLength >= 0 { // The transport has held it to the limit.
+		if err := room(response.ContentLength); err != nil {
+			return nil, err
+		}
+		data, err = readExpecting(body, response.ContentLength)
+		return data, nameCut(err)
 	}
-	data, err = io.ReadAll(io.LimitReader(body, maxDownloadBytes+1))
+	data, err = io.ReadAll(reservingReader{io.LimitReader(body, maxDownloadBytes+1), room})
 	if len(data) > maxDownloadBytes {
 		return nil, errDownloadSize
 	}

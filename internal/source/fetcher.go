@@ -32,6 +32,8 @@ type Options struct {
 	MirrorsFile string
 	// Checkouts are read in place of git repositories, whatever revision a source names.
 	Checkouts Checkouts
+	// Memory bounds all Sessions together. With one, each Session must be closed.
+	Memory Memory
 	// Accounts is nil in the plugin, where every cloud identity stands for the user's own credentials.
 	Accounts Accounts
 }
@@ -43,6 +45,7 @@ type Fetcher struct {
 	guard      *guard
 	guards     *cache[*guard]
 	pauses     pauses
+	memory     *ledger
 	logins     cloudLogins
 	contents   *store[*content]
 	indexes    *store[*fetchedIndex]
@@ -54,6 +57,7 @@ func NewFetcher(options Options) *Fetcher {
 		options: options, maxSilence: maxSilence, pauses: pauses{newCache[pause](maxPauses)},
 		guard: newGuard(options.AllowLoopback), guards: newCache[*guard](maxGuards),
 		logins:   cloudLogins{held: newCache[heldLogin](maxCloudLogins), renewals: memo[heldLogin]{brief: true}},
+		memory:   newLedger(options.Memory),
 		contents: newStore[*content](contentCacheBytes), indexes: newStore[*fetchedIndex](indexCacheBytes),
 	}
 }
@@ -77,7 +81,7 @@ type Session struct {
 
 // Session returns one for a build. It holds on to all that it downloads, so it should be short-lived.
 func (f *Fetcher) Session() *Session {
-	shared := &allowance{downloads: semaphore.NewWeighted(parallelDownloads)}
+	shared := &allowance{downloads: semaphore.NewWeighted(parallelDownloads), memory: &account{ledger: f.memory}}
 	shared.room.Store(maxSessionBytes)
 	return &Session{
 		fetcher:  f,

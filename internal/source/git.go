@@ -36,16 +36,18 @@ func (r *Resolution) resolveCommit(ctx context.Context, credentials *secret) err
 	}
 	r.Revision, r.Version = found.Commit, found.Version
 	r.load = func(ctx context.Context) (*content, error) {
-		return s.contents.once(ctx, e.key("commit", found.Commit), func() (*content, error) {
-			return s.checkOut(ctx, e, remote, found)
+		return s.contents.once(ctx, e.key("commit", found.Commit), func(room reserve) (*content, error) {
+			return s.checkOut(ctx, e, remote, found, room)
 		})
 	}
 	return nil
 }
 
-func (s *Session) checkOut(ctx context.Context, e endpoint, from git.Remote, r git.Revision) (*content, error) {
+func (s *Session) checkOut(
+	ctx context.Context, e endpoint, from git.Remote, r git.Revision, room reserve,
+) (*content, error) {
 	// A pack cannot be measured beforehand, and several may be arriving.
-	inFlight := reservation{allowance: s.contents.allowance}
+	inFlight := reservation{allowance: s.contents.allowance, reserve: room}
 	defer inFlight.release()
 	checkout, err := git.Checkout(ctx, from, r, git.Limits{
 		DownloadBytes: maxDownloadBytes, UnpackedBytes: MaxUnpackedBytes, Files: maxArchiveFiles,

@@ -87,7 +87,11 @@ func (r *Resolution) loadChart(ctx context.Context, repo *repository, entry char
 		return chart, err
 	}
 	return chart, r.verifyProvenance(ctx, e, chart, func() ([]byte, error) {
-		got, err := r.session.fetcher.download(ctx, e.beside(verify.ProvenanceSuffix), asStored, validator{})
+		var got download
+		err := r.session.contents.memory.load(ctx, func(l *lease) (kept int64, err error) {
+			got, err = r.session.fetcher.download(ctx, e.beside(verify.ProvenanceSuffix), asStored, validator{}, l.grow)
+			return 0, err
+		})
 		return got.body, err
 	})
 }
@@ -118,7 +122,7 @@ func (r *repository) recall() (chartVersion, bool) {
 }
 
 func (r *repository) lookUp(ctx context.Context) (chartVersion, error) {
-	renew := func(held *fetchedIndex) (*fetchedIndex, error) { return r.fetchIndex(ctx, held) }
+	renew := func(held *fetchedIndex, room reserve) (*fetchedIndex, error) { return r.fetchIndex(ctx, held, room) }
 	current, err := r.session.indexes.get(ctx, r.index.key(), r.request.Refresh, renew)
 	if err != nil {
 		return chartVersion{}, err
@@ -127,12 +131,12 @@ func (r *repository) lookUp(ctx context.Context) (chartVersion, error) {
 }
 
 // fetchIndex downloads the index, unless it is still the one that is held.
-func (r *repository) fetchIndex(ctx context.Context, held *fetchedIndex) (*fetchedIndex, error) {
+func (r *repository) fetchIndex(ctx context.Context, held *fetchedIndex, room reserve) (*fetchedIndex, error) {
 	var known validator
 	if held != nil && !r.request.Refresh {
 		known = held.validator
 	}
-	got, err := r.session.fetcher.download(ctx, r.index, compressed, known)
+	got, err := r.session.fetcher.download(ctx, r.index, compressed, known, room)
 	if err != nil {
 		return nil, err
 	}

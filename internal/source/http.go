@@ -56,7 +56,8 @@ func (c checksum) check(place string, data []byte) error {
 // The URL stays part of the key, so that a new URL with a forgotten old checksum is a mismatch, and not a silent
 // install of the old content.
 func (s *Session) file(ctx context.Context, e endpoint, sum checksum, refresh bool) (*content, error) {
-	return s.contents.get(ctx, e.key("file", sum.digest()), refresh, func(held *content) (*content, error) {
+	key := e.key("file", sum.digest())
+	return s.contents.get(ctx, key, refresh, func(held *content, room reserve) (*content, error) {
 		var known validator
 		switch {
 		case held != nil && sum.hex != "":
@@ -64,7 +65,7 @@ func (s *Session) file(ctx context.Context, e endpoint, sum checksum, refresh bo
 		case held != nil && !refresh:
 			known = held.validator
 		}
-		got, err := s.fetcher.download(ctx, e, asStored, known)
+		got, err := s.fetcher.download(ctx, e, asStored, known, room)
 		if err != nil || got.unchanged {
 			return held, err
 		}
@@ -75,7 +76,7 @@ func (s *Session) file(ctx context.Context, e endpoint, sum checksum, refresh bo
 		if name == "." || name == "/" {
 			name = e.url.Hostname()
 		}
-		opened, err := open(e.place, name, got.body)
+		opened, err := open(e.place, name, got.body, room)
 		if err == nil {
 			opened.validator = got.validator
 			opened.openEnded = got.openEnded && sum.hex == "" && opened.layout == loose

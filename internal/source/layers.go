@@ -26,7 +26,7 @@ type layer struct {
 }
 
 // pull returns the files of the artifact whose manifest has a digest.
-func (r *registry) pull(ctx context.Context, revision string) (*content, error) {
+func (r *registry) pull(ctx context.Context, revision string, room reserve) (*content, error) {
 	found, err := r.artifactManifest(ctx, revision)
 	if err != nil {
 		return nil, r.failure(err)
@@ -37,6 +37,9 @@ func (r *registry) pull(ctx context.Context, revision string) (*content, error) 
 	}
 	layers := make([]layer, len(wanted))
 	for i, descriptor := range wanted {
+		if err := room(descriptor.Size); err != nil {
+			return nil, err
+		}
 		data, err := r.blob(ctx, descriptor, maxDownloadBytes)
 		if err != nil {
 			return nil, r.failure(err)
@@ -44,7 +47,7 @@ func (r *registry) pull(ctx context.Context, revision string) (*content, error) 
 		notes := descriptor.Annotations
 		layers[i] = layer{title: notes[ocispec.AnnotationTitle], folder: notes[unpackAnnotation] == "true", data: data}
 	}
-	artifact, err := openLayers(r.endpoint.place, layers)
+	artifact, err := openLayers(r.endpoint.place, layers, room)
 	if err != nil {
 		return nil, err
 	}
@@ -76,16 +79,16 @@ func contentLayers(layers []ocispec.Descriptor) ([]ocispec.Descriptor, error) {
 }
 
 // openLayers lays the layers over each other. Media types are no guide, as oras calls any file a tar.
-func openLayers(place string, layers []layer) (*content, error) {
+func openLayers(place string, layers []layer, room reserve) (*content, error) {
 	if len(layers) == 1 && isArchive(layers[0].data) {
-		return open(place, layers[0].title, layers[0].data)
+		return open(place, layers[0].title, layers[0].data, room)
 	}
 	var files []File
 	var omitted omissions
 	var spent budget
 	for i, l := range layers {
 		if isArchive(l.data) && (l.folder || l.title == "") {
-			unpacked, links, err := unpack(l.data, &spent)
+			unpacked, links, err := unpack(l.data, &spent, room)
 			if err != nil {
 				return nil, invalidf("%s, layer %d: %v", place, i+1, err)
 			}

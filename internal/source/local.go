@@ -65,7 +65,7 @@ func (f *Fetcher) Checkouts() Checkouts { return f.options.Checkouts }
 func (r *Resolution) loadCheckout(ctx context.Context) (*content, error) {
 	s := r.session
 	dir := s.fetcher.options.Checkouts.Of(r.request.Source)
-	return s.contents.once(ctx, digest.Of("checkout", dir), func() (*content, error) {
+	return s.contents.once(ctx, digest.Of("checkout", dir), func(reserve) (*content, error) {
 		checkout, err := git.ReadFolder(dir, git.Limits{UnpackedBytes: MaxUnpackedBytes, Files: maxArchiveFiles})
 		if err != nil {
 			return nil, invalidf("the checkout %s: %v", dir, err)

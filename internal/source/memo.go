@@ -42,9 +42,19 @@ func (m *memo[V]) do(ctx context.Context, key string, work func() (V, error)) (V
 			defer m.forget(key, entry)
 		}
 		entry.value, entry.err = work()
-		entry.done = entry.err == nil || ctx.Err() == nil && (!m.brief || !errors.Is(entry.err, errSessionSize))
+		entry.done = entry.err == nil || ctx.Err() == nil && (!m.brief || !lacksRoom(entry.err))
 	}
 	return entry.value, entry.err
+}
+
+func lacksRoom(err error) bool {
+	return errors.Is(err, errSessionSize) || errors.Is(err, errContainerSize) || errors.Is(err, errNoRoom)
+}
+
+func (m *memo[V]) clear() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.entries = nil
 }
 
 func (m *memo[V]) entry(key string) *memoEntry[V] {

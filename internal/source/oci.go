@@ -96,8 +96,9 @@ func (r *Resolution) resolveIn(ctx context.Context, repo *registry, question str
 				return nil, err
 			}
 		}
-		artifact, err := r.session.contents.once(ctx, repo.endpoint.key(found.revision), func() (*content, error) {
-			return repo.pull(ctx, found.revision)
+		key := repo.endpoint.key(found.revision)
+		artifact, err := r.session.contents.once(ctx, key, func(room reserve) (*content, error) {
+			return repo.pull(ctx, found.revision, room)
 		})
 		if err != nil || !r.wantsProvenance() {
 			return artifact, err

@@ -159,7 +159,7 @@ func readVerified(body io.ReadCloser, descriptor ocispec.Descriptor, limit int64
 		return nil, invalidf("a manifest or a signature is larger than the limit of %d MiB; push a smaller one",
 			limit>>20)
 	}
-	data, err := io.ReadAll(io.LimitReader(body, descriptor.Size+1))
+	data, err := readExpecting(io.LimitReader(body, descriptor.Size+1), max(descriptor.Size, 0))
 	if err != nil {
 		return nil, err
 	}

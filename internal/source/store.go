@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"sync/atomic"
@@ -24,6 +25,15 @@ func newStore[V sized](capacity int) *store[V] {
 	return &store[V]{cache: newCache[V](capacity), underWay: memo[V]{brief: true}}
 }
 
+func (s *store[V]) renew(key string, l *lease, renew renewal[V]) (V, error) {
+	held := s.get(key)
+	value, err := renew(held, l.grow)
+	if err == nil && value != held {
+		s.put(key, value, len(key)+value.size())
+	}
+	return value, cmp.Or(l.refusal, err)
+}
+
 // view is one Session's use of a store. It sees one outcome for each key.
 type view[V sized] struct {
 	store *store[V]
@@ -31,19 +41,22 @@ type view[V sized] struct {
 	seen memo[V]
 }
 
+// renewal makes a value of the one that is held. It may be begun again, if it was refused room.
+type renewal[V any] func(held V, room reserve) (V, error)
+
 // once is get for what never changes under its key.
-func (v *view[V]) once(ctx context.Context, key string, load func() (V, error)) (V, error) {
-	return v.get(ctx, key, false, func(held V) (none V, err error) {
+func (v *view[V]) once(ctx context.Context, key string, load func(reserve) (V, error)) (V, error) {
+	return v.get(ctx, key, false, func(held V, room reserve) (none V, err error) {
 		if held != none {
 			return held, nil
 		}
-		return load()
+		return load(room)
 	})
 }
 
 // get returns what renew makes of the value that is held, which may be the zero value. Of the Sessions that ask at
 // the same time, one renews for all. Those that insist, and so accept less, do not join those that do not.
-func (v *view[V]) get(ctx context.Context, key string, insist bool, renew func(held V) (V, error)) (V, error) {
+func (v *view[V]) get(ctx context.Context, key string, insist bool, renew renewal[V]) (V, error) {
 	question := key + " " + strconv.FormatBool(insist)
 	return v.seen.do(ctx, question, func() (none V, err error) {
 		// The place is taken first, so that nobody waits for a Session that is itself waiting for one.
@@ -54,13 +67,13 @@ func (v *view[V]) get(ctx context.Context, key string, insist bool, renew func(h
 		if err := v.take(0); err != nil {
 			return none, err
 		}
-		found, err := v.store.underWay.do(ctx, question, func() (V, error) {
-			held := v.store.get(key)
-			value, err := renew(held)
-			if err == nil && value != held {
-				v.store.put(key, value, len(key)+value.size())
+		var found V
+		err = v.memory.load(ctx, func(l *lease) (kept int64, err error) {
+			found, err = v.store.underWay.do(ctx, question, func() (V, error) { return v.store.renew(key, l, renew) })
+			if err != nil {
+				return 0, err
 			}
-			return value, err
+			return int64(found.size()), nil
 		})
 		if err == nil {
 			err = v.take(int64(found.size()))
@@ -75,6 +88,7 @@ func (v *view[V]) get(ctx context.Context, key string, insist bool, renew func(h
 // allowance is what the views of one Session share.
 type allowance struct {
 	downloads *semaphore.Weighted
+	memory    *account
 	// room is the number of bytes that they may still hold.
 	room atomic.Int64
 }
@@ -93,13 +107,17 @@ func (a *allowance) take(bytes int64) error {
 // reservation is the room that one download holds while it is under way.
 type reservation struct {
 	*allowance
+	reserve reserve
 	bytes   int64
 	refusal error
 }
 
 func (r *reservation) grow(bytes int64) error {
 	r.bytes, r.refusal = r.bytes+bytes, r.take(bytes)
-	return r.refusal
+	if r.refusal != nil {
+		return r.refusal
+	}
+	return r.reserve(bytes)
 }
 
 func (r *reservation) release() { r.room.Add(r.bytes) }

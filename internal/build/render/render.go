@@ -85,9 +85,11 @@ type Renderer struct {
 
 // NewRenderer returns a Renderer. It starts workers on demand, for which the program must have called ServeIfWorker.
 func NewRenderer() *Renderer {
-	limit := containerLimit(os.Getenv(MemoryLimitVariable), os.DirFS("/"))
-	return &Renderer{pool: newPool(budgetFor(limit, runtime.GOMAXPROCS(0))), limits: defaultLimits}
+	return &Renderer{pool: newPool(budgetFor(ContainerLimit(), runtime.GOMAXPROCS(0))), limits: defaultLimits}
 }
+
+// ContainerLimit returns the bytes that the process and its workers may take, or 0 if nothing limits them.
+func ContainerLimit() int64 { return containerLimit(os.Getenv(MemoryLimitVariable), os.DirFS("/")) }
 
 // Close ends the workers, and fails the renders that are under way.
 func (r *Renderer) Close() { r.pool.close() }

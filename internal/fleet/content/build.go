@@ -64,6 +64,7 @@ type pinner struct {
 func (in Inputs) pinAll(ctx context.Context, c *Content) []*fault.Fault {
 	all := components(&c.Bundle)
 	p := &pinner{Inputs: in, copies: c.Copies, session: in.Fetcher.Session()}
+	defer p.session.Close()
 	for _, component := range all {
 		p.written = append(p.written, component.Source)
 	}
