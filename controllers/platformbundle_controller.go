@@ -28,6 +28,7 @@ type PlatformBundleReconciler struct {
 	cluster       *kube.Cluster
 	version       string
 	notifications *notifications
+	turns         turns
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -38,6 +39,13 @@ func (r *PlatformBundleReconciler) Reconcile(ctx context.Context, request reconc
 		return reconcile.Result{}, nil
 	} else if err != nil {
 		return reconcile.Result{}, err
+	}
+	if !r.engine.RolledOut(bundle) { // A repair waits for no other bundle.
+		end, err := r.turns.take(ctx)
+		if err != nil {
+			return reconcile.Result{}, nil //nolint:nilerr // The operator is stopping.
+		}
+		defer end()
 	}
 	if !controllerutil.ContainsFinalizer(bundle, v1alpha1.Finalizer) {
 		if !bundle.DeletionTimestamp.IsZero() {

@@ -30,9 +30,6 @@ import (
 	"github.com/platformbundle/operator/internal/store"
 )
 
-// workers is how many bundles can be in a pass at once. A pass waits for nothing but the API server.
-const workers = 16
-
 // Options configures the controller.
 type Options struct {
 	// Namespace holds the operator's state.
@@ -73,6 +70,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	context.AfterFunc(ctx, renderer.Close)
 	fetcher := source.NewFetcher(source.Options{
 		AllowLoopback: options.AllowLoopbackSources, UserAgent: options.UserAgent, MirrorsFile: options.SourceMirrors,
+		Memory:   source.MemoryWithin(render.ContainerLimit()),
 		Accounts: c.Client,
 	})
 
@@ -80,7 +78,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	r := &PlatformBundleReconciler{
 		bundles:      newBundles(writer, mgr.GetAPIReader()),
 		dependencies: &dependencies{nodes: map[string]node{}, dependents: map[string]map[string]bool{}},
-		events:       writer, cluster: c, version: options.Version,
+		events:       writer, cluster: c, version: options.Version, turns: newTurns(),
 		notifications: newNotifications(ctx, c, options, waker.wake),
 	}
 	r.engine = engine.NewEngine(engine.Options{

@@ -104,6 +104,14 @@ func (e *Engine) Pass(
 	return report, err
 }
 
+// RolledOut reports whether a bundle's next pass is likely to be a repair at most. It must not overlap with one.
+func (e *Engine) RolledOut(bundle *v1alpha1.PlatformBundle) bool {
+	e.mu.Lock()
+	s := e.sessions[bundle.Name]
+	e.mu.Unlock()
+	return s != nil && s.revisions.Complete && s.revisions.Generation == bundle.Generation
+}
+
 // Forget frees all that is held for a bundle that no longer exists.
 func (e *Engine) Forget(bundle string) {
 	if s := e.drop(bundle); s != nil {

@@ -43,7 +43,7 @@ type progress struct {
 
 func (e *Engine) newPass(s *session, bundle *v1alpha1.PlatformBundle, peers revision.Peers) *pass {
 	p := &pass{
-		engine: e, session: s, goal: s.nulls.goalOf(bundle, s.revisions.Record, s.builder.Served), peers: peers,
+		engine: e, session: s, goal: s.goalOf(bundle), peers: peers,
 		clock: &execute.Clock{Now: time.Now()}, revisions: s.revisions, builder: s.builder,
 	}
 	scope := &execute.Scope{

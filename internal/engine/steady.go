@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/engine/execute"
 	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/watch"
@@ -15,26 +17,35 @@ import (
 	"github.com/platformbundle/operator/internal/model/order"
 )
 
-// steady is what a pass left when all was ready and nothing was under way. While only some of the bundle's objects
-// change, the next passes look at those alone, so that a repair costs the same however large the bundle is.
+// steady is what a pass left when it had nothing more to do. While only some of the bundle's objects change, the next
+// passes look at those alone, so that a repair or a change of readiness costs the same however large the bundle is.
 type steady struct {
 	generation  int64
 	annotations map[string]string
 	peers       revision.Peers
-	spec        string
+	goal        revision.Goal
 	kinds       *kube.Kinds
 	certs       *certs.Round
 	report      Report
+	// tally is set if the bundle is not ready, and waits for its objects.
+	tally *execute.Tally
 }
 
 func (p *pass) noteSteady(report Report) {
-	if !report.Verdict.Ready || len(report.Drifts) > 0 || p.builder.Running != nil || p.revisions.Changed() {
-		return
+	switch {
+	case len(report.Drifts) > 0 || p.builder.Running != nil || p.revisions.Changed():
+	case report.Verdict.Ready:
+		p.session.steady = p.newSteady(report)
+	default:
+		p.noteWaiting(report)
 	}
+}
+
+func (p *pass) newSteady(report Report) *steady {
 	report.Status, report.Corrections = *report.Status.DeepCopy(), nil
-	p.session.steady = &steady{
+	return &steady{
 		generation: p.goal.Generation, annotations: maps.Clone(p.goal.Annotations), peers: p.peers,
-		spec: p.goal.Digest, kinds: p.executor.Kinds, certs: p.executor.Certs, report: report,
+		goal: p.goal, kinds: p.executor.Kinds, certs: p.executor.Certs, report: report,
 	}
 }
 
@@ -52,6 +63,9 @@ func (p *pass) spotCheck(ctx context.Context) (report Report, done bool, err err
 		return Report{}, false, nil
 	}
 	x.Kinds, x.Certs, x.Open, p.clock.Next = last.kinds, last.certs, p.situation().Open, last.report.Next
+	if last.tally != nil {
+		return p.recount(ctx, last, steps)
+	}
 	ready, err := x.Check(ctx, steps)
 	if err != nil {
 		return Report{}, false, err
@@ -66,9 +80,12 @@ func (p *pass) spotCheck(ctx context.Context) (report Report, done bool, err err
 	return report, true, nil
 }
 
+func (s *steady) isOf(bundle *v1alpha1.PlatformBundle) bool {
+	return s.generation == bundle.Generation && maps.Equal(s.annotations, bundle.Annotations)
+}
+
 func (s *steady) holdsFor(p *pass) bool {
-	return s.generation == p.goal.Generation && s.spec == p.goal.Digest &&
-		maps.Equal(s.annotations, p.goal.Annotations) &&
+	return s.isOf(p.goal.PlatformBundle) && s.goal.Digest == p.goal.Digest &&
 		reflect.DeepEqual(s.peers, p.peers) && (s.report.Next.IsZero() || p.clock.Now.Before(s.report.Next))
 }
 

@@ -23,8 +23,9 @@ const (
 	lapseGrace = 700 * time.Millisecond
 	// lookTimeout keeps a slow list from holding up a pass.
 	lookTimeout = 5 * time.Second
-	// maxLooks is how many of a phase's workloads one pass looks at.
-	maxLooks = 8
+	// maxLooks is how many of a phase's workloads one pass looks at. Where more wait, it is so many in looksEvery.
+	maxLooks   = 8
+	looksEvery = time.Second
 )
 
 // inquiry is the search for why one form of a workload is not ready. Pods are read, and never watched.
@@ -68,27 +69,38 @@ func (s *Scope) overdue(phase string) bool {
 func (x *Executor) explain(ctx context.Context, phase *order.Phase) {
 	failed := func(step *order.Step) bool { return x.outcomes[step].Weight == decide.Failure || x.overdue(phase.Name) }
 	unready := map[*order.Step]*inquiry{}
+	for _, step := range phase.Steps {
+		if q := x.inquiryInto(step); q != nil {
+			unready[step] = q
+		}
+	}
+	nextOf := func(q *inquiry) time.Time {
+		if rested := x.Memory.lookedAt[phase.Name].Add(looksEvery); len(unready) > maxLooks && rested.After(q.next) {
+			return rested
+		}
+		return q.next
+	}
 	var due []*order.Step
 	for _, step := range phase.Steps {
-		q := x.inquiryInto(step)
+		q := unready[step]
 		if q == nil {
 			continue
 		}
-		unready[step] = q
 		if hooks.Runs(step.ID) && x.outcomes[step].Weight == decide.Failure && !q.ended {
 			q.ended, q.failed = true, false
 		}
-		if failed(step) && !q.failed || !q.ended && !x.Clock.Before(q.next) {
+		if failed(step) && !q.failed || !q.ended && !x.Clock.Before(nextOf(q)) {
 			due = append(due, step)
 		}
 	}
 	slices.SortStableFunc(due, func(a, b *order.Step) int { return unready[a].next.Compare(unready[b].next) })
 	if len(due) > maxLooks {
 		due = due[:maxLooks]
-		x.Clock.WakeIn(time.Second)
+		x.Clock.WakeIn(looksEvery)
 	}
 	kube.Concurrently(due, func(_ int, step *order.Step) { unready[step].look(ctx, x.Scope, step.ID, failed(step)) })
 	for _, step := range due {
+		x.Memory.lookedAt[phase.Name] = time.Now()
 		x.Clock.WakeAt(unready[step].next)
 	}
 	for step, q := range unready {

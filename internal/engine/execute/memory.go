@@ -30,6 +30,8 @@ type Memory struct {
 	// hookInquiries is by component.
 	hookInquiries map[string]*inquiry
 	waits         boundedWaits
+	// lookedAt is when Pods were last read, by phase.
+	lookedAt map[string]time.Time
 	// jobs holds the Jobs that may have our finalizer.
 	jobs map[manifest.ID]bool
 }
@@ -39,7 +41,7 @@ func NewMemory() *Memory {
 	return &Memory{
 		objects: map[manifest.ID]*memo{}, rules: map[v1alpha1.ReadinessRule]*health.Rule{},
 		hookBackoffs: map[string]hookBackoff{}, jobs: map[manifest.ID]bool{},
-		hookInquiries: map[string]*inquiry{},
+		hookInquiries: map[string]*inquiry{}, lookedAt: map[string]time.Time{},
 	}
 }
 

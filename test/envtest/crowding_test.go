@@ -1,0 +1,100 @@
+package envtest_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/platformbundle/operator/test/chartrepo"
+)
+
+var _ = Describe("Many bundles at once", func() {
+	It("queue for memory, so that their archives together may be larger than the container", func() {
+		const containerLimit, count = 600 << 20, 8
+		peak := capOperatorMemory(2 * containerLimit) // The kernel ends the manager at half of this.
+		server, files := newServer(), chartrepo.Files{"ballast": strings.Repeat("#", 100<<20)}
+		for i := range count {
+			files[fmt.Sprintf("%d.yaml", i)] = manifests(configMap(fmt.Sprintf("taken-%d", i), "a"))
+		}
+		archive, bundles := files.TarGz(), make([]bundle, count)
+		for i := range bundles {
+			component := fromURL("app", server.Put(fmt.Sprintf("/%d.tgz", i), archive))
+			component.Source.Path = fmt.Sprintf("%d.yaml", i)
+			bundles[i] = submit(component)
+		}
+		for _, b := range bundles {
+			b.awaitReady()
+		}
+		Expect(peak()).To(BeNumerically("<", containerLimit))
+	})
+
+	It("hold up neither a repair nor a rollout while they wait for a webhook", func() {
+		const count = 20
+		var waiting atomic.Int32
+		answered := make(chan struct{})
+		answer := sync.OnceFunc(func() { close(answered) })
+		defer answer()
+		var hangs atomic.Bool
+		interceptConfigMaps(func() {
+			if hangs.Load() {
+				waiting.Add(1)
+				<-answered
+			}
+		})
+		settings := configMap("settings", "declared")
+		install(inline("app", settings))
+		hangs.Store(true)
+		bundles := make([]bundle, count)
+		for i := range bundles {
+			bundles[i] = submit(inline("app", configMap(fmt.Sprintf("held-%d", i), "a")))
+		}
+		Eventually(waiting.Load).Should(BeEquivalentTo(count))
+
+		settings.patch(`data: {mode: edited}`)
+		Eventually(settings).Should(haveMode("declared"))
+		Expect(waiting.Load()).To(BeEquivalentTo(count), "no call has timed out and been made again")
+		answer()
+		for _, b := range bundles {
+			b.awaitReady()
+		}
+	})
+})
+
+var _ = Describe("A bundle that waits for many workloads", func() {
+	It("counts those that become ready, repairs meanwhile, and goes on with the last", func() {
+		settings, later := configMap("settings", "declared"), configMap("later", "a")
+		// These make the bundle large enough for its count to lag.
+		objects := []object{settings}
+		for i := range 200 {
+			objects = append(objects, configMap(fmt.Sprintf("filler-%d", i), "a"))
+		}
+		var workloads []object
+		for i := range 10 {
+			workloads = append(workloads, deployment(fmt.Sprintf("app-%d", i)))
+			workloads[i].hold()
+		}
+		b := submitPhases(
+			phase("first", inline("app", append(objects, workloads...)...)), phase("second", inline("later", later)))
+		awaitCount := func(ready int) {
+			GinkgoHelper()
+			Eventually(b.status).Should(HaveField("Phases",
+				ContainElement(HaveField("Components", ConsistOf(HaveField("Ready", BeEquivalentTo(ready)))))))
+		}
+		awaitCount(len(objects) + 1) // The Namespace counts too.
+		for _, workload := range workloads[1:] {
+			workload.release()
+		}
+		awaitCount(len(objects) + len(workloads))
+		b.awaitWaitingFor(workloads[0].String())
+
+		settings.patch(`data: {mode: edited}`)
+		Eventually(settings).Should(haveMode("declared"))
+		Expect(later).NotTo(exist())
+		workloads[0].release()
+		b.awaitReady()
+	})
+})
