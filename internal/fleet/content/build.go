@@ -28,7 +28,7 @@ type Inputs struct {
 	// OperatorNamespace holds the hub's state.
 	OperatorNamespace string
 	// Previous is the newest revision's content, if there is one. With it, a commit that changes nothing at a source's
-	// path is no revision, and a source that has turned empty is refused.
+	// path is no revision, and a source that has lost most of its content is refused.
 	Previous *Content
 	// Refresh takes no earlier answer of a server on trust.
 	Refresh bool
@@ -101,15 +101,13 @@ func (p *pinner) pin(ctx context.Context, component *v1alpha1.Component) (v1alph
 	if err != nil {
 		return written, Download{}, err
 	}
-	download := Download{Version: artifact.Version, Digest: artifact.Digest, Empty: isEmpty(artifact)}
+	download := Download{Version: artifact.Version, Digest: artifact.Digest, Size: sizeOf(artifact)}
 	before, had := p.Previous.sourceOf(component.Name), p.Previous.Sources[component.Name]
 	if before == nil || source.Pinned(written) || !samePlace(*before, pinned) {
 		return pinned, download, nil
 	}
-	if download.Empty && !had.Empty {
-		return written, Download{}, fault.Invalidf(v1alpha1.ReasonSourceEmpty,
-			"the source has turned empty, which would delete all of its objects in every member: "+
-				"restore it or, if that is meant, remove the component")
+	if err := checkShrinkage(had.Size, download.Size, artifact.OpenEnded); err != nil {
+		return written, Download{}, err
 	}
 	onBranch := written.Git != nil && written.Git.Tag == "" && written.Git.Semver == ""
 	if onBranch && had.Digest == download.Digest {

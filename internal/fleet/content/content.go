@@ -31,8 +31,8 @@ type Download struct {
 	Version string `json:"version,omitempty"`
 	// Digest is that of the files at the source's path.
 	Digest string `json:"digest"`
-	// Empty means that they can give no object.
-	Empty bool `json:"empty,omitempty"`
+	// Size counts the manifests, templates or inputs among them.
+	Size int `json:"size,omitempty"`
 }
 
 // Unpinned returns the part of a fleet's content that its spec settles, with the sources as they are written.

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -150,7 +151,7 @@ func TestTheDataOfCopiesChangesTheSpecAndCannotBeGuessedFromIt(t *testing.T) {
 	}
 }
 
-func TestBuildFollowsSourcesAndRefusesOneThatTurnsEmpty(t *testing.T) {
+func TestBuildFollowsSourcesAndRefusesOneThatShrinks(t *testing.T) {
 	repo, err := chartrepo.Serve("")
 	must(t, err)
 	t.Cleanup(repo.Close)
@@ -185,33 +186,47 @@ bundle: {phases: [{name: all, components: [{name: app, source: {helm: {repo: %q,
 		t.Errorf("the first revision has %v", got)
 	}
 
+	const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---\n"
+	repo.Put("more.yaml", []byte(strings.Repeat(object, 3)))
+	in.Previous, err = Build(t.Context(), in)
+	must(t, err)
+	repo.Put("more.yaml", []byte(object))
+	_, err = Build(t.Context(), in)
+	expectFault(t, err, v1alpha1.ReasonSourceInvalid, "from 3 manifests to 1")
+	meant := in
+	meant.Fleet = in.Fleet.DeepCopy()
+	meant.Fleet.Spec.Bundle.Phases[0].Components[1].Source.HTTP.SHA256 = fmt.Sprintf("%x", sha256.Sum256([]byte(object)))
+	_, err = Build(t.Context(), meant)
+	must(t, err)
+
 	repo.Put("more.yaml", []byte("# nothing\n"))
 	_, err = Build(t.Context(), in)
 	expectFault(t, err, v1alpha1.ReasonSourceEmpty, "component more")
 }
 
-func TestIsEmpty(t *testing.T) {
+func TestSizeOf(t *testing.T) {
 	const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
 	for _, c := range []struct {
 		files map[string]string
-		want  bool
+		want  int
 	}{
-		{map[string]string{"a.yaml": "# nothing", "b.yaml": "---"}, true},
-		{map[string]string{"a.yaml": "", "b.yaml": object}, false},
-		{map[string]string{"a.yaml": "{"}, false},
-		{map[string]string{"Chart.yaml": "name: a", "templates/NOTES.txt": "a", "templates/_a.tpl": "a"}, true},
-		{map[string]string{"Chart.yaml": "name: a", "templates/a.yaml": "{{ . }}"}, false},
-		{map[string]string{"Chart.yaml": "name: a", "charts/b.tgz": "b"}, false},
-		{map[string]string{"kustomization.yaml": "{namespace: a, resources: []}", "a.yaml": object}, true},
-		{map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": object}, false},
-		{map[string]string{"kustomization.yaml": "configMapGenerator: [{name: a}]"}, false},
+		{map[string]string{"a.yaml": "# nothing", "b.yaml": "---"}, 0},
+		{map[string]string{"a.yaml": "", "b.yaml": object}, 1},
+		{map[string]string{"a.yaml": object + "\n---\n" + object, "b.yaml": object}, 3},
+		{map[string]string{"a.yaml": "{"}, 1},
+		{map[string]string{"Chart.yaml": "name: a", "templates/NOTES.txt": "a", "templates/_a.tpl": "a"}, 0},
+		{map[string]string{"Chart.yaml": "name: a", "templates/a.yaml": "{{ . }}"}, 1},
+		{map[string]string{"Chart.yaml": "name: a", "charts/b.tgz": "b"}, 1},
+		{map[string]string{"kustomization.yaml": "{namespace: a, resources: []}", "a.yaml": object}, 0},
+		{map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": object}, 1},
+		{map[string]string{"kustomization.yaml": "configMapGenerator: [{name: a}]"}, 1},
 	} {
 		artifact := &source.Artifact{}
 		for _, name := range slices.Sorted(maps.Keys(c.files)) {
 			artifact.Files = append(artifact.Files, source.File{Name: name, Data: []byte(c.files[name])})
 		}
-		if got := isEmpty(artifact); got != c.want {
-			t.Errorf("%v: got %t", c.files, got)
+		if got := sizeOf(artifact); got != c.want {
+			t.Errorf("%v: got %d", c.files, got)
 		}
 	}
 }
