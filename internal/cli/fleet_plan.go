@@ -3,12 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -57,6 +60,7 @@ type fleetPlanner struct {
 	choice   *memberChoice
 	full     bool
 	pipeline build.Pipeline
+	hub      client.Reader
 	fleet    *v1alpha1.PlatformFleet
 	content  *content.Content
 }
@@ -95,7 +99,7 @@ func (p *preview) planFleet(
 		return nil, false, err
 	}
 	defer closeIt()
-	planner := &fleetPlanner{preview: p, choice: choice, full: full, pipeline: pipeline, fleet: c.fleet}
+	planner := &fleetPlanner{preview: p, choice: choice, full: full, pipeline: pipeline, hub: hub, fleet: c.fleet}
 	faults := p.checkOperator(ctx, c.fleet)
 	planner.content, err = content.Build(ctx, content.Inputs{
 		Fleet: c.fleet, Reader: hub, Fetcher: pipeline.Fetcher,
@@ -126,7 +130,11 @@ func (p *preview) hubReader(others []manifest.Document) (client.Reader, error) {
 	if config, err = offline.Overlay(config, data); err != nil {
 		return nil, err
 	}
-	return client.New(config, client.Options{})
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	return client.New(config, client.Options{Scheme: scheme})
 }
 
 // membersOf returns the clusters that a fleet selects and has a stage for, by stage. A fleet or an early stage with no

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -20,6 +21,7 @@ import (
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/offline"
@@ -189,22 +191,41 @@ func (p *fleetPlanner) compareCopies(ctx context.Context, c *kube.Cluster) (all 
 func (p *fleetPlanner) obstacles(
 	ctx context.Context, config *rest.Config, live *v1alpha1.PlatformBundle,
 ) []*fault.Fault {
-	if live != nil && report.FleetOf(live) != p.fleet.Name && !p.fleet.Spec.Adopt {
+	if live != nil && !p.fleet.Spec.Adopt && !p.wrote(ctx, live) {
 		return []*fault.Fault{fault.Blockedf(v1alpha1.ReasonOwnershipConflict,
 			"the cluster has a bundle %s that this fleet did not write: set spec.adopt to take it over", live.Name)}
 	}
 	if live != nil || p.fleet.Spec.Operator != nil {
 		return nil
 	}
-	client, err := newBundleClient(config)
+	bundles, err := newBundleClient(config)
 	if err == nil {
-		_, err = client.List(ctx, metav1.ListOptions{Limit: 1})
+		_, err = bundles.List(ctx, metav1.ListOptions{Limit: 1})
 	}
 	if !apierrors.IsNotFound(err) {
 		return nil
 	}
 	return []*fault.Fault{fault.Blockedf(v1alpha1.ReasonOperatorMissing,
 		"the cluster does not serve PlatformBundles: install the operator there, or set spec.operator")}
+}
+
+// wrote reports whether a bundle is this fleet's, and not that of another hub's fleet of the same name. A user who may
+// not read what tells them apart gets the benefit of the doubt.
+func (p *fleetPlanner) wrote(ctx context.Context, live *v1alpha1.PlatformBundle) bool {
+	if report.FleetOf(live) != p.fleet.Name {
+		return false
+	}
+	var system corev1.Namespace
+	err := p.hub.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, &system)
+	if err != nil || live.Annotations[v1alpha1.FleetAnnotation] == string(system.UID)+"/"+p.fleet.Name {
+		return true
+	}
+	// A hub that was restored into a new cluster keeps its old stamp.
+	var records v1alpha1.PlatformFleetMemberList
+	err = p.hub.List(ctx, &records, client.MatchingLabels{v1alpha1.FleetLabel: p.fleet.Name})
+	return err != nil || slices.ContainsFunc(records.Items, func(record v1alpha1.PlatformFleetMember) bool {
+		return record.Status.Applied.BundleUID == live.UID
+	})
 }
 
 // previewSpec is the plan of a member whose objects cannot be read. It names what changes in the bundle, and quotes

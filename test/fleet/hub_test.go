@@ -99,6 +99,8 @@ var _ = Describe("A hub", func() {
 			err := beta.Get(ctx, client.ObjectKeyFromObject(second), &fleet)
 			return fleet.Status.Problems, err
 		}).Should(ConsistOf(beProblem(v1alpha1.ReasonOwnershipConflict, string(hubCluster.id()), "alpha")))
+		_, plan := administratorOf(beta).try("plan --context beta fleet/" + namespace)
+		Expect(plan).To(ContainSubstring("that this fleet did not write"))
 		beta.patch(second, `spec: {adopt: true}`)
 		Eventually(p.problems).Should(ConsistOf(beProblem(v1alpha1.ReasonOwnershipConflict, "another hub has adopted", "alpha")))
 		Eventually(alpha.settings).Should(HaveKeyWithValue("version", "second"))
