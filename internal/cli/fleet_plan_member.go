@@ -63,6 +63,9 @@ func (p *fleetPlanner) planMember(ctx context.Context, cluster inventory.Cluster
 	if err != nil {
 		return nil, err
 	}
+	if live != nil && live.Spec.Vars[content.OperatorVar] != "" { // Only the hub knows the operator that it installs.
+		spec.Vars[content.OperatorVar] = live.Spec.Vars[content.OperatorVar]
+	}
 	wanted := &v1alpha1.PlatformBundle{ObjectMeta: metav1.ObjectMeta{Name: p.fleet.Name}, Spec: *spec}
 	copies, changedCopies := p.compareCopies(ctx, c)
 	var result *engine.Preview

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/platformbundle/operator/internal/fleet/content"
 	"github.com/platformbundle/operator/internal/fleet/member"
 	"github.com/platformbundle/operator/internal/fleet/rollout"
-	"github.com/platformbundle/operator/internal/model/digest"
 )
 
 // catalog holds a fleet's revisions by digest.
@@ -19,8 +17,7 @@ type catalog struct{ revisions map[string]*revision }
 // revision is a Content, and the digests of what it gives each cluster. The specs themselves are not kept.
 type revision struct {
 	*content.Content
-	operator string
-	copies   []string
+	copies []string
 	// wants holds two answers for each cluster: a relabelled one is asked about under its old labels and its new.
 	wants map[string][]labelledWant
 }
@@ -37,10 +34,6 @@ func (c *catalog) add(key string, added *content.Content) {
 		return
 	}
 	r := &revision{Content: added, wants: map[string][]labelledWant{}}
-	if added.Operator != nil {
-		data, _ := json.Marshal(added.Operator) // It holds nothing but JSON.
-		r.operator = digest.Short(data)
-	}
 	for _, copied := range added.Copies {
 		r.copies = append(r.copies, copyName(copied))
 	}
@@ -81,8 +74,8 @@ func (c *catalog) Want(key, cluster string, labels map[string]string) (rollout.W
 	if spec, err := r.For(cluster, labels); err != nil {
 		want.Fault = fault.From(err)
 	} else {
-		want.Spec = member.SpecDigest(spec) // The spec has a digest of the copies.
-		want.Content = digest.Short([]byte(want.Spec + r.operator))
+		want.Spec = member.SpecDigest(spec)
+		want.Content = want.Spec // The spec has digests of the copies and of the operator.
 	}
 	r.wants[cluster] = append([]labelledWant{{labels, want}}, known[:min(len(known), 1)]...)
 	return want, true

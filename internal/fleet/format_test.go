@@ -47,7 +47,7 @@ func TestAStoredRevisionKeepsItsDigests(t *testing.T) {
 	want, _ := revisions.Want("stored", "eu-1", map[string]string{"size": "small"})
 	g.Expect([]string{stored.Digest(), want.Spec, want.Content}).To(HaveExactElements(
 		"sha256:9486690835dc2400247f27849df09e2cd9a4edd517900dad649e1db6c20befd4",
-		"e3b235625c97ac297d69a2e13a7d3faf", "6d42ca715990104763c80a45caa2c90f"))
+		"71058535d53a876fb21c41eceae84784", "71058535d53a876fb21c41eceae84784"))
 }
 
 func TestSameRecordSeesEveryField(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/test/hub"
 )
 
 func beProblem(reason v1alpha1.Reason, cause string, clusters ...string) gomegatypes.GomegaMatcher {
@@ -43,7 +44,9 @@ var _ = Describe("A fleet's members", func() {
 		p.await("NoMembers")
 		Expect(writesInMembers()).To(BeEmpty())
 
-		listKubeconfig("Gamma_2", gamma.Proxy.Kubeconfig())
+		renamed := hub.ClusterSecret(namespace, "Gamma_2", nil, gamma.Proxy.Kubeconfig())
+		renamed.Name = "renamed"
+		Expect(hubCluster.Create(ctx, renamed)).To(Succeed())
 		p.await("Succeeded")
 		Expect(gamma.settings()).To(HaveKeyWithValue("cluster", "Gamma_2"))
 		Expect(p.records()).To(ConsistOf(HaveField("Spec.Cluster", "Gamma_2")))

@@ -75,8 +75,10 @@ var _ = Describe("A fleet that has an operator", func() {
 		Expect(deployment()).To(HaveField("Generation", generation))
 
 		By("upgrading it in a revision of its own, and taking that back")
+		before := must(bare.fleetBundle()).Generation
 		runHubAs("example.com/operator:v2")
 		Eventually(status).Should(beReadyAt(3))
+		Expect(bare.fleetBundle()).To(HaveField("Status.ObservedGeneration", before+1), "an earlier Ready proves nothing")
 		Expect(deployment()).To(runImage("example.com/operator:v2"))
 		hubCluster.patch(fleet, `metadata: {annotations: {%s: once}}`, v1alpha1.RollbackAnnotation)
 		Eventually(deployment).Should(runImage("example.com/operator:v1"))

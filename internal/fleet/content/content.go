@@ -62,7 +62,7 @@ func (c *Content) Digest() string {
 	return digestOf(delivered)
 }
 
-func digestOf[T Content | []Copy | v1alpha1.PlatformFleetSpec](value T) string {
+func digestOf[T Content | []Copy | *operator.Install | v1alpha1.PlatformFleetSpec](value T) string {
 	data, _ := json.Marshal(value) // It was decoded from JSON.
 	return digest.Of(string(data))
 }

@@ -20,6 +20,8 @@ const (
 	// CopiesVar changes with the data of the copies. The member then builds again, so that Ready at the bundle's
 	// generation speaks of the new data.
 	CopiesVar = "fleet.copies"
+	// OperatorVar changes with the operator that the hub installs, so that Ready is the word of the new one.
+	OperatorVar = "fleet.operator"
 )
 
 // maxVars is the bound of a bundle's vars in the CRD.
@@ -78,6 +80,9 @@ func (c *Content) With(
 	}
 	if len(c.Copies) > 0 {
 		vars[CopiesVar] = digestOf(c.Copies)
+	}
+	if c.Operator != nil {
+		vars[OperatorVar] = digestOf(c.Operator)
 	}
 	if len(vars) > maxVars {
 		return nil, invalidf("with the cluster's name and labels, the bundle has more than the limit of %d vars: "+

@@ -73,7 +73,7 @@ func (f *findings) checkSelector(place string, selector *metav1.LabelSelector) {
 }
 
 func (f *findings) checkVars(place string, vars map[string]string) {
-	for _, name := range []string{NameVar, CopiesVar} {
+	for _, name := range []string{NameVar, CopiesVar, OperatorVar} {
 		if _, set := vars[name]; set {
 			f.addf("%s.vars: the hub sets %s: use another name", place, name)
 		}
