@@ -102,7 +102,8 @@ func SpecDigest(spec *v1alpha1.PlatformBundleSpec) string {
 
 // same reports whether two views differ in nothing but LastContact.
 func (v View) same(other View) bool {
-	sameErr := v.Err == nil && other.Err == nil || v.Err != nil && other.Err != nil && v.Err.Error() == other.Err.Error()
+	sameErr := v.Err == nil && other.Err == nil ||
+		v.Err != nil && other.Err != nil && v.Err.Error() == other.Err.Error()
 	return v.State == other.State && sameErr && v.ID == other.ID && v.Served == other.Served &&
 		maps.EqualFunc(v.Bundles, other.Bundles, func(a, b *Bundle) bool {
 			return a.UID == b.UID && a.ResourceVersion == b.ResourceVersion
