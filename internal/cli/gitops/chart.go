@@ -62,7 +62,7 @@ func (i *importer) valuesFiles(u *unit) (files []render.ValuesFile) {
 	for _, ref := range u.ValuesFrom {
 		id := valuesID(ref)
 		data, found := i.data(id)[ref.GetKey()]
-		if !found || i.catalog.find(id)["sops"] != nil {
+		if !found || isEncrypted(i.catalog.find(id)) {
 			continue
 		}
 		file := render.ValuesFile{

@@ -216,6 +216,8 @@ func (f *flux) begin(id manifest.ID) (u unit, o opened, ok bool) {
 	switch {
 	case !ok:
 		n.leaveOut("it cannot be copied safely")
+	case isEncrypted(f.catalog.built[id].fields), isEncrypted(f.catalog.find(id)):
+		n.leaveOut("it is encrypted with SOPS: move what is secret to a Secret, and import again")
 	case o.spec.at("kubeConfig").isSet():
 		n.leaveOut("spec.kubeConfig sends it to another cluster")
 	}

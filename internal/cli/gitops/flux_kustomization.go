@@ -236,7 +236,7 @@ func (f *flux) sort(folder *folder, objects []manifest.Document) (wanted []manif
 			n.gap("%s is left out, as it belongs to Flux", id)
 		case isPartOfFlux(object):
 			own = append(own, id.String())
-		case object["sops"] != nil:
+		case isEncrypted(object):
 			n.gap("%s is left out, as it is encrypted with SOPS: it stays in the cluster, and nothing updates it", id)
 		case followAnnotations(n, object):
 			wanted = append(wanted, manifest.Document{Origin: document.Origin, Fields: filler.translate(n, object)})

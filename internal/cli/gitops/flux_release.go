@@ -111,6 +111,7 @@ func (f *flux) chartSource(u *unit, spec field) (base []render.ValuesFile) {
 		id := referenceID(fluxSources, spec.at("chartRef"), namespace)
 		if id.Kind != "HelmChart" {
 			f.source(u, id, "")
+			noteVersionSuffix(n)
 			return nil
 		}
 		o, found := f.open(n, id)
@@ -131,11 +132,15 @@ func (f *flux) chartSource(u *unit, spec field) (base []render.ValuesFile) {
 		u.Source.Helm.Version = version
 		u.Source.Verify = verification(chart.at("verify"), from.Namespace)
 	}
-	if strategy := chart.at("reconcileStrategy").text(); u.Source.Git != nil && strategy != "Revision" {
+	byRevision := chart.at("reconcileStrategy").text() == "Revision"
+	if u.Source.Git != nil && !byRevision {
 		n.note("Flux takes a chart from git only when its version changes, and a bundle takes each change")
 	}
 	names := slices.DeleteFunc(append([]string{chart.at("valuesFile").text()}, chart.at("valuesFiles").texts()...),
 		func(name string) bool { return name == "" })
+	if u.Source.Git != nil && byRevision || len(names) > 0 {
+		noteVersionSuffix(n)
+	}
 	return f.readValuesFiles(u, names, chart.at("ignoreMissingValuesFiles").flag())
 }
 
@@ -179,32 +184,39 @@ func (f *flux) pinToInstalled(u *unit) {
 	}
 }
 
-var (
-	// fluxRevision matches what Flux adds to a chart's version: a revision, a generation, or both.
-	fluxRevision = regexp.MustCompile(`\+(?:[0-9a-f]{12}(?:\.\d+)?|\d+)$`)
-	// generatedName matches the hash that kustomize adds to the name of a ConfigMap or Secret.
-	generatedName = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
-)
+// fluxRevision matches what Flux adds to a chart's version: a revision, a generation, or both.
+var fluxRevision = regexp.MustCompile(`\+(?:[0-9a-f]{12}(?:\.\d+)?|\d+)$`)
 
-// values merges as Flux does: files, then valuesFrom, then values. But an entry with a targetPath wins over values.
+// noteVersionSuffix is for a chart to whose version Flux adds something.
+func noteVersionSuffix(n *node) {
+	n.note("Flux adds a suffix to the chart's version, and a bundle does not: " +
+		"Pods that have the version in a label restart once, as plan will show")
+}
+
+// values merges as Flux does: files, then valuesFrom, then values. But an entry with a targetPath may win over values.
 func (f *flux) values(u *unit, spec field, base []render.ValuesFile) {
 	n, values := u.owner, manifest.Fields{}
 	if inline := spec.at("values").whole(); inline != nil {
 		values = u.variables.translate(n, inline)
 	}
+	order := newValuesOrder(values)
 	for _, item := range spec.at("valuesFrom").items() {
 		ref := v1alpha1.ValuesReference{
 			Kind: item.at("kind").text(), Key: item.at("valuesKey").text(),
 			TargetPath: item.at("targetPath").text(), Optional: item.at("optional").flag(),
 		}
 		ref.Namespace, ref.Name = n.id.Namespace, item.at("name").text()
-		if generatedName.MatchString(ref.Name) {
-			n.gap("%s gets a new name from kustomize whenever it changes, and valuesFrom will not follow: "+
-				"set disableNameSuffixHash in its generator, and import again", valuesID(ref))
+		ref.Name = f.lastingName(n, valuesID(ref))
+		literal := item.at("literal").flag()
+		data, found := f.data(valuesID(ref))[ref.GetKey()]
+		switch {
+		case ref.TargetPath == "":
+			order.addFile(data)
+		case !found && ref.Optional, order.isHidden(ref.TargetPath):
+		case !f.settleTargetPath(n, ref, values, literal):
+			continue
 		}
-		if ref.TargetPath == "" || f.settleTargetPath(n, ref, values, item.at("literal").flag()) {
-			u.ValuesFrom = append(u.ValuesFrom, ref)
-		}
+		u.ValuesFrom = append(u.ValuesFrom, ref)
 	}
 	if len(base) > 0 && len(u.ValuesFrom) > 0 {
 		n.gap("valuesFiles lay below valuesFrom, and are now part of values, which lie above: " +

@@ -100,6 +100,7 @@ func configMap(file, name, mode string) string {
 
 func TestWhatIsNotCarriedOverIsListed(t *testing.T) {
 	const secret = "-- app/secret.yaml --\n{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: shop}, stringData: {password: hunter2}"
+	const encrypted = "ENC[AES256_GCM,data:hunter2,iv:aXY=,tag:dGFn,type:str]"
 	for name, test := range map[string]struct{ files, listed string }{
 		"a field of the future": {release("a", "upgrade: {quantum: {level: 0}}, shiny: [false]"), "spec.shiny[0], spec.upgrade.quantum.level"},
 		"a wrong type":          {release("a", "releaseName: 5"), "spec.releaseName"},
@@ -110,6 +111,11 @@ func TestWhatIsNotCarriedOverIsListed(t *testing.T) {
 		"a cloud's login":       {strings.Replace(sources, "CHARTS", "CHARTS, provider: aws", 1) + release("a", ""), "of HelmRepository shop/charts: spec.provider"},
 		"a login in a URL":      {strings.Replace(sources, "CHARTS", `"http://me:hunter2@127.0.0.1:1"`, 1) + release("a", ""), "login in the URL"},
 		"SOPS":                  {kustomization("app", "decryption: {provider: sops}") + secret + ", sops: {version: a}}\n", "Secret shop/login is left out"},
+		"SOPS in a generated Secret": {
+			kustomization("app", "") + "-- app/kustomization.yaml --\nsecretGenerator: [{name: login, files: [values.txt]}]\n" +
+				"-- app/values.txt --\npassword: " + encrypted + "\n", "encrypted with SOPS",
+		},
+		"SOPS in a HelmRelease": {release("a", `values: {password: "`+encrypted+`"}`), "HelmRelease shop/a: it is left out"},
 		"a patch of a Secret": {
 			kustomization("app", `patches: [{target: {kind: Secret}, patch: '[{"op": "add", "path": "/stringData/pin", "value": "hunter2"}]'}]`) + secret + "}\n",
 			"Secret shop/login is left out",

@@ -114,6 +114,7 @@ func (i *importer) partUnit(f *folder, part string, wanted []manifest.Document) 
 		return nil, nil, err
 	}
 	p := &patching{namespace: u.GetNamespace(), objects: objects}
+	i.dropHashes(p, f.changes)
 	f.dropUnwanted(p, wanted)
 	for _, entry := range manifest.Maps(f.changes, "patches") {
 		patches, _ := plainPatches(entry)

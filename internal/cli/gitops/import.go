@@ -110,6 +110,8 @@ type importer struct {
 	nodes    []*node
 	// held gives, for each manifest, the node that was the first to have it.
 	held map[manifest.ID]*node
+	// unhashed holds the generated ConfigMaps and Secrets whose names lose their hash.
+	unhashed map[manifest.ID]bool
 	// secrets holds the values of the Secrets that have been read.
 	secrets *redact.Set
 	Result
@@ -118,7 +120,7 @@ type importer struct {
 func newImporter(ctx context.Context, options Options) (*importer, error) {
 	i := &importer{
 		Options: options, ctx: ctx, sources: options.Pipeline.Fetcher.Session(),
-		held: map[manifest.ID]*node{}, secrets: redact.Of(),
+		held: map[manifest.ID]*node{}, unhashed: map[manifest.ID]bool{}, secrets: redact.Of(),
 	}
 	var err error
 	if i.checkout, err = readCheckout(options); err != nil {

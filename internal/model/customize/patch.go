@@ -66,6 +66,9 @@ func (p *patcher) run(place string, patch v1alpha1.Patch) {
 func (p *patcher) selects(target v1alpha1.Target, object manifest.Fields) bool {
 	id := manifest.IDOf(object)
 	id.Namespace = cmp.Or(id.Namespace, p.namespace)
+	if _, pattern := GeneratedName(id); pattern != "" && pattern == target.Name {
+		id.Name = pattern
+	}
 	return Matches(target, id, manifest.TextMap(object, "metadata", "labels"))
 }
 

@@ -66,6 +66,24 @@ func TestPatchesRunInOrderOnTheirTargets(t *testing.T) {
 	g.Expect(faults).To(ConsistOf(MatchError(HavePrefix("patches[3]: target.labelSelector"))))
 }
 
+func TestAStarStandsForTheHashOfAGeneratedName(t *testing.T) {
+	for _, c := range []struct {
+		kind, name, target string
+		selected           bool
+	}{
+		{"ConfigMap", "web-g7k2m9t5hb", "web-*", true},
+		{"Secret", "web-g7k2m9t5hb", "web-*", true},
+		{"ConfigMap", "web-g7k2m9t5hb", "web", false},
+		{"ConfigMap", "web-prod-g7k2m9t5hb", "web-*", false},
+		{"ConfigMap", "web-production", "web-*", false},
+		{"Service", "web-g7k2m9t5hb", "web-*", false},
+	} {
+		object := decode(t, fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: %s}}", c.kind, c.name))
+		kept, _, _ := Patch(object, []v1alpha1.Patch{{Target: v1alpha1.Target{Name: c.target}, Patch: "$patch: delete"}}, "demo")
+		NewWithT(t).Expect(len(kept) == 0).To(Equal(c.selected), "%v", c)
+	}
+}
+
 func TestPatchFaults(t *testing.T) {
 	web := deployment("image: " + secret + ", env: [{value: " + secret + "}], ports: [null]")
 	doubling := ""
