@@ -167,6 +167,20 @@ var _ = Describe("An eject", func() {
 		Entry("of a component", "--component", "app"),
 	)
 
+	It("leaves a Namespace of the chart to both, while the bundle has objects in it", func() {
+		shared := namespaceNamed(uniqueName("shared"))
+		chart := chartDir(manifests(shared.with(`metadata: {labels: {team: a}}`)))
+		rest := func(mode string) v1alpha1.Component { return inline("rest", configMap("rest", mode).in(shared.name())) }
+		b := install(fromChartDir("app", chart), rest("a"))
+		Expect(b.eject("--component", "app").output()).To(mention("would never have deleted " + shared.String()))
+		b.awaitReady()
+		Expect(shared).To(haveLabel("team", "a"))
+		helm4.run(namespace, "upgrade", "app", chartDir(manifests(shared.with(`metadata: {labels: {team: b}}`))))
+		b.upgrade(rest("b"))
+		b.uninstall()
+		Expect(shared).To(And(survive(), haveLabel("team", "b")))
+	})
+
 	It("works while the source is down, and is refused during a rollout or over another Helm release", func() {
 		chart, web := chartDir(reporting(`"a"`)), deployment("web")
 		server := newServer()

@@ -65,6 +65,18 @@ spec: {group: gateway.networking.k8s.io, names: {plural: gateways, kind: Gateway
 		Expect(gateway()).To(beGone())
 	}, Entry("from Helm 3", helm3), Entry("from Helm 4", helm4))
 
+	DescribeTable("stay the same when it is ejected", func(helm helmCLI) {
+		chart := chartDir(manifests(gateway()))
+		b := install(fromChartDir("app", chart))
+		same := stayTheSame()
+		Expect(b.eject().output()).To(mention("first upgrade labels " + gateway().String()))
+		Expect(gateway()).To(same)
+		helm.run(namespace, "upgrade", "app", chartDir(manifests(gateway().with(`spec: {gatewayClassName: other}`))))
+		Expect(gateway()).To(haveField(class, "other"))
+		helm.run(namespace, "uninstall", "app")
+		Expect(gateway()).To(beGone())
+	}, Entry("to Helm 3", helm3), Entry("to Helm 4", helm4))
+
 	It("gain no bundle label, and that leaves the Gateway as safe from others", func() {
 		b := install(inline("app", gateway()))
 		Expect(gateway()).To(haveField(".metadata.labels", `{"team":"blue"}`))

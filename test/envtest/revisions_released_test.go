@@ -6,7 +6,7 @@ import (
 )
 
 var _ = Describe("The revisions that the last release stored", func() {
-	It("can be printed, compared and restored", func() {
+	It("can be printed, compared, restored and ejected", func() {
 		b, recorded := newReleasedBundles().upgraded, loadRecording()
 		useNewCluster()
 		cluster.killOperator()
@@ -20,5 +20,12 @@ var _ = Describe("The revisions that the last release stored", func() {
 		b.awaitReady()
 		b.rollBackTo("1").output()
 		Expect(report().in(b.name())).To(haveMode("first"))
+
+		By("ejecting a bundle whose state no operator has written since")
+		untouched := newReleasedBundles().installed
+		untouched.eject().output()
+		Expect(helm4.run(untouched.name(), "get", "values", "app", "-o", "json")).To(MatchJSON(`{"mode": "first", "limit": 10000000}`))
+		helm4.run(untouched.name(), "upgrade", "app", chartDir(reporting(`.Values.mode`)), "--set", "mode=fourth")
+		Expect(report().in(untouched.name())).To(haveMode("fourth"))
 	})
 })

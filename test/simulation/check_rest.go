@@ -1,8 +1,10 @@
 package simulation
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -10,8 +12,8 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-// mostStateSecrets is a state, and the document and the pieces of five successes and of the release before.
-const mostStateSecrets = 1 + 6*4
+// mostSuccesses is the number of revisions whose renders are kept.
+const mostSuccesses = 5
 
 // checkRest says how a snapshot falls short of a goal. Only the excused objects may have been left behind.
 func (s *script) checkRest(now snapshot, g goal, excused map[id]bool) []string {
@@ -83,21 +85,39 @@ func (s *script) checkObjects(now snapshot, g goal, e edition) (problems []strin
 }
 
 func checkLeftovers(now snapshot, e edition, excused map[id]bool) (problems []string) {
-	stateSecrets, allowed := 0, mostStateSecrets
-	if e.number == 0 {
-		allowed = 0
-	}
+	var state []*unstructured.Unstructured
 	for object, actual := range now {
 		switch content := stateContent(actual); {
 		case content == "authorities", object.kind == bundleKind:
 		case content != "":
-			stateSecrets++
+			state = append(state, actual)
 		case e.owner(object) == nil && !object.holdsData() && !object.isHook() && !excused[object]:
 			problems = append(problems, fmt.Sprintf("%s is orphaned", object))
 		}
 	}
-	if stateSecrets > allowed || stateSecrets == 0 && allowed > 0 {
-		problems = append(problems, fmt.Sprintf("the state has %d Secrets", stateSecrets))
+	if (len(state) == 0) != (e.number == 0) {
+		return append(problems, fmt.Sprintf("the state has %d Secrets", len(state)))
+	}
+	return append(problems, checkState(state)...)
+}
+
+// checkState allows no Secret but the head and the parts that it leads to.
+func checkState(secrets []*unstructured.Unstructured) (problems []string) {
+	var documents []byte
+	for _, secret := range secrets {
+		if kept := len(stateIn(secret).Successes); kept > mostSuccesses {
+			problems = append(problems, fmt.Sprintf("the state keeps %d successes", kept))
+		}
+		packed := decoded(text(secret, "data", "ledger") + text(secret, "data", "part"))
+		documents, _ = decompressor.DecodeAll(packed, documents) // The parts that it should name are then reported.
+	}
+	// Parts are named for their content, so none names itself or one that names it.
+	for _, secret := range secrets {
+		name := secret.GetName()
+		digest, _, _ := strings.Cut(name[strings.LastIndex(name, ".")+1:], "-")
+		if stateContent(secret) != "ledger" && !bytes.Contains(documents, []byte(`"digest":"`+digest+`"`)) {
+			problems = append(problems, fmt.Sprintf("the state has the spare Secret %s", name))
+		}
 	}
 	return problems
 }

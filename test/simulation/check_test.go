@@ -125,7 +125,8 @@ func TestChecksOfRest(t *testing.T) {
 			f.put(u)
 		}},
 		{"a version that should have gone", "is not migrated", func(f *forgery) { f.define("v1", "v2") }},
-		{"spare state", "the state has 26 Secrets", func(f *forgery) { f.storeState("release", strings.Split("abcdefghijklmnopqrstuvwxy", "")...) }},
+		{"spare state", "the spare Secret a", func(f *forgery) { f.storeState("release", "a") }},
+		{"a sixth success", "keeps 6 successes", func(f *forgery) { f.amend(func(l *storedState) { l.Successes = make([]struct{}, 6) }) }},
 		{"no state", "the state has 0 Secrets", func(f *forgery) { f.remove(head, true) }},
 	})
 	judge(t, func(f *forgery) []string { return f.checkRest(f.now, goal{}, nil) }, []doctoring{

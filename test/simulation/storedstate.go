@@ -17,6 +17,7 @@ type storedState struct {
 	Inventory []inventoryEntry    `json:"inventory"`
 	History   []v1alpha1.Revision `json:"history"`
 	Complete  bool                `json:"complete"`
+	Successes []struct{}          `json:"successes"`
 	// Rollback is set while an earlier revision stands in for the spec.
 	Rollback *struct{} `json:"rollback"`
 }
