@@ -43,7 +43,7 @@ func (r *PlatformBundleReconciler) Reconcile(ctx context.Context, request reconc
 	if !r.engine.RolledOut(bundle) { // A repair waits for no other bundle.
 		end, err := r.turns.take(ctx)
 		if err != nil {
-			return reconcile.Result{}, nil //nolint:nilerr // The operator is stopping.
+			return reconcile.Result{}, nil // The operator is stopping.
 		}
 		defer end()
 	}

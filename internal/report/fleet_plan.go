@@ -141,7 +141,7 @@ func describeUnplanned(members []UnplannedMember) (items []string) {
 		if names[m.Fault] == nil {
 			causes = append(causes, m.Fault)
 		}
-		names[m.Fault] = append(names[m.Fault], m.Member.String())
+		names[m.Fault] = append(names[m.Fault], m.String())
 	}
 	for _, cause := range causes {
 		items = append(items, fmt.Sprintf("%s: %s: %s", fault.Few(names[cause], 5, ", "), cause.Reason, cause.Message))

@@ -172,7 +172,8 @@ spec:
 		Expect([]object{release, sync}).To(HaveEach(beGone()))
 		repo.Commit(gitserver.DefaultBranch, sourceFiles{"apps/settings.yaml": manifests(configMap("settings", "${replicas}"))})
 		b.reconcile()
-		Eventually(configMapNamed("settings")).Should(haveMode("2"))
+		settings := configMapNamed("settings")
+		Eventually(settings).Should(haveMode("2"))
 
 		release.create()
 		Expect(kubectlBundle("import", b.name(), "--from", "flux", "-n", namespace).exitsWith(2).stderr).To(

@@ -57,7 +57,8 @@ var _ = Describe("Stored revisions", func() {
 		app := func(mode string) v1alpha1.Component { return withValuesFrom(withValues(chart, "mode: "+mode), given) }
 		b := install(app("one"), inline("plain", secret("login", "key", "a-rendered-key")))
 		given.patch(`stringData: {values.yaml: "{password: second-password, pin: 12}"}`)
-		Eventually(report()).Should(haveMode("one second-password"))
+		reported := report()
+		Eventually(reported).Should(haveMode("one second-password"))
 		b.upgrade(app("two"), inline("plain", configMap("added", "a")))
 		b.upgrade(app("three"), inline("plain", configMap("added", "a")))
 		get := func(what string, args ...string) string {

@@ -153,7 +153,7 @@ var _ = Describe("A fleet's stages", func() {
 			Expect(c.Get(ctx, client.ObjectKey{Namespace: "istio-system", Name: "istiod"}, &istiod)).To(Succeed())
 			Expect(istiod.Spec.Template.Spec.Containers[0].Env).To(
 				ContainElement(And(HaveField("Name", "CLUSTER_ID"), HaveField("Value", c.Name))))
-			Expect(*istiod.Spec.Replicas == 2).To(Equal(c == beta), "only the small cluster has the override")
+			Expect(*istiod.Spec.Replicas).To(Equal(map[*cluster]int32{alpha: 1, beta: 2, gamma: 1}[c]))
 		}
 	})
 })

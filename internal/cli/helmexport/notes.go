@@ -15,14 +15,14 @@ func (e *Export) note(format string, args ...any) {
 	e.Notes = append(e.Notes, fmt.Sprintf(format, args...))
 }
 
-// noteObjects puts the names of some objects, if there are any, in the place of the format's first verb.
-func (e *Export) noteObjects(ids []manifest.ID, format string, args ...any) {
+// noteObjects puts the names of some objects, if there are any, in the place of the format's verb.
+func (e *Export) noteObjects(ids []manifest.ID, format string) {
 	var names []string
 	for _, id := range slices.SortedFunc(slices.Values(ids), manifest.ID.Compare) {
 		names = append(names, id.String())
 	}
 	if len(names) > 0 {
-		e.note(format, append([]any{fault.Few(names, 5, ", ")}, args...)...)
+		e.note(format, fault.Few(names, 5, ", "))
 	}
 }
 

@@ -104,7 +104,8 @@ func (r *repositories) resolve(releases []*release, result *Result) {
 			continue
 		}
 		found, problem := pick(offers[release], release)
-		if problem == "" {
+		switch {
+		case problem == "":
 			address := sourceURL(found.URL)
 			if address.User != nil || cmp.Or(found.Username, found.CertFile, found.CAFile) != "" {
 				result.warn("Helm has credentials or a CA for repository %s. They are not copied: "+
@@ -112,9 +113,9 @@ func (r *repositories) resolve(releases []*release, result *Result) {
 			}
 			address.User = nil
 			release.repo, release.passCredentials = address.String(), found.PassCredentials
-		} else if r.given[""] != "" {
+		case r.given[""] != "":
 			release.repo = r.given[""]
-		} else {
+		default:
 			result.Gaps = append(result.Gaps,
 				fmt.Sprintf("%s has no repo: %s; pass --repo %s=URL", release, problem, release.Chart))
 		}

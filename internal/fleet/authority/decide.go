@@ -82,7 +82,7 @@ func Decide(in Input, state *State) (Outcome, error) {
 	d := &decision{Input: in, State: state, policy: policyOf(in)}
 	d.outcome.Status = in.Fleet.Status.Authority.DeepCopy() // It may be the last trace of a lost CA.
 	if d.outcome.Fault = d.checkCA(); d.outcome.Fault != nil {
-		return d.outcome, nil
+		return d.outcome, nil //nolint:nilerr // The fault is the outcome.
 	}
 	if usable, err := d.establish(); !usable || err != nil {
 		return d.outcome, err

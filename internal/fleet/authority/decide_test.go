@@ -147,7 +147,7 @@ func TestAUsersCAMustLeaveRoomBelowIt(t *testing.T) {
 	w.Expect(w.outcome.Fault.Reason).To(Equal(v1alpha1.ReasonAuthorityInvalid))
 	w.fleet.Spec.Bundle.Certificates = nil
 	w.decide()
-	w.Expect(w.outcome.Fault).To(BeNil())
+	w.Expect(w.outcome.Fault).NotTo(HaveOccurred())
 }
 
 func TestByDefaultAMemberHasTwoYearsInHand(t *testing.T) {

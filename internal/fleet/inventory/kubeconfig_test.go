@@ -124,8 +124,8 @@ func TestDigestsTellTheServerFromTheCredentials(t *testing.T) {
 	} {
 		after, err := ParseKubeconfig([]byte(kubeconfig(c.old, c.new)), Options{})
 		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(after.Endpoint() == before.Endpoint()).To(Equal(c.sameEndpoint), c.new)
-		g.Expect(after.Login() == before.Login()).To(Equal(c.sameLogin), c.new)
+		same := []bool{after.Endpoint() == before.Endpoint(), after.Login() == before.Login()}
+		g.Expect(same).To(HaveExactElements(c.sameEndpoint, c.sameLogin), c.new)
 	}
 }
 

@@ -196,8 +196,8 @@ var stories = map[string][]step{
 		{do: label("c", "out", ""), writes: "c=deleted", status: ready},
 	},
 	"Delete waits for a suspended bundle": {
-		{do: all(deleting, suspend("b", true), label("b", "out", "")), status: "Uninstalling Ready Ready"},
-		{do: suspend("b", false), writes: "b=deleted", status: ready},
+		{do: all(deleting, suspend("c", true), label("c", "out", "")), status: "Uninstalling Ready Ready"},
+		{do: suspend("c", false), writes: "c=deleted", status: ready},
 	},
 	"a cluster that is listed twice is left alone while only one entry answers": {
 		{do: func(w *world) { w.join("twin:canary").id = w.cluster("b").id }, status: "DuplicateCluster Failed Failed"},

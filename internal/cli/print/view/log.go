@@ -2,10 +2,11 @@ package view
 
 import (
 	"fmt"
-	"github.com/platformbundle/operator/internal/report"
 	"io"
 	"strings"
 	"time"
+
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // Log prints plain lines, for pipes and CI. Each stands by itself, and is printed when it becomes true.
