@@ -38,6 +38,9 @@ func (r *run) check(ctx context.Context, object *manifest.Object, fields manifes
 	if r.Reserved(object.ID) {
 		return reservedFault(v1alpha1.ReasonManifestInvalid, object.ID)
 	}
+	if object.ID.Is(manifest.CRD) && r.Inventory[object.ID].Hash == object.Hash {
+		return nil // It passed before it was applied, and may be megabytes.
+	}
 	found := manifest.CheckTypes(fields)
 	if len(found.Certain) > 0 {
 		return invalidf("%s is invalid: %s", object.ID, r.redact(fault.Few(found.Certain, 3, ", ")))

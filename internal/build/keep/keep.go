@@ -109,6 +109,7 @@ func (j *job) renderFirst() (err error) {
 	}
 	j.first = j.Random
 	j.Input.Quota = nil // A later render takes the place of this one.
+	j.Input.Earlier = j.Output
 	return err
 }
 

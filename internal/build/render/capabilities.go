@@ -44,8 +44,8 @@ type notingCapabilities struct {
 
 // offerAPIs has a chart see its own crds/, which Helm installs before it renders. The answers that it returns are
 // filled in as the templates run.
-func (j *job) offerAPIs(c *chart.Chart, scope chartutil.Values, crds []manifest.Document) release.Answers {
-	apis := apiList(slices.Concat(j.Capabilities.APIVersions, apisOf(crds, j.Capabilities.ForeignCRDs)))
+func (j *job) offerAPIs(c *chart.Chart, scope chartutil.Values, own []string) release.Answers {
+	apis := apiList(slices.Concat(j.Capabilities.APIVersions, own))
 	slices.Sort(apis)
 	apis = slices.Compact(apis)
 	helms, _ := scope["Capabilities"].(*chartutil.Capabilities)

@@ -29,8 +29,8 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 	if totalSize(crds) > j.Limits.OutputBytes {
 		return j.Limits.tooMuchOutput()
 	}
-	faults := out.decodeFiles(manifest.Decoder{Usage: &out.Usage}, crds)
-	out.APIs = j.offerAPIs(loaded, scope, out.documents)
+	faults := j.readCRDs(crds, out)
+	out.APIs = j.offerAPIs(loaded, scope, out.CRDs.APIs)
 
 	secrets := map[Query][]byte{}
 	rendered, err := j.runTemplates(loaded, scope, out, lookupProvider(func(q Query) []byte {
@@ -63,6 +63,19 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 	}
 	out.warn("skipped hooks for events that Helm 3 does not have", hooks.unknown)
 	return nil
+}
+
+// readCRDs begins a product with a chart's crds/. If the parent has them, they only count toward the limits.
+func (j *job) readCRDs(files []source.File, out *product) []*fault.Fault {
+	if j.CRDs != nil {
+		out.CRDs, out.Usage = j.CRDs, j.CRDs.Usage
+		return nil
+	}
+	faults := out.decodeFiles(manifest.Decoder{Usage: &out.Usage}, files)
+	out.CRDs = &crdsDir{
+		Count: len(out.documents), Usage: out.Usage, APIs: apisOf(out.documents, j.Capabilities.ForeignCRDs),
+	}
+	return faults
 }
 
 func (p *product) decodeFiles(decoder manifest.Decoder, files []source.File) (faults []*fault.Fault) {

@@ -13,6 +13,9 @@ func newJob(in Input, l limits) *job {
 		Files: in.Files, Dir: path.Clean(in.Dir), Release: in.Release, Values: in.Values, Capabilities: in.Capabilities,
 		Replay: in.Replay, Limits: l,
 	}
+	if in.Earlier != nil {
+		j.CRDs = in.Earlier.crds
+	}
 	if !j.isKustomization() {
 		j.narrow()
 	}

@@ -53,6 +53,8 @@ type job struct {
 	Capabilities Capabilities
 	Replay       random.Replay
 	Limits       limits
+	// CRDs is set if the parent has the documents of the chart's crds/.
+	CRDs *crdsDir
 	// floatsOnly makes a float of every number in the values.
 	floatsOnly bool
 }
@@ -64,10 +66,19 @@ type result struct {
 	Random                  random.Log
 	Usage                   manifest.Usage
 	APIs                    release.Answers
+	CRDs                    *crdsDir
 	// Fault quotes no value.
 	Fault *fault.Fault
 	// Count is how many documents follow, each as a frame with its origin and one with its fields.
 	Count int
+}
+
+// crdsDir is what the rest of a render needs to know of a chart's crds/.
+type crdsDir struct {
+	// Count is how many of the first documents are its own.
+	Count int
+	Usage manifest.Usage
+	APIs  []string
 }
 
 // product is a result with its documents.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render/random"
@@ -56,6 +57,9 @@ type Input struct {
 	Replay random.Replay
 	// Quota is shared by the renders of one bundle. If it is nil, this render has the limits of a bundle to itself.
 	Quota *Quota
+	// Earlier, if set, is a render of the same files and values on the same cluster. A chart's crds/, which are most of
+	// the work, are then not read again, and the two outputs share those documents.
+	Earlier *Output
 }
 
 // Output is the result of a render.
@@ -75,6 +79,8 @@ type Output struct {
 	Random random.Log
 	// SkippedHooks names the hooks that never run, as the source writes them.
 	SkippedHooks []manifest.ID
+
+	crds *crdsDir
 }
 
 // Renderer renders sources. It is safe for concurrent use.
@@ -120,7 +126,10 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 		return out, done.Fault
 	}
 	out.Documents, out.Warnings, out.SkippedHooks = done.documents, done.Warnings, done.SkippedHooks
-	out.Random, out.Unchecked = done.Random, done.Unchecked
+	out.Random, out.Unchecked, out.crds = done.Random, done.Unchecked, done.CRDs
+	if j.CRDs != nil {
+		out.Documents = slices.Concat(in.Earlier.Documents[:j.CRDs.Count], done.documents)
+	}
 	return out, nil
 }
 
