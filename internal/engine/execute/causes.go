@@ -43,12 +43,13 @@ type inquiry struct {
 func (q *inquiry) look(ctx context.Context, s *Scope, id manifest.ID, failed bool) {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	found, err := pods.Causes(ctx, s.Cluster.Client, id)
+	redact := func(text string) string { return s.Secrets().Text(text) }
+	found, err := pods.Causes(ctx, s.Cluster.Client, id, redact)
 	if err != nil {
 		log.FromContext(ctx).V(1).Info("Could not read Pods", "object", id.String(), "error", s.quote(err))
 	}
 	for i := range found {
-		found[i] = found[i].Bounded(s.Secrets().Text)
+		found[i] = found[i].Bounded(redact)
 	}
 	if err == nil {
 		q.shown = q.shown.After(found, failed && !q.failed)

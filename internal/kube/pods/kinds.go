@@ -36,7 +36,7 @@ func (s search) deployment(ctx context.Context) (found findings, err error) {
 	}
 	for _, c := range d.Status.Conditions {
 		if c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason == "FailedCreate" {
-			return findings{refusals: []cause.Cause{cause.OfRefusal(c.Message, d.Name)}}, nil
+			return findings{refusals: []cause.Cause{s.refusal(c.Message)}}, nil
 		}
 	}
 	sets, err := list[appsv1.ReplicaSet](ctx, s, appsv1.SchemeGroupVersion.WithResource("replicasets"),
@@ -101,7 +101,7 @@ func (s search) replicaSet(ctx context.Context) (findings, error) {
 func (s search) ofReplicaSet(ctx context.Context, set *appsv1.ReplicaSet) (found findings, err error) {
 	for _, c := range set.Status.Conditions {
 		if c.Type == appsv1.ReplicaSetReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason == "FailedCreate" {
-			return findings{refusals: []cause.Cause{cause.OfRefusal(c.Message, s.id.Name)}}, nil
+			return findings{refusals: []cause.Cause{s.refusal(c.Message)}}, nil
 		}
 	}
 	found.pods, err = s.owned(ctx, set, set.Spec.Selector)

@@ -29,6 +29,7 @@ const (
 type search struct {
 	client *kube.Client
 	id     manifest.ID
+	redact func(string) string
 }
 
 // findings is what a workload's kind makes of it.
@@ -50,8 +51,10 @@ var kinds = map[schema.GroupKind]func(search, context.Context) (findings, error)
 func Has(id manifest.ID) bool { return kinds[id.GroupKind()] != nil }
 
 // Causes returns what keeps a workload's Pods from working. It does without what the client may not read.
-func Causes(ctx context.Context, client *kube.Client, id manifest.ID) ([]cause.Cause, error) {
-	s := search{client, id}
+func Causes(
+	ctx context.Context, client *kube.Client, id manifest.ID, redact func(string) string,
+) ([]cause.Cause, error) {
+	s := search{client, id, redact}
 	found, err := kinds[id.GroupKind()](s, ctx)
 	if err != nil {
 		return nil, err
@@ -60,7 +63,7 @@ func Causes(ctx context.Context, client *kube.Client, id manifest.ID) ([]cause.C
 	evidence := make([]cause.Evidence, 0, len(found.pods))
 	for i := range found.pods {
 		if pod := &found.pods[i]; s.matters(pod) {
-			evidence = append(evidence, cause.Evidence{Pod: pod, Workload: workload, Now: time.Now()})
+			evidence = append(evidence, cause.Evidence{Pod: pod, Workload: workload, Now: time.Now(), Redact: redact})
 		}
 	}
 	// The oldest have had the most time to fail.
@@ -132,6 +135,10 @@ func (s search) events(ctx context.Context, kind string, object metav1.Object) (
 	}), err
 }
 
+func (s search) refusal(message string) cause.Cause {
+	return cause.OfRefusal(s.redact(message), s.id.Name)
+}
+
 // refusals reads the Events of a controller that lacks Pods, unless it has created one since.
 func (s search) refusals(ctx context.Context, kind string, owner metav1.Object, found *findings) error {
 	events, err := s.events(ctx, kind, owner)
@@ -146,7 +153,7 @@ func (s search) refusals(ctx context.Context, kind string, owner metav1.Object, 
 		return pod.CreationTimestamp.After(cause.LastSeen(latest))
 	})
 	if !overcome {
-		found.refusals = append(found.refusals, cause.OfRefusal(latest.Message, s.id.Name))
+		found.refusals = append(found.refusals, s.refusal(latest.Message))
 	}
 	return nil
 }

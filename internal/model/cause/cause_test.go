@@ -72,6 +72,10 @@ func TestCauses(t *testing.T) {
 			container(`state: {waiting: {reason: CreateContainerConfigError, message: 'secret "db" not found'}}`), ``,
 			`container main cannot start (CreateContainerConfigError): secret "db" not found; ` +
 				"create what it lacks, or correct its spec"},
+		"a secret with an address in it": {container(`state: {waiting: {reason: CreateContainerError,
+			message: 'bad value postgres://app:hunter2@10.0.0.9/db'}}`), ``,
+			"container main cannot start (CreateContainerError): bad value [redacted]; " +
+				"create what it lacks, or correct its spec"},
 		"no node": {`{conditions: [{type: PodScheduled, status: "False", reason: Unschedulable,
 			message: "0/12 nodes are available: 10 node(s) had untolerated taint(s), 2 Insufficient cpu. no new claims to deallocate, preemption: 0/12 nodes are available: 12 No preemption victims found."}]}`,
 			``, "no node fits a Pod (Unschedulable): Insufficient cpu, node(s) had untolerated taint(s); " +
@@ -93,6 +97,7 @@ func TestCauses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			e := cause.Evidence{Pod: &corev1.Pod{}, Workload: "deployment/db", Now: time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)}
+			e.Redact = strings.NewReplacer("postgres://app:hunter2@10.0.0.9/db", "[redacted]").Replace
 			g.Expect(yaml.UnmarshalStrict([]byte(pod+oneLine(c.status)), e.Pod)).To(Succeed())
 			g.Expect(yaml.UnmarshalStrict([]byte("["+oneLine(c.events)+"]"), &e.Events)).To(Succeed())
 			g.Expect(cause.Shown{}.After(e.Causes(), false).String()).To(Equal(c.want))

@@ -20,6 +20,8 @@ type Evidence struct {
 	// Workload names the Pod's workload as kubectl does, such as deployment/web.
 	Workload string
 	Now      time.Time
+	// Redact hides secrets in a message. It comes before any rewording, after which one would not be recognised.
+	Redact func(string) string
 }
 
 // Causes returns all that keeps the Pod from working.
@@ -27,7 +29,7 @@ func (e Evidence) Causes() (causes []Cause) {
 	status := &e.Pod.Status
 	for _, c := range status.Conditions {
 		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
-			return unscheduled(c)
+			return e.unscheduled(c)
 		}
 	}
 	if status.Phase == corev1.PodFailed && status.Reason != "" {
@@ -45,12 +47,12 @@ func (e Evidence) Causes() (causes []Cause) {
 	return causes
 }
 
-func unscheduled(condition corev1.PodCondition) []Cause {
+func (e Evidence) unscheduled(condition corev1.PodCondition) []Cause {
 	switch condition.Reason {
 	case corev1.PodReasonUnschedulable:
 		return []Cause{{
-			Kind: Unschedulable, What: "no node fits a Pod (Unschedulable)", Why: schedulerReasons(condition.Message),
-			Remedy: "change what it asks for, or add a node",
+			Kind: Unschedulable, What: "no node fits a Pod (Unschedulable)",
+			Why: schedulerReasons(e.Redact(condition.Message)), Remedy: "change what it asks for, or add a node",
 		}}
 	case corev1.PodReasonSchedulingGated:
 		return []Cause{{
@@ -254,6 +256,7 @@ func (e Evidence) logs(container string, previous bool) string {
 }
 
 func (e Evidence) quote(text string) string {
+	text = e.Redact(text)
 	if node := e.Pod.Spec.NodeName; node != "" {
 		text = replaceName(text, node, "NODE")
 	}

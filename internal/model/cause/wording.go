@@ -105,7 +105,7 @@ func schedulerReasons(message string) string {
 var refusalPrefix = regexp.MustCompile(
 	`^(Error creating: |(?i:create) .* in StatefulSet \S+ failed error: )?(pods? "[^"]*" is forbidden: )?`)
 
-// OfRefusal reads a controller's FailedCreate message. owner is what the Pods would be named after.
+// OfRefusal reads a controller's redacted FailedCreate message. owner is what the Pods would be named after.
 func OfRefusal(message, owner string) Cause {
 	generated := regexp.MustCompile(regexp.QuoteMeta(owner) + `(-[a-z0-9]+)?-([b-z2-9]{5}|\d+)\b`)
 	return Cause{
