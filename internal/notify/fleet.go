@@ -13,7 +13,10 @@ func OfFleet(name string, status *v1alpha1.PlatformFleetStatus) Standing {
 	stageFailed := slices.ContainsFunc(status.Stages, func(stage v1alpha1.StageStatus) bool {
 		return stage.State == v1alpha1.StageFailed
 	})
-	s := r.standing(stageFailed)
+	// A stage that fails stalls the fleet with that reason, or with a member's.
+	byStage := r.is(v1alpha1.ReasonStageFailed) ||
+		slices.ContainsFunc(status.Problems, func(p v1alpha1.FleetProblem) bool { return r.is(p.Reason) })
+	s := r.standing(stageFailed && byStage)
 	s.Facts = slices.DeleteFunc(s.Facts, func(f Fact) bool { return f.Event == v1alpha1.EventSucceeded })
 	if failure, failed := r.failure(); failed && failure.Revision < r.revision(0).Revision && s.Recovery == nil {
 		s.Facts = slices.Insert(s.Facts, 0, failure)

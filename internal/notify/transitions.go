@@ -31,7 +31,7 @@ type Standing struct {
 }
 
 // Fact is something that is so of a bundle or fleet. It is announced when it begins, and not again until all has been
-// well in between.
+// well in between. A stall also ends with a new request for approval.
 type Fact struct {
 	// Key tells it from others of its event. It is empty for what has just happened, and does not last.
 	Key string
@@ -80,6 +80,9 @@ func Advance(
 			enqueue(next, fact.Notification, wanting(receivers, fact.Event, func(r v1alpha1.Receiver) bool {
 				return fact.Event != v1alpha1.EventSucceeded || !slices.Contains(toldOfRecovery, idOf(r))
 			}), now)
+			if fact.Event == v1alpha1.EventAwaitingApproval {
+				endStalls(announced)
+			}
 		}
 	}
 	if after.Recovery != nil {
@@ -88,6 +91,15 @@ func Advance(
 	announced = union(announced, after.Facts)
 	next.Announced = announced[max(0, len(announced)-maxAnnounced):]
 	return next
+}
+
+// endStalls lets the same stall be announced again. What is left of it still makes for a recovery.
+func endStalls(ids []string) {
+	for i, id := range ids {
+		if eventOf(id) == v1alpha1.EventStalled {
+			ids[i] = string(v1alpha1.EventStalled)
+		}
+	}
 }
 
 func union(ids []string, facts []Fact) []string {
