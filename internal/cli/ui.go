@@ -72,6 +72,7 @@ func (e *Env) openBrowser(address string) {
 
 func serveUntil(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
+	server.DisableGeneralOptionsHandler = true // It would answer OPTIONS * past the guard.
 	context.AfterFunc(ctx, func() { server.Close() })
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
