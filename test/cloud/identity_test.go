@@ -11,7 +11,10 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/platformbundle/operator/test/chartrepo"
 	"github.com/platformbundle/operator/test/registry"
 	"github.com/platformbundle/operator/test/signing"
 )
@@ -76,6 +79,26 @@ var _ = Describe("A source with a cloud identity", func() {
 		repository, _ := push()
 		submit(phases(host, repository, "identity: "+cloud)).await(ready)
 	}, Entry(nil, "AWS", ecrHost), Entry(nil, "GCP", googleHost), Entry(nil, "Azure", acrHost))
+
+	It("fetches a chart, and a dependency that the chart lacks from the same repository", func() {
+		parent, child, repo := newName(), newName(), "oci://"+ecrHost
+		pushChart := func(name, fields string) {
+			clouds.store.Push(name, "1.0.0", registry.Chart(chartrepo.Files{
+				"Chart.yaml":       `{apiVersion: v2, name: ` + name + `, version: 1.0.0, ` + fields + `}`,
+				"templates/a.yaml": `{apiVersion: v1, kind: ConfigMap, metadata: {name: ` + name + `}}`,
+			}.In(name).TarGz()))
+		}
+		pushChart(parent, `dependencies: [{name: `+child+`, version: 1.x, repository: "`+repo+`"}]`)
+		pushChart(child, "")
+		a := newAccount(map[string]string{awsRole: role})
+		a.trust()
+		b := submit(a.ref() + `phases: [{name: all, components: [{name: app, namespace: default,
+			source: {helm: {repo: "` + repo + `", chart: ` + parent + `, version: 1.x}, identity: AWS}}]}]`)
+		b.await("ecr:BatchGetImage")
+		a.permit()
+		b.await(ready)
+		Expect(cluster.Get(ctx, client.ObjectKey{Namespace: "default", Name: child}, &corev1.ConfigMap{})).To(Succeed())
+	})
 
 	It("is fetched through a mirror with the mirror's identity", func() {
 		repository, _ := push()
