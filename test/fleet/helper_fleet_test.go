@@ -97,13 +97,14 @@ func (p platform) await(summary string) platform {
 	return p
 }
 
-func (p platform) awaitRevision(number int, summary string) {
+func (p platform) awaitRevision(number int, summary string) platform {
 	GinkgoHelper()
 	Eventually(func(g Gomega) {
 		g.Expect(p.summary()).To(HavePrefix(summary))
 		g.Expect(p.Status.History).NotTo(BeEmpty())
 		g.Expect(p.Status.History[0].Revision).To(BeEquivalentTo(number))
 	}).Should(Succeed())
+	return p
 }
 
 func (p platform) approveRest() {
