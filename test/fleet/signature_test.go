@@ -36,7 +36,7 @@ var _ = Describe("A fleet's signed source", func() {
 			canaryFirst, `copy: [{kind: Secret, name: login, toNamespace: `+namespace+`}]`)
 
 		Eventually(beta.fleetBundle).Should(HaveField("Status.Conditions",
-			ContainElement(HaveField("Reason", v1alpha1.ReasonVerificationFailed))))
+			ContainElement(HaveField("Reason", string(v1alpha1.ReasonVerificationFailed)))))
 		Expect(beta.settings()).To(BeEmpty())
 		Expect(alpha.settings()).To(HaveKey("a"))
 	})
