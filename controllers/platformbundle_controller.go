@@ -28,7 +28,7 @@ type PlatformBundleReconciler struct {
 	cluster       *kube.Cluster
 	version       string
 	notifications *notifications
-	turns         turns
+	turns         *turns
 }
 
 // Reconcile implements reconcile.Reconciler.

@@ -2,35 +2,43 @@ package controllers
 
 import (
 	"context"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/semaphore"
 )
 
 const (
 	// workers is how many bundles can be in a pass at once. It is far more than there are turns, since a pass may wait
 	// for a webhook, through the API server, for half a minute.
 	workers = 256
-	// rolloutTurns is how many passes share the API server at full speed, and longestTurn how long each keeps its place.
+	// rolloutTurns is how many passes share the API server. If none begins for standstill, they are taken to be stuck.
 	rolloutTurns = 16
-	longestTurn  = time.Second
+	standstill   = time.Second
 )
 
-// turns paces the passes that may have much to do.
-type turns struct{ free *semaphore.Weighted }
+// turns paces the passes that may have much to do. A slow API server gets no more of them, but those that are all
+// stuck make room.
+type turns struct {
+	// door is held by the pass that is next, and guards taken.
+	door chan struct{}
+	// taken has an entry for each pass that began since the last standstill, and is under way.
+	taken chan struct{}
+}
 
-func newTurns() turns { return turns{semaphore.NewWeighted(rolloutTurns)} }
+func newTurns() *turns {
+	return &turns{door: make(chan struct{}, 1), taken: make(chan struct{}, rolloutTurns)}
+}
 
-// take waits for a turn. That lasts until end is called, and no longer than longestTurn.
-func (t turns) take(ctx context.Context) (end func(), err error) {
-	if err := t.free.Acquire(ctx, 1); err != nil {
-		return nil, err
+// take waits for a turn, which lasts until end is called.
+func (t *turns) take(ctx context.Context) (end func(), err error) {
+	t.door <- struct{}{}
+	defer func() { <-t.door }()
+	select {
+	case t.taken <- struct{}{}:
+	case <-time.After(standstill):
+		t.taken = make(chan struct{}, rolloutTurns)
+		t.taken <- struct{}{}
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	release := sync.OnceFunc(func() { t.free.Release(1) })
-	timer := time.AfterFunc(longestTurn, release)
-	return func() {
-		timer.Stop()
-		release()
-	}, nil
+	taken := t.taken
+	return func() { <-taken }, nil
 }
