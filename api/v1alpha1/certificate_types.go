@@ -210,6 +210,10 @@ type FleetTrust struct {
 	// OwnRoot says what is left of a root that the member had before the fleet's.
 	// +optional
 	OwnRoot OwnRootState `json:"ownRoot,omitempty"`
+
+	// OwnRootPEM is the certificate of that root while it signs, for new clusters to trust until the move is over.
+	// +optional
+	OwnRootPEM string `json:"ownRootPEM,omitempty"`
 }
 
 // OwnRootState is what a member still does with a root that is not its fleet's.

@@ -16,7 +16,7 @@ import (
 // fleetLink is what a round knows of the hub that decides an issuer's roots.
 type fleetLink struct {
 	secret manifest.ID
-	// grant is nil while the Secret is missing or damaged.
+	// grant is nil while the Secret is missing, damaged or outdated.
 	grant *pki.Grant
 	// checked means that the round has looked at all that the grant asks for, and done that it found it so.
 	checked, done bool
@@ -100,6 +100,7 @@ func (r *Round) firstAuthority(i *issuer) *pki.Authority {
 
 func (r *Round) obey(i *issuer) {
 	signed := i.Active.Roots
+	i.fleet.grant = i.Heeds(i.fleet.grant)
 	i.Obey(i.fleet.grant, i.policy.CA, r.now)
 	if i.Fleet != nil && !i.Fleet.Own {
 		i.policy.Algorithm = i.Active.Algorithm()

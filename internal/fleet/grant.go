@@ -72,9 +72,13 @@ func (d *delivery) grantFirst(ctx context.Context) error {
 	if err := write.run(ctx); err != nil {
 		return err
 	}
-	// One that has a CA goes on with it, and must get the roots, or the others would wait for it in turn.
-	if !write.signs && (d.seen == nil || d.seen.Status.Authority == nil) {
+	switch {
+	case d.seen != nil && d.seen.Status.Authority != nil:
+		// One that has a CA goes on with it, and must get the roots, or the others would wait for it in turn.
+	case !write.signs:
 		d.waiting = "the key of the fleet's old root is gone, and not all members trust the new one yet"
+	case d.issuer.Unprepared != "" && d.content.Bundle.GetAuthority().SecretRef == nil:
+		d.waiting = "cluster " + d.issuer.Unprepared + " does not trust the fleet's root yet"
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func (i *intermediates) observe(r *roster, owner string) []authority.Member {
 			m.Sight = authority.Unreachable
 		case rollout.Live:
 			m.Sight, m.HasBundle, m.Follows = authority.Live, c.bundle != nil, follows(c.bundle, owner)
-			m.Joining = c.Busy && !m.Follows
+			m.Joining, m.InTurn = c.Busy && !m.Follows, c.Record.PendingRevision != 0
 		}
 		if m.HasBundle {
 			m.Status, m.Settled = c.bundle.Status.Authority, c.Bundle.Ready || c.Bundle.Stalled

@@ -1,12 +1,14 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
@@ -28,10 +30,10 @@ const (
 func (s *session) pass(ctx context.Context, fleet *v1alpha1.PlatformFleet) (Report, error) {
 	now := time.Now()
 	s.deliveries.collect(now)
-	err := s.admit(fleet)
-	if err == nil {
-		err = s.roster.update(fleet)
+	if err := s.admit(fleet); err != nil {
+		return s.refuse(ctx, fleet, fault.From(err), now)
 	}
+	err := s.roster.update(fleet)
 	if errors.Is(err, inventory.ErrNotSynced) {
 		return Report{}, nil
 	} else if err != nil {
@@ -78,6 +80,29 @@ func (s *session) admit(fleet *v1alpha1.PlatformFleet) error {
 		return nil
 	}
 	return content.Validate(fleet)
+}
+
+// refuse reports a spec that is not rolled out. A CA that is in use goes on while it is clear who the members are, so
+// that a mistake elsewhere lets no intermediate expire.
+func (s *session) refuse(
+	ctx context.Context, fleet *v1alpha1.PlatformFleet, why *fault.Fault, now time.Time,
+) (Report, error) {
+	report := Report{Verdict: VerdictOf(why), Status: *fleet.Status.DeepCopy()}
+	_, unclear := metav1.LabelSelectorAsSelector(fleet.Spec.Clusters.Selector)
+	inUse := fleet.Spec.Authority != nil && fleet.Status.Authority != nil
+	if !inUse || unclear != nil || why.Reason != v1alpha1.ReasonFleetInvalid || s.roster.update(fleet) != nil {
+		return report, nil //nolint:nilerr // The verdict has what must be corrected first.
+	}
+	s.roster.observe(fleet.Name, now)
+	ca, err := s.root.pass(ctx, fleet, s.roster, s.state.Owner, s.checkedAt, now)
+	if errors.Is(err, inventory.ErrNotSynced) {
+		return report, nil
+	}
+	report.Next = ca.Next
+	if !slices.ContainsFunc(s.roster.sorted, func(c *cluster) bool { return c.Link == rollout.Connecting }) {
+		report.Status.Authority = cmp.Or(ca.Status, report.Status.Authority)
+	}
+	return report, err
 }
 
 // check looks, at each interval and on request, at what nothing watches. It returns when it does so next.

@@ -169,6 +169,52 @@ var _ = Describe("A fleet's root", func() {
 		Expect(p.await("Succeeded").awaitOneRoot(old, members...)).To(Equal(root))
 	})
 
+	It("is trusted by a mesh that moves in before a new cluster signs, which trusts the mesh's old root", func() {
+		bundle := strings.ReplaceAll(meshBundle(""), "6s", "1h")
+		alpha.list()
+		p := createPlatformOf(bundle, allAtOnce).await("Succeeded")
+		old := must(alpha.meshRoots())
+		istiod := alpha.create(`{apiVersion: v1, kind: ConfigMap, metadata: {namespace: %s, name: istio-ca-root-cert},
+			data: {root-cert.pem: %q}}`, namespace, old.PEM())
+		watchTrust(false, alpha, beta)
+		p.change(`authority: {overlap: 1h}`)
+		p.awaitRevision(2, "Succeeded").awaitCA(v1alpha1.StageTrusting, "istiod to hand out the new root")
+		beta.list()
+		Eventually(beta.secretData).WithArguments(v1alpha1.IntermediateNamespace, namespace).ShouldNot(BeEmpty())
+		p.look()
+		Expect(beta.meshRoots()).To(BeEmpty())
+		Expect(alpha.Delete(ctx, istiod)).To(Succeed())
+		Eventually(beta.meshRoots).Should(And(HaveLen(2), ContainElement(old[0])))
+		p.change(`authority: {overlap: 1s}`)
+		p.awaitOneRoot(old, alpha, beta)
+	})
+
+	It("serves a bundle that runs as a ServiceAccount, once that may read its intermediate", func() {
+		allow := func(in, rule string) {
+			const rbac = `apiVersion: rbac.authorization.k8s.io/v1, metadata: {namespace: "%s", name: %s}`
+			kind, object := "Role", fmt.Sprintf(rbac, in, namespace)
+			if in == "" {
+				kind = "ClusterRole"
+			}
+			alpha.create(`{%s, kind: %s, rules: [{apiGroups: [""], %s}]}`, object, kind, rule)
+			alpha.create(`{%s, kind: %sBinding, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %[2]s, name: %[3]s},
+				subjects: [{kind: ServiceAccount, namespace: %[3]s, name: deployer}]}`, object, kind, namespace)
+		}
+		alpha.createNamespace(namespace)
+		alpha.create(`{apiVersion: v1, kind: ServiceAccount, metadata: {namespace: %s, name: deployer}}`, namespace)
+		allow("", `resources: [namespaces], verbs: ["*"]`)
+		allow(namespace, `resources: [secrets, configmaps], verbs: ["*"]`)
+		alpha.list()
+		account := fmt.Sprintf(`serviceAccountRef: {namespace: %s, name: deployer},`, namespace)
+		p := createPlatformOf(strings.ReplaceAll(meshBundle(account), "6s", "1h"), `authority: {overlap: 1s}`)
+		Expect(p.await("StageFailed").readiness().Message).To(ContainSubstring(v1alpha1.IntermediateNamespace))
+		allow(v1alpha1.IntermediateNamespace,
+			`resources: [secrets], verbs: [get, list, watch], resourceNames: [`+namespace+`]`)
+		old := p.await("Succeeded").awaitOneRoot(nil, alpha)
+		p.annotate(v1alpha1.RotateCAAnnotation, "1")
+		p.awaitOneRoot(old, alpha)
+	})
+
 	It("can be your own CA below an offline root, for a cluster that joined before the fleet", func() {
 		watchTrust(false, alpha, beta)
 		admin, company := administratorOf(alpha), newCompanyCA()
@@ -200,14 +246,19 @@ var _ = Describe("A fleet's root", func() {
 		p.awaitRevision(1, "Succeeded")
 	})
 
-	It("renews intermediates while a rollout is halted, and cannot be read by a bundle", func() {
+	It("renews intermediates while a rollout is halted or the spec is invalid, and cannot be read by a bundle", func() {
 		watchTrust(false, hubCluster)
 		hubCluster.list()
-		p := createPlatformOf(meshBundle(""), `authority: {duration: 36s}`).await("Succeeded")
+		p := createPlatformOf(meshBundle(""), `authority: {duration: 48s}`).await("Succeeded")
 		first, roots := must(hubCluster.intermediate()), must(hubCluster.meshRoots())
 		p.change(`bundle: {varsFrom: [{kind: Secret, namespace: %s, name: %s}]}`, hub.OperatorNamespace, storedCA().Name)
 		Expect(p.await("StageFailed").readiness().Message).To(ContainSubstring("operator's state"))
 		Eventually(hubCluster.intermediate).Should(HaveField("NotAfter", BeTemporally(">", first.NotAfter)))
+		p.change(`overrides: [{omit: [nothing]}]`)
+		p.await("FleetInvalid")
+		hubCluster.crashOperator()
+		second := must(hubCluster.intermediate())
+		Eventually(hubCluster.intermediate).Should(HaveField("NotAfter", BeTemporally(">", second.NotAfter)))
 		Expect(hubCluster.meshRoots()).To(Equal(roots))
 	})
 })

@@ -1813,6 +1813,10 @@ spec:
                         - Signing
                         - Published
                         type: string
+                      ownRootPEM:
+                        description: OwnRootPEM is the certificate of that root while
+                          it signs, for new clusters to trust until the move is over.
+                        type: string
                       step:
                         description: Step is the last change of the CA that the member
                           has read. It is absent while the hub's Secret is missing.

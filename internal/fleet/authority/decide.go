@@ -31,6 +31,8 @@ type State struct {
 	CA *pki.Authority `json:"ca"`
 	// MoveSince is when the work of the move's stage was done everywhere.
 	MoveSince time.Time `json:"moveSince,omitzero"`
+	// Outgoing holds the roots that members are leaving in the move.
+	Outgoing pki.Certificates `json:"outgoing,omitempty"`
 	// Digest identifies what members get at this step.
 	Digest string `json:"digest"`
 }
@@ -99,6 +101,7 @@ func Decide(in Input, state *State) (Outcome, error) {
 		}
 		waitingFor = d.advance()
 		d.outcome.Issuer = newIssuer(d.State, d.policy, d.Now)
+		d.outcome.Issuer.Unprepared = d.unprepared()
 	} else if d.Stage() != stable {
 		waitingFor = "the fleet to be resumed"
 	}
@@ -141,15 +144,12 @@ func (d *decision) establish() (bool, error) {
 	connecting := d.some(func(m Member) bool { return m.Sight == Connecting })
 	ahead := d.some(func(m Member) bool { return m.trust().ID == d.ID && m.trust().Step > d.Step })
 	if d.CA != nil && !ahead {
-		if connecting {
-			d.policy.Token = d.CA.Token
-		}
-		return true, nil
+		return d.confirm(connecting), nil
 	}
 	known := d.outcome.Status != nil || d.some(func(m Member) bool { return m.trust().ID != "" })
 	requested := d.policy.Token != "" && d.policy.Token != d.Served
 	switch {
-	case known && !requested && !d.policy.External:
+	case known && !requested && (ahead || !d.policy.External):
 		d.outcome.Fault, d.outcome.Lost = d.lost(ahead), true
 		return false, nil
 	case connecting, d.Fleet.Spec.Suspend, !d.some(func(m Member) bool { return m.Sight == Live }):
@@ -162,6 +162,21 @@ func (d *decision) establish() (bool, error) {
 	id := digest.Short(d.Now.AppendFormat(ca.Published().PEM(), time.RFC3339Nano))
 	*d.State = State{Terms: pki.Terms{ID: id, Rotation: stable, Move: stable}, CA: ca}
 	return true, nil
+}
+
+// confirm reports whether to act on a stored CA. One that may be from a backup waits for a member that has it.
+func (d *decision) confirm(connecting bool) bool {
+	shown := d.outcome.Status
+	missedRotation := shown != nil && d.policy.Token == d.Served && d.Served != "" && d.Served != d.CA.Token
+	if (connecting || missedRotation) && !d.some(func(m Member) bool { return m.trust().ID == d.ID }) {
+		d.describe("") // For its warnings.
+		d.outcome.Status = shown
+		return false
+	}
+	if connecting {
+		d.policy.Token = d.CA.Token
+	}
+	return true
 }
 
 func (d *decision) some(is func(Member) bool) bool { return slices.ContainsFunc(d.Members, is) }

@@ -71,6 +71,69 @@ func TestAnUnreachableMemberHoldsAStageUntilItIsTakenOut(t *testing.T) {
 	w.Expect(b.handed).To(Equal(a.handed))
 }
 
+func TestAMemberThatIsListedAgainGetsAWholeOverlap(t *testing.T) {
+	w, _, b := running(t)
+	w.sites = w.sites[:1]
+	w.request("1")
+	w.settle()
+	w.now, w.sites = w.now.Add(overlap), append(w.sites, b)
+	w.settle()
+	w.Expect(w.outcome.Status.Stage).To(Equal(trusting))
+	w.Expect(w.wait()).To(Equal(switching))
+
+	w.sites = nil
+	w.Expect([]v1alpha1.Stage{w.wait(), w.wait()}).To(HaveEach(switching), "with no cluster listed")
+}
+
+func TestANewClusterAndMovingMeshesTrustEachOther(t *testing.T) {
+	for overlaps := range 2 {
+		w := newWorld(t)
+		old := w.add("old", w.newCA("old"))
+		first := old.root
+		for range overlaps {
+			w.wait()
+		}
+		old.InTurn = true
+		joiner := w.add("new", nil)
+		for range 4 {
+			for _, s := range []*site{joiner, old} {
+				w.deliver(s)
+				w.operate(s)
+				if joiner.pair != nil {
+					w.Expect(joiner.trusts(old) && old.trusts(joiner) && joiner.handed.Has(first)).To(BeTrue())
+				}
+				s.handed = s.roots
+			}
+		}
+		w.Expect(joiner.pair).NotTo(BeNil())
+		w.wait()
+		w.Expect(w.wait()).To(Equal(stable))
+		w.Expect([]pki.Certificates{old.handed, joiner.handed}).To(HaveEach(Equal(w.state.CA.Active.Roots)))
+	}
+}
+
+func TestABackupTakesNoMemberBack(t *testing.T) {
+	w, a, b := running(t)
+	backup, secret := w.state, a.secret
+	reload(w, &backup)
+	w.request("1")
+	w.wait()
+	w.wait()
+	roots := a.roots
+	a.secret = secret
+	w.operate(a)
+	w.Expect(a.roots).To(Equal(roots), "with its own Secret restored")
+
+	w.state = backup
+	w.add("joiner", nil)
+	for _, sight := range []Sight{Connecting, Unreachable, Live} {
+		a.Sight, b.Sight = sight, sight
+		w.decide()
+		w.Expect(w.outcome.Issuer).To(BeNil())
+		w.Expect(w.state.CA.Next).To(BeNil(), "a request that was served makes no second root")
+	}
+}
+
 func TestARequestDuringARotationQueuesAnother(t *testing.T) {
 	w, _, _ := running(t)
 	w.request("1")
@@ -106,6 +169,19 @@ func TestOnlyARequestChangesTheRoot(t *testing.T) {
 			w.wait()
 			w.state = backup
 		}, "older than what its members have"},
+		"restored with the user's earlier CA": {func(w *world) {
+			earlier := w.newCA("earlier")
+			w.useCA(earlier)
+			w.request("1")
+			w.wait()
+			w.wait()
+			backup := w.state
+			reload(w, &backup)
+			w.useCA(w.newCA("later"))
+			w.request("2")
+			w.wait()
+			w.state, w.userCA = backup, earlier
+		}, "older than what its members have"},
 		"replaced by the user's": {func(w *world) { w.useCA(w.newCA("company")) }, "has another root than the mesh"},
 		"expired":                {func(w *world) { w.now = w.now.Add(600 * time.Hour) }, "has expired"},
 	} {
@@ -136,6 +212,18 @@ func TestARootWithNoMeshRotatesByItself(t *testing.T) {
 	w.fleet.Spec.Bundle.Certificates = nil
 	w.decide()
 	w.Expect(w.outcome.Status.Stage).To(Equal(trusting))
+}
+
+func TestAMemberFollowsTheFleetsAlgorithm(t *testing.T) {
+	w := newWorld(t)
+	w.fleet.Spec.Authority.Algorithm = "RSA"
+	a := w.add("a", nil)
+	w.deliver(a)
+	w.operate(a)
+	w.Expect(a.ca.Active.Algorithm()).To(Equal(pki.RSA))
+	before := a.secret
+	w.settle()
+	w.Expect(a.secret).To(Equal(before))
 }
 
 func TestAUsersCAMustLeaveRoomBelowIt(t *testing.T) {

@@ -26,19 +26,23 @@ type Edition struct {
 // Issuer makes the grants of one step. It never changes, and is safe for concurrent use.
 type Issuer struct {
 	Edition
-	fleet string
-	ca    pki.Authority
+	// Unprepared names a member for which a cluster with no CA should wait, or is empty.
+	Unprepared string
+
+	fleet    string
+	ca       pki.Authority
+	outgoing pki.Certificates
 }
 
 func newIssuer(state *State, policy pki.Policy, now time.Time) *Issuer {
 	edition := Edition{state.Terms, policy.Algorithm, state.CA.TrustedSigner(now) != nil}
-	return &Issuer{Edition: edition, fleet: policy.Name, ca: *state.CA}
+	return &Issuer{Edition: edition, fleet: policy.Name, ca: *state.CA, outgoing: state.Outgoing}
 }
 
 // Grant returns what a cluster is to have in place of had, which may be nil, and when that is due for renewal.
 func (i *Issuer) Grant(cluster string, had *pki.Grant, now time.Time) (*pki.Grant, time.Time, error) {
-	grant := &pki.Grant{Terms: i.Terms, Roots: i.ca.Published()}
-	if had != nil && had.ID == i.ID && had.Step > i.Step {
+	grant := &pki.Grant{Terms: i.Terms, Roots: i.ca.Published(), Outgoing: i.outgoing}
+	if had != nil && i.Before(had.Terms) {
 		return nil, time.Time{}, fault.Transientf(v1alpha1.ReasonProgressing,
 			"the cluster has a newer state of the fleet's CA than the hub")
 	}

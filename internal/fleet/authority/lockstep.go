@@ -8,11 +8,16 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/digest"
+	"github.com/platformbundle/operator/internal/model/pki"
 )
+
+// maxOutgoing bounds what a new cluster publishes. Members with more roots than that were never one mesh.
+const maxOutgoing = 10
 
 // advance takes the step that is due, if one is, and says what the next waits for.
 func (d *decision) advance() string {
 	d.admitStrangers()
+	d.gatherOutgoing()
 	d.count()
 	step, waitingFor := d.Step, cmp.Or(d.rotate(), d.move())
 	if d.count(); d.Step != step {
@@ -24,7 +29,8 @@ func (d *decision) advance() string {
 // count starts a new step if what members get has changed.
 func (d *decision) count() {
 	d.Rotation = d.CA.Stage
-	now := digest.Of(string(d.Rotation), string(d.Move), string(d.CA.Published().PEM()), string(d.CA.Active.Chain.PEM()))
+	now := digest.Of(string(d.Rotation), string(d.Move), string(d.CA.Published().PEM()), string(d.CA.Active.Chain.PEM()),
+		string(d.Outgoing.PEM()))
 	if now != d.Digest {
 		d.Step, d.Digest = d.Step+1, now
 	}
@@ -42,6 +48,38 @@ func (d *decision) admitStrangers() {
 	}
 }
 
+// gatherOutgoing notes the roots of a move. One stays until the move ends, as workloads outlast their CA's change.
+func (d *decision) gatherOutgoing() {
+	if d.Move == stable {
+		d.Outgoing = nil
+		return
+	}
+	seen := map[string]bool{"": true}
+	for _, m := range d.Members {
+		text := m.trust().OwnRootPEM
+		if seen[text] || len(d.Outgoing) == maxOutgoing {
+			continue
+		}
+		seen[text] = true
+		if roots := pki.Union(d.Outgoing, pki.ParseCertificates([]byte(text))); len(roots) <= maxOutgoing {
+			d.Outgoing = roots
+		}
+	}
+}
+
+// unprepared names a member that would reject a new cluster now, and is about to trust the fleet's root. One whose
+// turn has not come is not waited for: its stage may be waiting for that cluster.
+func (d *decision) unprepared() string {
+	for _, m := range d.Members {
+		trust := m.trust()
+		rejects := trust.ID != d.ID || trust.OwnRoot == v1alpha1.OwnRootSigning && !trust.Done && d.Move == trusting
+		if m.Status != nil && (m.Follows || m.InTurn) && rejects {
+			return m.Name
+		}
+	}
+	return ""
+}
+
 func (d *decision) rotate() (waitingFor string) {
 	ca := d.CA
 	switch {
@@ -51,8 +89,12 @@ func (d *decision) rotate() (waitingFor string) {
 		ca.Switch(d.Now)
 		return ""
 	}
+	// Only a member that was out of the fleet as the step began starts the overlap again. A repaired drift does not.
+	if d.some(func(m Member) bool { return m.trust().ID == d.ID && 0 < m.trust().Step && m.trust().Step < d.Step }) {
+		ca.Since = time.Time{}
+	}
 	if behind := d.behind(ca.Stage); behind != "" {
-		return behind // The clock is not set back, or each repaired drift would start the overlap again.
+		return behind
 	}
 	ca.Since = cmp.Or(ca.Since, d.Now)
 	if ends := ca.StageEnds(d.policy.Overlap); !d.reached(ends) {
@@ -90,6 +132,9 @@ func (d *decision) move() (waitingFor string) {
 
 // behind names the members that hold a stage up. Those that need a person come first.
 func (d *decision) behind(stage v1alpha1.Stage) string {
+	if len(d.Members) == 0 { // An inventory that is empty for a while says nothing of the mesh.
+		return "a cluster to be selected"
+	}
 	var stuck, busy []string
 	for _, m := range d.Members {
 		lacks := m.lacks(d.Terms)

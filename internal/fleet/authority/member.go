@@ -20,7 +20,9 @@ type Member struct {
 	Name  string
 	Sight Sight
 	// Joining is set while the hub writes a bundle that does not follow the fleet's CA yet.
-	Joining   bool
+	Joining bool
+	// InTurn means that its stage is giving it a revision.
+	InTurn    bool
 	HasBundle bool
 	// Follows means that the bundle is the fleet's, and has spec.fleetAuthority.
 	Follows bool

@@ -114,7 +114,7 @@ func (w *world) deliver(s *site) {
 	grant, _, err := w.outcome.Issuer.Grant(s.Name, pki.ParseGrant(s.secret), w.now)
 	w.Expect(err).NotTo(HaveOccurred())
 	s.secret, s.Granted = grant.Data(), grant.Terms
-	if grant.Pair != nil || s.HasBundle {
+	if grant.Pair != nil && w.outcome.Issuer.Unprepared == "" || s.HasBundle {
 		s.HasBundle, s.Follows = true, true
 	}
 }
@@ -129,7 +129,7 @@ func (w *world) operate(s *site) {
 		return
 	}
 	if s.Follows {
-		s.ca.Obey(grant, s.own, w.now)
+		s.ca.Obey(s.ca.Heeds(grant), s.own, w.now)
 	}
 	if s.roots = s.ca.Published(); s.ca.Fault(s.pair, meshProfile, w.now) != "" {
 		var err error

@@ -7,7 +7,10 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
-const termsKey = "fleet.json"
+const (
+	termsKey    = "fleet.json"
+	outgoingKey = "outgoing.crt"
+)
 
 // Terms is where a fleet's CA stands. Hubs and members of different versions exchange it.
 type Terms struct {
@@ -27,11 +30,16 @@ func (t Terms) Stage() v1alpha1.Stage {
 	return t.Move
 }
 
+// Before reports whether these terms are an earlier step of the same CA.
+func (t Terms) Before(other Terms) bool { return t.ID == other.ID && t.Step < other.Step }
+
 // Grant is what a hub gives one member.
 type Grant struct {
 	Terms
 	// Roots are those that the member must publish.
 	Roots Certificates
+	// Outgoing are the roots that members are leaving in a move. Only a member that is new to it publishes them.
+	Outgoing Certificates
 	// Pair is the member's intermediate. It is nil while the hub has no key that all members trust.
 	Pair *Pair
 }
@@ -42,6 +50,7 @@ func ParseGrant(data map[string][]byte) *Grant {
 	if json.Unmarshal(data[termsKey], &g.Terms) != nil || g.ID == "" || len(g.Roots) == 0 {
 		return nil
 	}
+	g.Outgoing = ParseCertificates(data[outgoingKey])
 	return g
 }
 
@@ -50,6 +59,9 @@ func (g *Grant) Data() map[string][]byte {
 	data := map[string][]byte{TLSLayout.Roots: g.Roots.PEM()}
 	if g.Pair != nil {
 		data = TLSLayout.Write(g.Pair, g.Roots)
+	}
+	if len(g.Outgoing) > 0 {
+		data[outgoingKey] = g.Outgoing.PEM()
 	}
 	data[termsKey], _ = json.Marshal(g.Terms) // Strings and numbers always encode.
 	return data

@@ -19,6 +19,8 @@ type Membership struct {
 	// Own means that Active is not the fleet's, and Prepared that the hub was told that its clients trust the fleet.
 	Own      bool `json:"own,omitempty"`
 	Prepared bool `json:"prepared,omitempty"`
+	// New means that it got its first CA during the move that is under way.
+	New bool `json:"new,omitempty"`
 }
 
 func (a *Authority) granted() Certificates {
@@ -34,7 +36,15 @@ func NewMember(g *Grant, now time.Time) *Authority {
 	if signer == nil {
 		return nil
 	}
-	return &Authority{Stage: stable, Active: signer, Fleet: &Membership{Terms: g.Terms, Roots: g.Roots}}
+	return &Authority{Stage: stable, Active: signer, Fleet: &Membership{Terms: g.Terms, Roots: g.Roots, New: true}}
+}
+
+// Heeds returns a grant, or nil for one from a backup, which would take the member back to roots that others have left.
+func (a *Authority) Heeds(g *Grant) *Grant {
+	if g != nil && a.Fleet != nil && g.Before(a.Fleet.Terms) {
+		return nil
+	}
+	return g
 }
 
 // Obey takes up a grant, which is nil while there is none. own is the user's CA that the bundle names, or nil.
@@ -66,7 +76,9 @@ func (a *Authority) Obey(g *Grant, own *Signer, now time.Time) {
 		a.Stage, a.Next = trusting, signer
 	}
 	if !m.Own && m.Move == stable {
-		a.Retired = nil
+		a.Retired, m.New = nil, false
+	} else if m.New {
+		a.Retired = Union(a.Retired, g.Outgoing).without(g.Roots)
 	}
 	a.Dropped = Union(a.Dropped, before.without(a.Published()))
 }
@@ -86,7 +98,7 @@ func (a *Authority) Report(done bool) *v1alpha1.FleetTrust {
 	}
 	trust := &v1alpha1.FleetTrust{ID: m.ID, Step: m.Step, Done: done}
 	if m.Own {
-		trust.OwnRoot = v1alpha1.OwnRootSigning
+		trust.OwnRoot, trust.OwnRootPEM = v1alpha1.OwnRootSigning, string(a.Active.Roots.PEM())
 	} else if len(a.Retired) > 0 {
 		trust.OwnRoot = v1alpha1.OwnRootPublished
 	}
