@@ -48,11 +48,7 @@ func (s *Session) endpoint(raw string, secret *secret) (endpoint, error) {
 		return endpoint{}, unavailablef("%v", err)
 	}
 	if m, rest := mirrorFor(mirrors, address); m != nil {
-		e, err := m.endpoint(address, rest)
-		if m.cloud != "" {
-			e.identity = s.fetcher.ownIdentity(m.cloud)
-		}
-		return e, err
+		return m.endpoint(address, rest)
 	}
 	e := endpoint{url: address, named: address, text: raw, place: display(address)}
 	if secret != nil {

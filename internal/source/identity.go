@@ -43,6 +43,16 @@ func (r *Resolution) registry(ctx context.Context, raw string, credentials *secr
 			return nil, err
 		}
 	}
+	return r.registryAt(ctx, e)
+}
+
+// registryAt logs in to a mirror in a cloud as the bundle does anywhere: a mirror lends nobody the operator's identity.
+func (r *Resolution) registryAt(ctx context.Context, e endpoint) (_ *registry, err error) {
+	if e.mirror != nil && e.mirror.cloud != "" {
+		if e.identity, err = r.session.identity(ctx, e.mirror.cloud, r.request.Account); err != nil {
+			return nil, err
+		}
+	}
 	return r.session.registryAt(ctx, e)
 }
 
@@ -55,16 +65,12 @@ func checkIdentity(s v1alpha1.Source) error {
 		s.Identity)
 }
 
-func (f *Fetcher) ownIdentity(cloud v1alpha1.CloudIdentity) *auth.Identity {
-	return &auth.Identity{Cloud: cloud, Personal: f.options.Accounts == nil}
-}
-
 // identity returns that of a ServiceAccount as it is now, or for nil that of the process.
 func (s *Session) identity(
 	ctx context.Context, cloud v1alpha1.CloudIdentity, ref *v1alpha1.ObjectReference,
 ) (*auth.Identity, error) {
 	accounts := s.fetcher.options.Accounts
-	identity := s.fetcher.ownIdentity(cloud)
+	identity := &auth.Identity{Cloud: cloud, Personal: accounts == nil}
 	if ref == nil || identity.Personal {
 		return identity, nil
 	}

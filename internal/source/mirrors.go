@@ -23,7 +23,7 @@ type mirror struct {
 	toText    string
 	login     login
 	plainHTTP bool
-	// cloud is the one whose registry the operator logs in to with its own identity, if any.
+	// cloud is the one whose registry a bundle logs in to with its identity, if any.
 	cloud v1alpha1.CloudIdentity
 }
 

@@ -32,7 +32,7 @@ func (r *Resolution) resolveRegistryChart(ctx context.Context, credentials *secr
 
 // pullListed returns the chart of an index's entry whose URL is that of a registry, as Bitnami's are.
 func (r *Resolution) pullListed(ctx context.Context, e endpoint, ref string, entry chartVersion) (*content, error) {
-	repo, err := r.session.registryAt(ctx, e)
+	repo, err := r.registryAt(ctx, e)
 	if err != nil {
 		return nil, err
 	}

@@ -100,9 +100,13 @@ var _ = Describe("A source with a cloud identity", func() {
 		Expect(cluster.Get(ctx, client.ObjectKey{Namespace: "default", Name: child}, &corev1.ConfigMap{})).To(Succeed())
 	})
 
-	It("is fetched through a mirror with the mirror's identity", func() {
+	It("is fetched through a mirror as its own ServiceAccount, never as the operator", func() {
 		repository, _ := push()
-		submit(newAccount(nil).ref() + phases("public.example.com", repository, "")).await(ready)
+		mirrored := phases("public.example.com", repository, "")
+		submit(mirrored).await(ready)
+		submit(newAccount(nil).ref() + mirrored).await(awsRole)
+		another, _ := push()
+		submit(entitled(awsRole, role).ref() + phases("public.example.com", another, "")).await(ready)
 	})
 
 	It("renews a login that is about to end, while the registry still takes it", func() {

@@ -166,6 +166,6 @@ func (i *Identity) noCredentials(signIn, annotate string) error {
 		return blockedf("the plugin logs in with your own credentials, not with the cluster's, and found none; "+
 			"%s, or use --source-mirrors", signIn)
 	}
-	return blockedf("the operator has no workload identity; %s, and restart it, or, unless a mirror serves the "+
-		"source, name a ServiceAccount that has one in spec.serviceAccountRef", annotate)
+	return blockedf("the operator has no workload identity; %s, and restart it, "+
+		"or name a ServiceAccount that has one in spec.serviceAccountRef", annotate)
 }
