@@ -56,6 +56,8 @@ func (c objectClient[T, L]) list(ctx context.Context, options metav1.ListOptions
 	return all, version, err
 }
 
+var errMissing = errors.New("there is no")
+
 // named returns an object, or an error that names those that there are.
 func (c objectClient[T, L]) named(ctx context.Context, name string) (T, error) {
 	found, err := c.Get(ctx, name, metav1.GetOptions{})
@@ -67,9 +69,9 @@ func (c objectClient[T, L]) named(ctx context.Context, name string) (T, error) {
 	case errors.Is(err, c.unserved):
 		return found, err
 	case len(others) == 0:
-		return found, fmt.Errorf("there is no %s %s", c.noun, name)
+		return found, fmt.Errorf("%w %s %s", errMissing, c.noun, name)
 	}
-	return found, fmt.Errorf("there is no %s %s; the cluster has %s", c.noun, name, fewNames("", others))
+	return found, fmt.Errorf("%w %s %s; the cluster has %s", errMissing, c.noun, name, fewNames("", others))
 }
 
 func fewNames[T object](prefix string, objects []T) string {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -85,6 +86,8 @@ func (p *preview) toPlan(ctx context.Context, names []string) (in *input, bundle
 		return in, nil, err
 	}
 	switch found, err := client.find(ctx, names[0]); {
+	case errors.Is(err, errMissing):
+		return nil, nil, fmt.Errorf("%w; to plan a new one, give its file with -f", err)
 	case err != nil:
 		return nil, nil, err
 	case found.fleet != nil:

@@ -51,6 +51,7 @@ spec:
 	b := install(adopting(app), fresh)
 	expectKeysIn(namespace)
 	expectKeysIn(fresh.Namespace)
+	b.reconcile() // It ends the warning about the retired release, which changes the state.
 	b.expectIdleReconcile()
 }, Entry("Helm 3", helm3), Entry("Helm 4", helm4))
 

@@ -71,7 +71,7 @@ var _ = Describe("A writer that is out of date", func() {
 			Expect(syscall.Kill(frozen.PID(), syscall.SIGCONT)).To(Succeed())
 			Eventually(requestsOtherThanWatches).ShouldNot(BeEmpty())
 			awaitDecision()
-			Expect(writesOutside("/apis/coordination.k8s.io/")).To(BeEmpty())
+			Expect(writesOutsideElection()).To(BeEmpty())
 			Expect(configMapNamed("first")).To(beGone())
 			Expect(b.history()).To(Equal(history))
 		},
@@ -101,7 +101,10 @@ var _ = Describe("A writer that is out of date", func() {
 	})
 })
 
-// writesOutside lists the writes whose path does not begin with a prefix.
-func writesOutside(prefix string) []string {
-	return slices.DeleteFunc(pathsOf(cluster.proxy.Writes()), func(path string) bool { return strings.HasPrefix(path, prefix) })
+// writesOutsideElection leaves out the Lease, and its Events. Those of bundles are in another namespace.
+func writesOutsideElection() []string {
+	return slices.DeleteFunc(pathsOf(cluster.proxy.Writes()), func(path string) bool {
+		return strings.HasPrefix(path, "/apis/coordination.k8s.io/") ||
+			path == "/api/v1/namespaces/"+operatorNamespace+"/events"
+	})
 }
