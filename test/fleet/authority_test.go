@@ -67,7 +67,11 @@ var _ = Describe("A fleet's root", func() {
 			}).Should(Succeed())
 			var secrets corev1.SecretList
 			Expect(c.List(ctx, &secrets)).To(Succeed())
-			Expect(strings.Contains(fmt.Sprintf("%s", secrets.Items), key)).To(BeFalse(), c.Name)
+			for _, secret := range secrets.Items {
+				for name, value := range secret.Data {
+					Expect(strings.Contains(string(value), key)).To(BeFalse(), "%s: %s of %s", c.Name, name, secret.Name)
+				}
+			}
 		}
 		Expect(subjects).To(HaveLen(3))
 		Expect(hubCluster.operatorLog()).To(And(
