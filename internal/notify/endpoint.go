@@ -84,8 +84,8 @@ func (e endpoint) send(
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	response, err := client.Do(request)
-	if refusal, refused := errors.AsType[*fault.Fault](err); refused {
-		return 0, errors.New(strings.Replace(refusal.Message, "the source", "its URL", 1))
+	if guard, refused := errors.AsType[*fault.Fault](err); refused {
+		return 0, errors.New(strings.Replace(guard.Message, "the source", "its URL", 1))
 	} else if err != nil {
 		return 0, errors.New(strings.Replace(fault.DescribeNetworkError(err), "download", "answer", 1))
 	}
@@ -94,15 +94,20 @@ func (e endpoint) send(
 	return pause, errorOf(response.StatusCode)
 }
 
+// refusal is an answer that the same request would get again.
+type refusal struct{ error }
+
 func errorOf(status int) error {
-	remedy := "check the url in its Secret, and its type"
+	answered := func(remedy string) error {
+		return fmt.Errorf("it answered %d %s; %s", status, http.StatusText(status), remedy)
+	}
 	switch {
 	case status/100 == 2:
 		return nil
 	case status/100 == 3:
-		remedy = "redirects are not followed, so put the final URL in its Secret"
+		return answered("redirects are not followed, so put the final URL in its Secret")
 	case status/100 == 5, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
-		remedy = "check it if this lasts"
+		return answered("check it if this lasts")
 	}
-	return fmt.Errorf("it answered %d %s; %s", status, http.StatusText(status), remedy)
+	return refusal{answered("check the url in its Secret, and its type")}
 }

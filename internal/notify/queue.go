@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -67,11 +68,11 @@ func (q *queue) hasWork() bool { return len(q.pending) > 0 || !q.checked }
 
 func (q *queue) run(notBefore time.Time) {
 	for retry := firstRetry; q.sleepUntil(notBefore); {
-		subject, message, more := q.take()
+		subject, messages, more := q.take()
 		if !more {
 			return
 		}
-		pause, err := q.attempt(subject, message)
+		message, pause, err := q.offer(subject, messages)
 		if q.ctx.Err() != nil {
 			return
 		}
@@ -93,14 +94,31 @@ func (q *queue) sleepUntil(t time.Time) bool {
 }
 
 // take returns no message if only the Secret is to be checked.
-func (q *queue) take() (subject Subject, message *v1alpha1.Notification, more bool) {
+func (q *queue) take() (subject Subject, messages []v1alpha1.Notification, more bool) {
 	q.notifier.mu.Lock()
 	defer q.notifier.mu.Unlock()
-	if len(q.pending) > 0 {
-		message = q.pending[0].DeepCopy()
-	}
 	q.running = q.hasWork()
-	return q.subject, message, q.running
+	return q.subject, slices.Clone(q.pending), q.running
+}
+
+// offer sends the first message that the receiver does not refuse. If it takes a later one, the fault was in those
+// before, as when a firewall dislikes a quoted error. They are then given up, or they would hold up all others.
+func (q *queue) offer(
+	subject Subject, messages []v1alpha1.Notification,
+) (message *v1alpha1.Notification, pause time.Duration, err error) {
+	for i := 0; ; i++ {
+		if i < len(messages) {
+			message = &messages[i]
+		}
+		pause, err = q.attempt(subject, message)
+		if err == nil && i > 0 {
+			log.FromContext(q.ctx).Info("Gave up the messages that a receiver refuses",
+				"name", subject.Name, "receiver", idOf(q.receiver), "count", i)
+		}
+		if _, refused := errors.AsType[refusal](err); !refused || i+1 >= len(messages) {
+			return message, pause, err
+		}
+	}
 }
 
 // attempt reads the Secret each time, so that a corrected one needs no watch.

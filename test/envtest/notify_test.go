@@ -31,6 +31,8 @@ type receiver struct {
 	attempts []delivery
 	// refusals are the answers to the next requests. The last one of 500 stays.
 	refusals []int
+	// dislikes is an event that is always refused.
+	dislikes string
 }
 
 type delivery struct {
@@ -66,6 +68,9 @@ func (r *receiver) ServeHTTP(response http.ResponseWriter, request *http.Request
 			r.refusals = r.refusals[1:]
 		}
 	}
+	if d.Data["event"] == r.dislikes {
+		d.Status = http.StatusForbidden
+	}
 	r.attempts = append(r.attempts, d)
 	response.Header().Set("Retry-After", "2")
 	response.WriteHeader(d.Status)
@@ -75,6 +80,12 @@ func (r *receiver) recover() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.refusals = nil
+}
+
+func (r *receiver) dislike(event string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.dislikes = event
 }
 
 func (r *receiver) tried() []delivery {
@@ -152,6 +163,18 @@ var _ = Describe("Notifications", func() {
 		Expect(hook.events()).To(HaveExactElements("Failed", "Recovered"))
 		Expect(hook.taken()[0].ID).To(Equal(hook.tried()[0].ID))
 		Expect(b.warnings()).To(BeEmpty())
+	})
+
+	It("go on past one that the receiver refuses", func() {
+		hook := startReceiver()
+		hook.dislike("Failed")
+		hook.secret("hook").create()
+		b := submitWithOptions(`{notify: [`+to("Webhook", "hook", "")+`]}`, refused())
+		Eventually(b.warnings).Should(mention("answered 403"))
+		b.upgrade(app("a"))
+		awaitDelivered(b)
+		Expect(hook.events()).To(HaveExactElements("Recovered"))
+		Eventually(b.warnings).Should(BeEmpty())
 	})
 
 	It("read their Secret as the bundle's ServiceAccount, and pass the address guard", func() {
