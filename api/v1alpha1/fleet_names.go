@@ -16,6 +16,8 @@ const (
 	FleetDigestAnnotation = "platformbundle.io/fleet-digest"
 	// FleetContentAnnotation identifies all that the member was given with it: bundle, copies and operator.
 	FleetContentAnnotation = "platformbundle.io/fleet-content"
+	// FleetProbeAnnotation asks a member's operator for a fresh status. Its value is the hub's time of asking.
+	FleetProbeAnnotation = "platformbundle.io/fleet-probe"
 	// IntermediateNamespace holds, in a member, one Secret for each fleet with an authority, named as the fleet is.
 	// Nothing else lives there, so the hub's right to write Secrets in it opens nothing else.
 	IntermediateNamespace = "platformbundle-ca"

@@ -78,6 +78,10 @@ type PlatformBundleStatus struct {
 	// +optional
 	LastHandledRegenerate string `json:"lastHandledRegenerate,omitempty"`
 
+	// LastHandledProbe is the last value of the platformbundle.io/fleet-probe annotation that this status answers.
+	// +optional
+	LastHandledProbe string `json:"lastHandledProbe,omitempty"`
+
 	// Refused says why the last request for a rollback or for new values did nothing.
 	// +optional
 	Refused Refusals `json:"refused,omitzero"`

@@ -64,7 +64,7 @@ func (r reporter) report() Report {
 	status := v1alpha1.PlatformBundleStatus{
 		History: r.Revisions.History.Clone(), Warnings: r.warnings(), LastHandledReconcile: r.builder.Served,
 		LastHandledRollback: r.Revisions.RollbackToken, LastHandledRegenerate: r.handledRegeneration(),
-		Refused:    r.Revisions.Refused,
+		LastHandledProbe: r.Goal.Annotations[v1alpha1.FleetProbeAnnotation], Refused: r.Revisions.Refused,
 		Migrations: r.found.migrations.Status, Certificates: r.certs.Certificates, Authority: r.certs.Authority,
 	}
 	if r.Revisions.Awaiting(r.Goal) && r.situation.Obstacle == nil {

@@ -99,6 +99,9 @@ func sightOf(bundle *member.Bundle) *rollout.Bundle {
 		UID: bundle.UID, Stamp: stampOf(bundle.Annotations), SpecDigest: bundle.SpecDigest,
 		Suspended: bundle.Suspended, Deleting: bundle.Deleting, OperatorVersion: bundle.Status.OperatorVersion,
 	}
+	if probe := bundle.Annotations[v1alpha1.FleetProbeAnnotation]; probe != bundle.Status.LastHandledProbe {
+		seen.Unanswered, _ = time.Parse(time.RFC3339Nano, probe) // What is no time is not the hub's question.
+	}
 	ready := meta.FindStatusCondition(bundle.Status.Conditions, v1alpha1.ConditionReady)
 	if ready == nil || bundle.Status.ObservedGeneration != bundle.Generation {
 		return seen

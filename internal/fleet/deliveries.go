@@ -123,12 +123,15 @@ func (c *cluster) conclude(one *delivery, now time.Time) {
 	if one.answer != nil {
 		c.answer, one.answer.cluster, one.answer.at = one.answer, one.clusterID, now
 	}
+	if one.asked {
+		c.AskedAt = one.began
+	}
 	limit := maxWaiting
 	switch {
 	case one.err != nil:
 		c.Attempt, limit = rollout.Attempt{Fault: fault.From(member.Describe(one.err))}, maxRetry
 	case one.waiting != "":
-		c.Attempt = rollout.Attempt{Waiting: one.waiting}
+		c.Attempt = rollout.Attempt{Waiting: one.waiting, Probe: one.Probe}
 	case one.overtaken:
 	case one.Verb == rollout.Deliver:
 		c.Delivered(one.Action, one.want, sightOf(one.answer.bundle), one.began)

@@ -44,6 +44,8 @@ type delivery struct {
 	applied v1alpha1.MemberApplied
 
 	answer *answer
+	// asked means that it has written what the member's operator must answer.
+	asked bool
 	// overtaken means that the bundle was not as seen, so that the decision must be made again.
 	overtaken bool
 	waiting   string
@@ -59,7 +61,29 @@ func (d *delivery) run(ctx context.Context) error {
 			client.Preconditions{UID: &d.seen.UID, ResourceVersion: &d.seen.ResourceVersion})
 		return d.explain(err)
 	}
-	return d.deliver(ctx)
+	if err := d.deliver(ctx); err != nil || !d.Probe || d.overtaken || d.waiting != "" {
+		return err
+	}
+	return d.probe(ctx)
+}
+
+// probe asks the member's operator for a fresh status of the bundle that was just delivered.
+func (d *delivery) probe(ctx context.Context) error {
+	asked := d.blank()
+	asked.ResourceVersion = d.answer.bundle.ResourceVersion
+	patch := client.MergeFromWithOptions(asked.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	asked.Annotations = map[string]string{v1alpha1.FleetProbeAnnotation: time.Now().UTC().Format(time.RFC3339Nano)}
+	err := d.client.Patch(ctx, asked, patch)
+	switch {
+	case err == nil:
+		d.answer, d.asked = &answer{bundle: member.Summarize(asked)}, true
+	case apierrors.IsForbidden(err), apierrors.IsInvalid(err), apierrors.IsBadRequest(err):
+		// A change freeze, say, is no fault of the revision's.
+		d.waiting = fmt.Sprintf("the cluster refuses the annotation %s (%v): allow it, as the next stage waits for it",
+			v1alpha1.FleetProbeAnnotation, err)
+		return nil
+	}
+	return d.explain(err)
 }
 
 // deliver writes the copies, then the operator, and the bundle last, so that its stamp vouches for all three.
@@ -95,6 +119,7 @@ func (d *delivery) deliver(ctx context.Context) error {
 	}
 	if err == nil {
 		d.answer = &answer{bundle: member.Summarize(written)}
+		d.asked = d.seen == nil || written.Generation != d.seen.Generation
 	}
 	return d.explain(err)
 }
@@ -166,9 +191,12 @@ func replacement(version string, spec *v1alpha1.PlatformBundleSpec, stamp map[st
 	operations := []kube.PatchOperation{
 		{Op: "add", Path: "/metadata/resourceVersion", Value: version},
 		{Op: "add", Path: "/spec", Value: spec},
-		// It holds the nulls of an edit's values. Only what is there can be removed.
-		{Op: "add", Path: pathOf(corev1.LastAppliedConfigAnnotation), Value: "{}"},
-		{Op: "remove", Path: pathOf(corev1.LastAppliedConfigAnnotation)},
+	}
+	// One holds the nulls of an edit's values, and the other asks about the spec before.
+	for _, key := range []string{corev1.LastAppliedConfigAnnotation, v1alpha1.FleetProbeAnnotation} {
+		operations = append(operations, // Only what is there can be removed.
+			kube.PatchOperation{Op: "add", Path: pathOf(key), Value: "{}"},
+			kube.PatchOperation{Op: "remove", Path: pathOf(key)})
 	}
 	for key, value := range stamp {
 		operations = append(operations, kube.PatchOperation{Op: "add", Path: pathOf(key), Value: value})

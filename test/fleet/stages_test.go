@@ -3,6 +3,7 @@ package fleet_test
 import (
 	"fmt"
 	"path/filepath"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -120,6 +121,25 @@ var _ = Describe("A fleet's stages", func() {
 		gamma.Proxy.Restore()
 		p.await("Succeeded")
 		Expect(givenVersions()).To(HaveEach("one"))
+	})
+
+	It("take no word of a canary whose operator has died", func() {
+		listWithCanary()
+		p := createPlatform(manualRest).await("AwaitingApproval")
+		alpha.KillOperator()
+		hubCluster.crashOperator() // A hub that has just heard from the operator does not ask it again.
+		p.approveRest()
+		Eventually(alpha.fleetBundle).Should(HaveField("Annotations", HaveKey(v1alpha1.FleetProbeAnnotation)))
+		alpha.patch(must(alpha.fleetBundle()), `metadata: {annotations: {%s: %q}}`,
+			v1alpha1.FleetProbeAnnotation, time.Now().Add(-time.Hour).Format(time.RFC3339))
+		Eventually(p.records).Should(ContainElement(
+			HaveField("Status.Message", ContainSubstring("the operator in the cluster does not answer"))))
+		Expect(givenVersions()).To(HaveExactElements("one", "none", "none"))
+
+		alpha.startOperator()
+		p.await("Succeeded")
+		Expect(givenVersions()).To(HaveEach("one"))
+		Expect(must(alpha.fleetBundle()).Generation).To(BeEquivalentTo(1))
 	})
 
 	It("hold the next stage for the soak, also across a restart", func() {

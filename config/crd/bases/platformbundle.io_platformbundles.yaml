@@ -1504,6 +1504,10 @@ spec:
                 maxItems: 50
                 type: array
                 x-kubernetes-list-type: atomic
+              lastHandledProbe:
+                description: LastHandledProbe is the last value of the platformbundle.io/fleet-probe
+                  annotation that this status answers.
+                type: string
               lastHandledReconcile:
                 description: LastHandledReconcile is the last value of the platformbundle.io/reconcile
                   annotation that was served.

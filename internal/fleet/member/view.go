@@ -78,7 +78,7 @@ func summarize(bundle *v1alpha1.PlatformBundle, specDigest string) *Bundle {
 			ObservedGeneration: status.ObservedGeneration, Conditions: status.Conditions,
 			OperatorVersion: status.OperatorVersion, Authority: status.Authority,
 			LastHandledReconcile: status.LastHandledReconcile, LastHandledRollback: status.LastHandledRollback,
-			LastHandledRegenerate: status.LastHandledRegenerate,
+			LastHandledRegenerate: status.LastHandledRegenerate, LastHandledProbe: status.LastHandledProbe,
 		},
 	}
 }

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -89,26 +88,6 @@ func (d *decision) approve(s *stage) bool {
 	}
 	s.Approved = s.goal.Number
 	return true
-}
-
-// start starts a stage once each member that vouches for the revision has answered a new request. A watch alone proves
-// nothing, as one of a frozen cluster is as quiet as one of a healthy cluster.
-func (d *decision) start(s *stage, earlier []*stage) bool {
-	p := d.progress
-	p.proofSince = cmp.Or(p.proofSince, d.Now)
-	proven := true
-	for _, e := range earlier {
-		proven = proven && e.unseen == 0
-		for _, m := range e.ready {
-			if m.CheckedAt.Before(p.proofSince) {
-				m.Due, proven = true, false
-			}
-		}
-	}
-	if proven {
-		s.Started, s.StartedAt, p.proofSince = s.goal, d.Now, time.Time{}
-	}
-	return proven
 }
 
 // stateOf lets a stage be ready with no member only if mayBeEmpty: it is the last, and others have proven the revision.

@@ -85,6 +85,8 @@ type Action struct {
 	Revision Ref
 	Labels   map[string]string
 	Copies   []string
+	// Probe has a delivery end by asking the member's operator for a fresh status.
+	Probe bool
 }
 
 // decision is one run of Decide.

@@ -32,6 +32,8 @@ func label(name, ring, size string) func(*world) {
 func down(name string, is bool) func(*world) { return in(name, func(c *cluster) { c.down = is }) }
 func sick(name string, is bool) func(*world) { return in(name, func(c *cluster) { c.sick = is }) }
 
+func dead(name string, is bool) func(*world) { return in(name, func(c *cluster) { c.dead = is }) }
+
 func suspend(name string, is bool) func(*world) {
 	return in(name, func(c *cluster) { c.bundle.Suspended = is })
 }
@@ -92,6 +94,14 @@ var stories = map[string][]step{
 		{do: all(manual, build("v2")), writes: "a=v2", status: "AwaitingApproval Ready AwaitingApproval"},
 		{do: all(in("a", func(c *cluster) { c.frozenAt = time.Now() }), approve), status: "Progressing Ready Pending"},
 		{do: in("a", func(c *cluster) { c.frozenAt = time.Time{} }), writes: "b=v2 c=v2", status: ready},
+	},
+	"a canary whose operator has died proves nothing, and soaks again once that is back": {
+		{do: all(soak, build("v2")), writes: "a=v2", status: "Soaking Soaking Pending"},
+		{do: dead("a", true), wait: time.Hour, status: "Progressing Ready Pending"},
+		{wait: probePatience, status: "Progressing Progressing Pending"},
+		{do: restart, status: "Progressing Progressing Pending"},
+		{do: dead("a", false), status: "Soaking Soaking Pending"},
+		{wait: 10 * time.Minute, writes: "b=v2 c=v2", status: ready},
 	},
 	"an approval is good for one revision": {
 		{do: all(manual, build("v2")), writes: "a=v2", status: "AwaitingApproval Ready AwaitingApproval"},

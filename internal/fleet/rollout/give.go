@@ -92,7 +92,8 @@ func (d *decision) keep(m *Member) {
 			d.plan.Next = d.Now
 		}
 	case !m.inSync(d.Owner) || m.Due || m.Attempt != (Attempt{}):
-		d.act(Action{Verb: Deliver, Member: m, Revision: m.has(), Labels: applied.Labels})
+		probe := m.probe || m.Attempt.Probe
+		d.act(Action{Verb: Deliver, Member: m, Revision: m.has(), Labels: applied.Labels, Probe: probe})
 	case len(dropped) > 0 && m.Record.State == v1alpha1.MemberReady: // What ran before needed them.
 		d.act(Action{Verb: DeleteCopies, Member: m, Copies: dropped})
 	}

@@ -61,6 +61,8 @@ func (d *decision) observe(m *Member, changing bool) health {
 		return healthOf(v1alpha1.MemberUnreachable, m.Why)
 	case m.refusal != nil:
 		return healthOf(v1alpha1.MemberFailed, m.refusal)
+	case bundle != nil && bundle.Suspended && d.silent(m):
+		return health{v1alpha1.MemberSuspended, v1alpha1.ReasonSuspended, "the bundle is suspended, and " + noAnswer}
 	case bundle != nil && bundle.Suspended:
 		return health{v1alpha1.MemberSuspended, v1alpha1.ReasonSuspended,
 			"the bundle is suspended in the cluster, so the hub leaves it alone: resume it there"}
@@ -78,6 +80,8 @@ func (d *decision) observe(m *Member, changing bool) health {
 			return healthOf(v1alpha1.MemberProgressing, attempt.Fault)
 		}
 		return progressing("the bundle is to be written")
+	case bundle.Ready && d.silent(m):
+		return progressing(noAnswer)
 	case bundle.Ready:
 		return health{state: v1alpha1.MemberReady}
 	case bundle.Stalled:
@@ -88,7 +92,9 @@ func (d *decision) observe(m *Member, changing bool) health {
 	return health{v1alpha1.MemberProgressing, bundle.Reason, bundle.Message}
 }
 
-func (d *decision) isReady(m *Member) bool { return m.inSync(d.Owner) && m.Bundle.Ready }
+func (d *decision) isReady(m *Member) bool {
+	return m.inSync(d.Owner) && m.Bundle.Ready && !d.silent(m)
+}
 
 func (d *decision) timedOut(record *v1alpha1.PlatformFleetMemberStatus, timeout time.Duration) bool {
 	if record.State == v1alpha1.MemberFailed {

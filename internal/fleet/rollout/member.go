@@ -51,11 +51,15 @@ type Member struct {
 	CheckedAt time.Time
 	// Due asks for the copies and the operator to be checked, as nothing watches them.
 	Due bool
+	// AskedAt is when the hub last wrote what only a running operator answers: a generation, or a probe.
+	AskedAt time.Time
 	// Record outlives the process, though its last changes may not.
 	Record v1alpha1.PlatformFleetMemberStatus
 
 	// refusal is why the hub writes nothing to the member, through no fault of a revision.
 	refusal *fault.Fault
+	// probe is set while a gate needs a fresh word from the member's operator.
+	probe bool
 }
 
 // Sight is what the hub sees of a cluster.
@@ -82,6 +86,8 @@ type Bundle struct {
 	Reason          v1alpha1.Reason
 	Message         string
 	OperatorVersion string
+	// Unanswered is the time of a probe that the status does not answer yet, or zero.
+	Unanswered time.Time
 }
 
 // Stamp is what the hub writes on a bundle, in the same request as its spec.
@@ -96,6 +102,8 @@ type Attempt struct {
 	// Waiting says what the member has yet to do before it can be given its bundle.
 	Waiting string
 	Fault   *fault.Fault
+	// Probe means that one is still owed.
+	Probe bool
 }
 
 // Delivered records that a delivery, begun at a time, has left the member with a bundle.

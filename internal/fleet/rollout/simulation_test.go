@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -104,6 +105,13 @@ func (s *simulation) accident() {
 		"freeze": func() { c.frozenAt = s.now },
 		"unlist": func() { c.unlisted = true },
 		"fail":   func() { c.sick = true; s.operate(c) },
+		"fail unreported during a rollout": func() {
+			s.ship("good")
+			s.run(0)
+			c.dead, c.sick, c.diedAt = true, true, cmp.Or(c.diedAt, s.now)
+			s.operate(c)
+			calm()
+		},
 		"relabel": func() {
 			ring := rapid.SampledFrom([]string{"canary", "middle", "prod", "out"}).Draw(s.t, "ring")
 			c.labels = map[string]string{"ring": ring, "size": rapid.SampledFrom([]string{"", "small"}).Draw(s.t, "size")}
@@ -132,7 +140,7 @@ func (s *simulation) accident() {
 
 func (s *simulation) heal() {
 	for _, c := range s.clusters {
-		c.down, c.unlisted, c.sick, c.frozenAt = false, false, false, time.Time{}
+		c.down, c.unlisted, c.sick, c.dead, c.frozenAt = false, false, false, false, time.Time{}
 		c.labels = map[string]string{"ring": strings.TrimRight(c.name, "012"), "size": c.labels["size"]}
 		if c.bundle != nil && c.bundle.Stamp.Owner != owner {
 			c.bundle = nil
@@ -176,6 +184,7 @@ func (s *simulation) checkGate(starting int, proofSince time.Time) {
 			}
 			// One that froze after it had answered cannot be told from one that freezes a moment later.
 			answered := !c.frozenAt.IsZero() && !proofSince.IsZero() && !c.frozenAt.Before(proofSince)
+			answered = answered || !c.diedAt.Before(cmp.Or(proofSince, s.now).Add(-recentAnswer))
 			soaked := !c.readySince.IsZero() && !s.now.Before(c.readySince.Add(stage.GetSoak()))
 			running := c.bundle != nil && strings.HasPrefix(c.bundle.SpecDigest, s.progress.newest().Digest+"/")
 			if answered || running && soaked && !c.down && c.frozenAt.IsZero() {

@@ -64,6 +64,7 @@ func (d *decision) survey(members []*Member) []*stage {
 		stages[i] = d.newStage(&specs[i])
 	}
 	for _, m := range members {
+		m.probe = false
 		d.catchUpRecord(m)
 		if m.Stage < 0 {
 			m.Record.Stage, m.Record.PendingRevision = "", 0

@@ -60,6 +60,9 @@ type cluster struct {
 	refuses string
 	// frozenAt is set while requests hang, and the hub still believes what it saw last.
 	frozenAt time.Time
+	// dead is set while the operator does not run. diedAt stays until it has worked again.
+	dead   bool
+	diedAt time.Time
 	// readySince is the truth, which the hub can only infer.
 	readySince time.Time
 	bundle     *Bundle
@@ -213,6 +216,10 @@ func (w *world) carryOut(action Action) {
 			written.UID = b.UID
 		}
 		c.bundle, c.readySince, w.writes = written, time.Time{}, append(w.writes, c.name+"="+action.Revision.Digest)
+		m.AskedAt = w.now
+	}
+	if action.Probe {
+		c.bundle.Unanswered, m.AskedAt = w.now, w.now
 	}
 	m.Delivered(action, want, c.bundle, w.now)
 }
@@ -220,9 +227,13 @@ func (w *world) carryOut(action Action) {
 // operate is the work of a cluster's own operator.
 func (w *world) operate(c *cluster) {
 	b := c.bundle
-	if b == nil {
+	if c.dead && c.sick {
+		c.readySince = time.Time{}
+	}
+	if b == nil || c.dead {
 		return
 	}
+	b.OperatorVersion, b.Unanswered, c.diedAt = "v1", time.Time{}, time.Time{}
 	b.Stalled = strings.HasPrefix(b.SpecDigest, "bad")
 	b.Ready = !b.Stalled && !c.sick && !strings.HasPrefix(b.SpecDigest, "slow")
 	switch {
