@@ -70,7 +70,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	context.AfterFunc(ctx, renderer.Close)
 	fetcher := source.NewFetcher(source.Options{
 		AllowLoopback: options.AllowLoopbackSources, UserAgent: options.UserAgent, MirrorsFile: options.SourceMirrors,
-		Memory:   source.MemoryWithin(render.ContainerLimit()),
+		Memory:   renderer.SourceMemory(),
 		Accounts: c.Client,
 	})
 

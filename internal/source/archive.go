@@ -80,10 +80,12 @@ func unpack(archive []byte, spent *budget, room reserve) (tree, []omission, erro
 	if isZip(archive) {
 		walk = walkZip
 	}
+	var names int64
 	err := walk(archive, func(e entry) error {
 		if err := e.check(); err != nil {
 			return err
 		}
+		names += fileOverhead + int64(len(e.name))
 		if e.link {
 			return spent.spend(e.size + maxNameBytes)
 		}
@@ -92,7 +94,7 @@ func unpack(archive []byte, spent *budget, room reserve) (tree, []omission, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := room(spent.bytes - before); err != nil {
+	if err := room(spent.bytes - before + names); err != nil {
 		return nil, nil, err
 	}
 	var files []File

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -11,10 +12,10 @@ import (
 )
 
 const (
-	contentCacheBytes = 64 << 20
-	indexCacheBytes   = 64 << 20
-	maxGuards         = 64
-	maxPauses         = 1024
+	// CacheBytes is the most that is kept between Sessions: half for indexes, and half for all else.
+	CacheBytes = 128 << 20
+	maxGuards  = 64
+	maxPauses  = 1024
 	// parallelDownloads is counted per Session, so that one bundle's slow server delays no other bundle.
 	parallelDownloads = 8
 	// maxSessionBytes and maxSessionTime bound a bundle's sources together, as there may be hundreds.
@@ -53,12 +54,13 @@ type Fetcher struct {
 
 // NewFetcher returns a Fetcher that honours the proxy variables of the environment.
 func NewFetcher(options Options) *Fetcher {
+	eachCache := int(cmp.Or(options.Memory.Caches, CacheBytes) / 2)
 	return &Fetcher{
 		options: options, maxSilence: maxSilence, pauses: pauses{newCache[pause](maxPauses)},
 		guard: newGuard(options.AllowLoopback), guards: newCache[*guard](maxGuards),
 		logins:   cloudLogins{held: newCache[heldLogin](maxCloudLogins), renewals: memo[heldLogin]{brief: true}},
 		memory:   newLedger(options.Memory),
-		contents: newStore[*content](contentCacheBytes), indexes: newStore[*fetchedIndex](indexCacheBytes),
+		contents: newStore[*content](eachCache), indexes: newStore[*fetchedIndex](eachCache),
 	}
 }
 
@@ -87,7 +89,7 @@ func (f *Fetcher) Session() *Session {
 		fetcher:  f,
 		deadline: time.Now().Add(maxSessionTime),
 		mirrors:  sync.OnceValues(func() ([]*mirror, error) { return readMirrors(f.options.MirrorsFile) }),
-		contents: view[*content]{store: f.contents, allowance: shared},
+		contents: view[*content]{store: f.contents, allowance: shared, paysForHits: true},
 		indexes:  view[*fetchedIndex]{store: f.indexes, allowance: shared},
 	}
 }

@@ -136,7 +136,8 @@ func (r *repository) fetchIndex(ctx context.Context, held *fetchedIndex, room re
 	if held != nil && !r.request.Refresh {
 		known = held.validator
 	}
-	got, err := r.session.fetcher.download(ctx, r.index, compressed, known, room)
+	twice := func(size int64) error { return room(2 * size) } // The text is copied as it is read and cleaned.
+	got, err := r.session.fetcher.download(ctx, r.index, compressed, known, twice)
 	if err != nil {
 		return nil, err
 	}

@@ -93,7 +93,12 @@ func (x *index) charts() []string {
 	return slices.Sorted(maps.Keys(entries))
 }
 
+// parsingWhole keeps the cost of that to one index at a time.
+var parsingWhole sync.Mutex
+
 func parseIndex(data []byte) (indexEntries, error) {
+	parsingWhole.Lock()
+	defer parsingWhole.Unlock()
 	var file struct {
 		APIVersion string       `json:"apiVersion" yaml:"apiVersion"`
 		Entries    indexEntries `json:"entries"    yaml:"entries"`

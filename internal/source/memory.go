@@ -11,21 +11,24 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
 )
+
+// MaxLargeBytes is the most that one Session can need: all of its sources, and one more download.
+const MaxLargeBytes = maxSessionBytes + maxDownloadBytes
 
 // Memory is what the sources of all Sessions may hold together, in bytes. The zero value sets no bound.
 type Memory struct {
 	// Shared is for any number of Sessions at once, and Large for the one at a time that finds no room in that.
 	Shared, Large int64
-}
-
-// MemoryWithin returns the Memory for a container's limit, which is 0 if there is none.
-func MemoryWithin(limit int64) Memory {
-	const chartDefault = 2 << 30
-	limit = cmp.Or(limit, chartDefault)
-	return Memory{Shared: limit / 16, Large: min(limit/2, maxSessionBytes+maxDownloadBytes)}
+	// Loan is the part of Large that belongs to Lender, and is borrowed only while a download or unpacking needs it.
+	Loan   int64
+	Lender *semaphore.Weighted
+	// Caches is for what is kept between Sessions. The default is CacheBytes.
+	Caches int64
 }
 
 // worthCollecting is the garbage that is collected before another Session may take its place.
@@ -35,7 +38,7 @@ var (
 	// errNoRoom ends a load that is to begin again when there is room.
 	errNoRoom = fault.Transientf(v1alpha1.ReasonSourceUnavailable, "there is no memory to spare")
 
-	errContainerSize = invalidf("the bundle's sources need more than half of the operator's memory limit; " +
+	errContainerSize = invalidf("the bundle's sources need more memory than the operator's limit leaves them; " +
 		"raise resources.limits.memory, or use smaller ones")
 	errQueuedTooLong = fault.Transientf(v1alpha1.ReasonSourceUnavailable,
 		"timed out in the queue for memory, behind the large sources of other bundles; it is tried again")
@@ -117,7 +120,13 @@ func (a *account) load(ctx context.Context, work func(*lease) (kept int64, err e
 			return cmp.Or(l.refusal, err)
 		}
 		l.end(0)
-		if err := l.await(ctx); err != nil {
+		err = l.await(ctx)
+		if err == nil && l.needsLoan {
+			err = l.awaitLoan(ctx)
+		}
+		if errors.Is(err, context.DeadlineExceeded) {
+			return errQueuedTooLong
+		} else if err != nil {
 			return err
 		}
 	}
@@ -144,6 +153,8 @@ type lease struct {
 	// needed is the sum of what the load has asked for, and refusal why it was denied.
 	needed  int64
 	refusal error
+	// needsLoan is set once the Lender has refused.
+	needsLoan, borrowed bool
 }
 
 // grow is a reserve. It never waits.
@@ -157,14 +168,31 @@ func (l *lease) grow(size int64) error {
 		l.add(holding{shared: lacking})
 	case !l.takeLarge():
 		l.refusal = errNoRoom
-	case l.held.large+lacking <= l.Large:
-		l.add(holding{large: lacking})
-	case l.Large >= maxSessionBytes+maxDownloadBytes:
+	case l.held.large+lacking > MaxLargeBytes:
 		l.refusal = errSessionSize
-	default:
+	case l.held.large+lacking > l.Large:
 		l.refusal = errContainerSize
+	case l.held.large+lacking > l.Large-l.Loan && !l.borrow():
+		l.refusal, l.needsLoan = errNoRoom, true
+	default:
+		l.add(holding{large: lacking})
 	}
 	return l.refusal
+}
+
+// cover pays for a value that the load did not make itself, as holding it keeps it alive when the cache lets it go.
+func (l *lease) cover(size int64) error { return l.grow(max(0, size-l.needed)) }
+
+func (l *lease) borrow() bool {
+	l.borrowed = l.borrowed || l.Lender.TryAcquire(l.Loan)
+	return l.borrowed
+}
+
+// awaitLoan cannot deadlock, as the Lender's other users wait for no source.
+func (l *lease) awaitLoan(ctx context.Context) error {
+	err := l.Lender.Acquire(ctx, l.Loan)
+	l.borrowed = err == nil
+	return err
 }
 
 func (l *lease) add(h holding) {
@@ -203,9 +231,7 @@ func (l *lease) await(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 		l.mu.Lock()
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			return errQueuedTooLong
-		} else if ctx.Err() != nil {
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
@@ -218,6 +244,10 @@ func (l *lease) end(kept int64) {
 	kept = min(kept, l.taken.total())
 	if l.taken.large > 0 && l.taken.total()-kept >= worthCollecting {
 		debug.FreeOSMemory()
+	}
+	if l.borrowed {
+		l.Lender.Release(l.Loan)
+		l.borrowed = false
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -253,6 +283,7 @@ func (s *Session) Narrow(artifacts []*Artifact) {
 		}
 	}
 	s.contents.seen.clear()
+	s.indexes.seen.clear()
 	s.contents.room.Store(maxSessionBytes - kept)
 	s.contents.memory.keep(kept)
 }
@@ -260,5 +291,6 @@ func (s *Session) Narrow(artifacts []*Artifact) {
 // Close gives the Session's memory to those that wait for it.
 func (s *Session) Close() {
 	s.contents.seen.clear()
+	s.indexes.seen.clear()
 	s.contents.memory.keep(0)
 }

@@ -2,7 +2,9 @@ package source
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
@@ -12,6 +14,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
@@ -107,6 +111,53 @@ func TestLargeSourcesQueueInOrderAndSmallOnesPass(t *testing.T) {
 	})
 }
 
+func TestALoadWaitsForItsLoanAndReturnsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		workers := semaphore.NewWeighted(1000)
+		shared := newLedger(Memory{Shared: 128, Large: 512, Loan: 300, Lender: workers})
+		must(t, workers.Acquire(t.Context(), 1000))
+		within := &account{ledger: shared}
+		must(t, within.hold(t.Context(), 212))
+		within.keep(0)
+
+		loaded := make(chan error, 1)
+		go func() {
+			loaded <- (&account{ledger: shared}).load(t.Context(), func(l *lease) (int64, error) {
+				err := l.grow(213)
+				if err == nil && workers.TryAcquire(701) {
+					t.Error("the workers have what is lent")
+				}
+				return 0, err
+			})
+		}()
+		if synctest.Wait(); len(loaded) > 0 {
+			t.Fatalf("it did not wait: %v", <-loaded)
+		}
+		workers.Release(1000)
+		must(t, <-loaded)
+		if !workers.TryAcquire(1000) {
+			t.Error("the loan was not returned")
+		}
+	})
+}
+
+func TestASourceFromTheCacheIsPaidFor(t *testing.T) {
+	archive := files{"a.yaml": strings.Repeat("#", 100_000)}.TarGz()
+	server := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive) })
+	f := boundedFetcher(Memory{Shared: 1 << 20, Large: 1 << 20})
+	source := v1alpha1.HTTPSource{URL: server.URL, SHA256: fmt.Sprintf("%x", sha256.Sum256(archive))}
+	for range 2 {
+		session := f.Session()
+		_, err := session.http(t.Context(), source)
+		must(t, err)
+		if f.memory.used < 100_000 {
+			t.Errorf("%d bytes are paid for", f.memory.used)
+		}
+		session.Close()
+		server.Close()
+	}
+}
+
 func boundedFetcher(m Memory) *Fetcher {
 	f := loopbackFetcher()
 	f.memory = newLedger(m)
@@ -160,7 +211,7 @@ func TestASourceThatFindsNoRoomIsFetchedWhenAnotherIsNarrowedToItsPath(t *testin
 func TestASourceThatTheContainerCannotHoldIsRefused(t *testing.T) {
 	archive := files{"a.yaml": strings.Repeat("#", 100_000)}.TarGz()
 	server := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive) })
-	f := boundedFetcher(MemoryWithin(150_000))
+	f := boundedFetcher(Memory{Shared: 10_000, Large: 75_000})
 	_, err := f.Session().http(t.Context(), v1alpha1.HTTPSource{URL: server.URL})
 	expectInvalid(t, err, "resources.limits.memory")
 	if f.memory.used != 0 || f.memory.holder != nil {

@@ -39,6 +39,8 @@ type view[V sized] struct {
 	store *store[V]
 	*allowance
 	seen memo[V]
+	// paysForHits is unset for indexes, which are few and large, and which most bundles share.
+	paysForHits bool
 }
 
 // renewal makes a value of the one that is held. It may be begun again, if it was refused room.
@@ -70,6 +72,9 @@ func (v *view[V]) get(ctx context.Context, key string, insist bool, renew renewa
 		var found V
 		err = v.memory.load(ctx, func(l *lease) (kept int64, err error) {
 			found, err = v.store.underWay.do(ctx, question, func() (V, error) { return v.store.renew(key, l, renew) })
+			if err == nil && v.paysForHits {
+				err = l.cover(int64(found.size()))
+			}
 			if err != nil {
 				return 0, err
 			}

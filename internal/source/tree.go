@@ -84,10 +84,12 @@ func (t tree) digest() string {
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 
+// fileOverhead is what a File takes beside its name and data.
+const fileOverhead = 48
+
 func (t tree) size() (size int) {
-	const overhead = 48
 	for _, file := range t {
-		size += overhead + len(file.Name) + cap(file.Data)
+		size += fileOverhead + len(file.Name) + cap(file.Data)
 	}
 	return size
 }

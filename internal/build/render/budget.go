@@ -1,10 +1,13 @@
 package render
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/platformbundle/operator/internal/source"
 )
 
 // MemoryLimitVariable names the environment variable that gives the container's memory limit, in bytes.
@@ -15,6 +18,10 @@ const (
 	startingMemory = 128 << 20
 	// unboundedBudget is what workers may take together where nothing limits the process.
 	unboundedBudget = 4 << 30
+	// chartLimit is the container's in the operator's chart. Sources go by it where nothing limits the process.
+	chartLimit = 2 << 30
+	// ownMemory is set aside for the manager's code, watches and rendered objects.
+	ownMemory = 128 << 20
 )
 
 // budget divides the memory of the workers. Under cgroup v2 the kernel ends a whole container that passes its limit,
@@ -37,6 +44,17 @@ func budgetFor(containerLimit int64, cpus int) budget {
 	starting := min(startingMemory, total/2)
 	quick := max(1, min(int64(cpus), maxParallel, total/5/max(starting, 1)))
 	return budget{quick: quick, starting: starting, heavy: total - quick*starting}
+}
+
+// sourcesWithin divides the manager's three eighths. What they lack for one large source is borrowed from the heavy
+// renders, so that all parts together are the container's limit.
+func (b budget) sourcesWithin(containerLimit int64) source.Memory {
+	limit := cmp.Or(containerLimit, chartLimit)
+	m := source.Memory{Shared: limit / 16, Caches: min(limit/8, source.CacheBytes)}
+	spare := max(0, limit/8*3-min(ownMemory, limit/16*3)-m.Shared-m.Caches)
+	m.Large = min(spare+b.heavy, source.MaxLargeBytes)
+	m.Loan = max(0, m.Large-spare)
+	return m
 }
 
 // containerLimit returns the least of the variable's value and the limits of the process's cgroups, or 0 for none.

@@ -161,6 +161,16 @@ func TestTheBudgetFitsTheContainer(t *testing.T) {
 		if b.quick < 1 || b.heavy < b.starting || b.quick*b.starting+b.heavy > limit/8*5 {
 			t.Errorf("%d MiB gives %+v", limit>>20, b)
 		}
+		m := b.sourcesWithin(limit)
+		all := b.quick*b.starting + b.heavy + m.Shared + m.Caches + m.Large - m.Loan + min(ownMemory, limit/16*3)
+		if all > limit || m.Loan > b.heavy {
+			t.Errorf("%d MiB gives %+v and %+v", limit>>20, b, m)
+		}
+	}
+	for limit, want := range map[int64]int64{512 << 20: 192 << 20, 1 << 30: 512 << 20, 2 << 30: 512 << 20, 0: 512 << 20} {
+		if got := budgetFor(limit, 2).sourcesWithin(limit).Large; got != want {
+			t.Errorf("%d MiB leaves one bundle's sources %d MiB", limit>>20, got>>20)
+		}
 	}
 }
 

@@ -91,11 +91,18 @@ type Renderer struct {
 
 // NewRenderer returns a Renderer. It starts workers on demand, for which the program must have called ServeIfWorker.
 func NewRenderer() *Renderer {
-	return &Renderer{pool: newPool(budgetFor(ContainerLimit(), runtime.GOMAXPROCS(0))), limits: defaultLimits}
+	return &Renderer{pool: newPool(budgetFor(ownLimit(), runtime.GOMAXPROCS(0))), limits: defaultLimits}
 }
 
-// ContainerLimit returns the bytes that the process and its workers may take, or 0 if nothing limits them.
-func ContainerLimit() int64 { return containerLimit(os.Getenv(MemoryLimitVariable), os.DirFS("/")) }
+// SourceMemory returns what the Renderer leaves of the container's limit for sources.
+func (r *Renderer) SourceMemory() source.Memory {
+	m := r.pool.budget.sourcesWithin(ownLimit())
+	m.Lender = r.pool.heavyMemory
+	return m
+}
+
+// ownLimit returns the bytes that the process and its workers may take, or 0 if nothing limits them.
+func ownLimit() int64 { return containerLimit(os.Getenv(MemoryLimitVariable), os.DirFS("/")) }
 
 // Close ends the workers, and fails the renders that are under way.
 func (r *Renderer) Close() { r.pool.close() }
