@@ -34,18 +34,19 @@ type PlatformBundleReconciler struct {
 // Reconcile implements reconcile.Reconciler.
 func (r *PlatformBundleReconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	bundle, err := r.bundles.get(ctx, request.Name)
+	if err == nil && !r.engine.RolledOut(bundle) { // A repair waits for no other bundle.
+		end, given := r.turns.take(ctx)
+		if !given {
+			return reconcile.Result{RequeueAfter: crowdedPause}, nil
+		}
+		defer end()
+		bundle, err = r.bundles.get(ctx, request.Name) // It may have been suspended meanwhile.
+	}
 	if apierrors.IsNotFound(err) {
 		r.forget(request.Name)
 		return reconcile.Result{}, nil
 	} else if err != nil {
 		return reconcile.Result{}, err
-	}
-	if !r.engine.RolledOut(bundle) { // A repair waits for no other bundle.
-		end, err := r.turns.take(ctx)
-		if err != nil {
-			return reconcile.Result{}, nil // The operator is stopping.
-		}
-		defer end()
 	}
 	if !controllerutil.ContainsFinalizer(bundle, v1alpha1.Finalizer) {
 		if !bundle.DeletionTimestamp.IsZero() {

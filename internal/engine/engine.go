@@ -109,7 +109,8 @@ func (e *Engine) RolledOut(bundle *v1alpha1.PlatformBundle) bool {
 	e.mu.Lock()
 	s := e.sessions[bundle.Name]
 	e.mu.Unlock()
-	return s != nil && s.revisions.Complete && s.revisions.Generation == bundle.Generation
+	return s != nil && s.revisions.Complete && s.revisions.Generation == bundle.Generation &&
+		bundle.DeletionTimestamp.IsZero() && !s.builder.HasNewPlan()
 }
 
 // Forget frees all that is held for a bundle that no longer exists.

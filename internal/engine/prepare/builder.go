@@ -111,6 +111,19 @@ func (b *Builder) Requested(goal revision.Goal) bool {
 	return token != "" && token != b.Served
 }
 
+// HasNewPlan reports whether a build that has changed something waits to be collected.
+func (b *Builder) HasNewPlan() bool {
+	if b.Running == nil {
+		return false
+	}
+	select {
+	case <-b.Running.done:
+		return b.Running.Output.Plan != nil
+	default:
+		return false
+	}
+}
+
 // Collect gives take a build that has finished, if there is one. It then becomes the latest.
 func (b *Builder) Collect(goal revision.Goal, take func(*Build)) {
 	finished := b.Running
