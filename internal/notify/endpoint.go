@@ -94,7 +94,7 @@ func (e endpoint) send(
 	return pause, errorOf(response.StatusCode)
 }
 
-// refusal is an answer that the same request would get again.
+// refusal is an answer that may be about the message, and not the URL.
 type refusal struct{ error }
 
 func errorOf(status int) error {
@@ -109,5 +109,9 @@ func errorOf(status int) error {
 	case status/100 == 5, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
 		return answered("check it if this lasts")
 	}
-	return refusal{answered("check the url in its Secret, and its type")}
+	err := answered("check the url in its Secret, and its type")
+	if status == http.StatusUnauthorized || status == http.StatusNotFound || status == http.StatusGone {
+		return err
+	}
+	return refusal{err}
 }

@@ -67,12 +67,13 @@ func (q *queue) update(subject Subject, stored *v1alpha1.NotificationStatus) {
 func (q *queue) hasWork() bool { return len(q.pending) > 0 || !q.checked }
 
 func (q *queue) run(notBefore time.Time) {
+	var refused int64
 	for retry := firstRetry; q.sleepUntil(notBefore); {
 		subject, messages, more := q.take()
 		if !more {
 			return
 		}
-		message, pause, err := q.offer(subject, messages)
+		message, pause, err := q.offer(subject, messages, refused)
 		if q.ctx.Err() != nil {
 			return
 		}
@@ -80,6 +81,9 @@ func (q *queue) run(notBefore time.Time) {
 		if err == nil {
 			retry = firstRetry
 			continue
+		}
+		if _, is := errors.AsType[refusal](err); is {
+			refused = message.Number
 		}
 		notBefore, retry = time.Now().Add(max(retry, pause)), min(2*retry, longestRetry)
 	}
@@ -101,10 +105,10 @@ func (q *queue) take() (subject Subject, messages []v1alpha1.Notification, more 
 	return q.subject, slices.Clone(q.pending), q.running
 }
 
-// offer sends the first message that the receiver does not refuse. If it takes a later one, the fault was in those
-// before, as when a firewall dislikes a quoted error. They are then given up, or they would hold up all others.
+// offer goes past the messages that the receiver refuses again, as it did up to the number refusedBefore. If it takes a
+// later one the fault was in them, as when a firewall dislikes a quoted error. They are given up, not to hold up all.
 func (q *queue) offer(
-	subject Subject, messages []v1alpha1.Notification,
+	subject Subject, messages []v1alpha1.Notification, refusedBefore int64,
 ) (message *v1alpha1.Notification, pause time.Duration, err error) {
 	for i := 0; ; i++ {
 		if i < len(messages) {
@@ -115,7 +119,8 @@ func (q *queue) offer(
 			log.FromContext(q.ctx).Info("Gave up the messages that a receiver refuses",
 				"name", subject.Name, "receiver", idOf(q.receiver), "count", i)
 		}
-		if _, refused := errors.AsType[refusal](err); !refused || i+1 >= len(messages) {
+		_, refused := errors.AsType[refusal](err)
+		if !refused || i+1 >= len(messages) || message.Number > refusedBefore {
 			return message, pause, err
 		}
 	}
