@@ -51,7 +51,12 @@ func (h helmCLI) install(c v1alpha1.Component, chart string) {
 	if c.Values != nil {
 		args = append(args, "--values", fileHolding(string(c.Values.Raw)))
 	}
-	h.run(c.GetNamespace(), args...)
+	output, err := h.try(c.GetNamespace(), args...)
+	// On a busy machine Helm looks for the kinds of crds/ before discovery lists them. It has written nothing else by then.
+	if err != nil && strings.Contains(output, "ensure CRDs are installed first") {
+		output, err = h.try(c.GetNamespace(), args...)
+	}
+	Expect(err).NotTo(HaveOccurred(), "%s", output)
 }
 
 func (h helmCLI) releases(namespace string) []string {

@@ -68,17 +68,24 @@ var _ = Describe("A bundle's CA", func() {
 			Eventually(api).Should(exist())
 
 			var changes atomic.Int32
-			stop := repeatedly(0, func() { api.patch(`metadata: {annotations: {example.com/change: "%d"}}`, changes.Add(1)) })
-			Eventually(changes.Load).Should(BeNumerically(">", 10))
+			startWriter := func() (stop func()) {
+				before := changes.Load()
+				stop = repeatedly(0, func() { api.patch(`metadata: {annotations: {example.com/change: "%d"}}`, changes.Add(1)) })
+				Eventually(changes.Load).Should(BeNumerically(">", before+10))
+				return stop
+			}
+			stop := startWriter()
 			b.changeSpec(spec)
 			hooks.serve()
 			addEndpoint(hooks.service())
+			Eventually(api).Should(And(trust(hooks.secret().roots()), verifyTLS()))
+			stop() // The API server's own update of the status can lose to such a writer for ever.
 			b.awaitReady()
-			Expect(api).To(And(trust(hooks.secret().roots()), verifyTLS()))
 			Eventually(callAggregatedAPI).WithArguments(api).Should(Succeed())
 
 			By("not answering that writer's changes with writes of its own")
 			forgetRequests()
+			stop = startWriter()
 			expectNoWrites()
 			stop()
 		},

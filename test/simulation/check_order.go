@@ -31,11 +31,12 @@ func (s *script) checkOrder(events []event) (problems []string) {
 	)
 	for _, e := range events {
 		object, stamp := e.id(), stampOf(e.object)
+		hooksRun = hooksRun && !e.losesState()
 		switch {
 		case object.kind == bundleKind:
 			submitted, hooksRun = stamp, hooksRun && !e.deleted
 		case e.deleted:
-			exists[object], hooksRun = false, hooksRun && !e.losesState()
+			exists[object] = false
 		case stamp > 0:
 			repair := !exists[object] && seen[stamped{object, stamp}]
 			if reached[object].stamp != stamp {

@@ -80,7 +80,8 @@ func TestAStarStandsForTheHashOfAGeneratedName(t *testing.T) {
 	} {
 		object := decode(t, fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: %s}}", c.kind, c.name))
 		kept, _, _ := Patch(object, []v1alpha1.Patch{{Target: v1alpha1.Target{Name: c.target}, Patch: "$patch: delete"}}, "demo")
-		NewWithT(t).Expect(len(kept) == 0).To(Equal(c.selected), "%v", c)
+		removed := len(kept) == 0
+		NewWithT(t).Expect(removed).To(Equal(c.selected), "%v", c)
 	}
 }
 
