@@ -48,6 +48,11 @@ func all(changes ...func(*world)) func(*world) {
 	}
 }
 
+// lagging has a member's stored record say that it is still being given an earlier revision.
+func lagging(name string, revision int64) func(*world) {
+	return func(w *world) { w.disk.records[name] = v1alpha1.PlatformFleetMemberStatus{PendingRevision: revision} }
+}
+
 func joins(nameAndRing string) func(*world) { return func(w *world) { w.join(nameAndRing) } }
 
 func soak(w *world)     { w.fleet.Spec.Stages[0].Soak = minutes(10) }
@@ -102,6 +107,10 @@ var stories = map[string][]step{
 		{do: restart, status: "Progressing Progressing Pending"},
 		{do: dead("a", false), status: "Soaking Soaking Pending"},
 		{wait: 10 * time.Minute, writes: "b=v2 c=v2", status: ready},
+	},
+	"a record that lags does not take a member back": {
+		{do: all(soak, build("v2")), writes: "a=v2", status: "Soaking Soaking Pending"},
+		{do: all(lagging("a", 1), restart), status: "Soaking Soaking Pending"},
 	},
 	"an approval is good for one revision": {
 		{do: all(manual, build("v2")), writes: "a=v2", status: "AwaitingApproval Ready AwaitingApproval"},

@@ -99,4 +99,7 @@ func (d *decision) catchUpRecord(m *Member) {
 	want.Content = stamp.Content
 	m.Delivered(Action{Revision: stamp.Revision, Labels: m.Labels}, want, &delivered, m.CheckedAt)
 	record.State, record.Failing = "", false
+	if record.PendingRevision < stamp.Revision.Number { // It has had that, and must not go back to it.
+		record.PendingRevision = 0
+	}
 }
