@@ -26,26 +26,52 @@ func (o *operator) change(ctx context.Context, bundle *v1alpha1.PlatformBundle, 
 	return time.Since(began), err
 }
 
-// oneValue changes a value of kube-prometheus-stack that reaches one object.
+// oneValue changes a value of kube-prometheus-stack that reaches one object, through the operator and through Helm.
 func (b *bench) oneValue(ctx context.Context) error {
-	return b.withOperator(ctx, func(ctx context.Context, o *operator) error {
+	var ours, helms samples
+	err := b.withOperator(ctx, func(ctx context.Context, o *operator) error {
 		bundle := b.bundleOf("monitoring", []release{monitoring})
 		if _, _, err := o.install(ctx, bundle); err != nil {
 			return err
 		}
-		var r samples
-		for i := range b.runs {
-			time.Sleep(settling)
-			values := fmt.Sprintf(`{"prometheus":{"prometheusSpec":{"retention":"%dd"}}}`, 20+i)
-			if err := r.add(o.stage, func() (time.Duration, error) { return o.change(ctx, bundle, values) }); err != nil {
-				return err
-			}
-		}
-		atMost("seconds", median(r.seconds), 0)
-		atMost("CPU seconds, workers included", median(r.ownCPU), 0)
-		atMost("requests", median(r.requests), 25)
-		return nil
+		return b.sampleChanges(o.stage, &ours, func(values string) (time.Duration, error) {
+			return o.change(ctx, bundle, values)
+		})
 	})
+	if err != nil {
+		return err
+	}
+	err = onStage(ctx, func(ctx context.Context, s *stage) error {
+		upgrade := func(values string) (time.Duration, error) {
+			changed := monitoring
+			changed.values = values
+			return b.runHelm(ctx, s, workload{phases: [][]release{{changed}}})
+		}
+		if _, err := upgrade(monitoring.values); err != nil {
+			return err
+		}
+		return b.sampleChanges(s, &helms, upgrade)
+	})
+	if err != nil {
+		return err
+	}
+	atMost("seconds", median(ours.seconds), 0)
+	atMost("CPU seconds, workers included", median(ours.ownCPU), 0)
+	atMost("requests", median(ours.requests), 25)
+	atMost("requests of Helm", median(helms.requests), 0)
+	atLeast("times as fast as helm upgrade --wait", median(helms.seconds)/median(ours.seconds), 10)
+	return nil
+}
+
+func (b *bench) sampleChanges(s *stage, into *samples, change func(values string) (time.Duration, error)) error {
+	for i := range b.runs {
+		time.Sleep(settling)
+		values := fmt.Sprintf(`{"prometheus":{"prometheusSpec":{"retention":"%dd"}}}`, 20+i)
+		if err := into.add(s, func() (time.Duration, error) { return change(values) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // oneObject adds up the state that is written when one object among 10,000 changes.

@@ -92,6 +92,7 @@ func (r *samples) judge(w workload, results map[string]*samples, objects int) {
 		atMost("times the floor", median(r.seconds)/median(floor.seconds), w.overFloor)
 	}
 	atMost(fmt.Sprintf("requests for each of %d objects", objects), median(r.requests)/float64(objects), 2.5)
+	atMost("CPU seconds, workers included", median(r.ownCPU), w.cpu)
 	atMost("MiB at the peak, workers included", median(r.memory), w.memory)
 	figure("writes when idle and on restart, in the worst run", slices.Max(r.quietWrites), "none", slices.Max(r.quietWrites) == 0)
 }

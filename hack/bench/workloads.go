@@ -22,8 +22,9 @@ type release struct{ name, namespace, chart, version, values string }
 type workload struct {
 	name   string
 	phases [][]release
-	// speedup is over the faster peer, and overFloor and memory (in MiB) are upper bounds. Zero sets no target.
-	speedup, overFloor, memory float64
+	// speedup is over the faster peer, and overFloor, cpu (in seconds) and memory (in MiB) are upper bounds. Zero sets
+	// no target.
+	speedup, overFloor, cpu, memory float64
 }
 
 const wideCharts = 100
@@ -40,8 +41,11 @@ func workloads() []workload {
 		wide = append(wide, release{wideName(i), "wide", wideName(i), "1.0.0", ""})
 	}
 	return []workload{
-		{name: "istio", phases: [][]release{{base}, {istiod}, {gateway}}, speedup: 2.5},
-		{name: "platform", phases: [][]release{{base, certManager}, {istiod}, {gateway, monitoring}}, speedup: 2.5, overFloor: 1.6, memory: 200},
+		{name: "istio", phases: [][]release{{base}, {istiod}, {gateway}}, speedup: 3},
+		{
+			name: "platform", phases: [][]release{{base, certManager}, {istiod}, {gateway, monitoring}},
+			speedup: 2.5, overFloor: 1.25, cpu: 1.5, memory: 200,
+		},
 		{name: "wide", phases: [][]release{wide}, speedup: 6},
 	}
 }
