@@ -181,12 +181,22 @@ func (a attempt) discard(ctx context.Context) error {
 	if !served {
 		return nil
 	}
+	// The watch's word will do, as the delete is refused if the object has changed since.
+	if watched, _ := a.Cluster.Watches.Get(ref.Target(), ref.Key()); a.mayDiscard(watched) {
+		if _, err := a.delete(ctx, ref, watched); !apierrors.IsConflict(err) {
+			return err
+		}
+	}
 	object, err := a.Cluster.Read(ctx, ref)
-	if object == nil || object.Deleting || a.spared(object) || !strings.HasPrefix(object.HookRun, a.run.ID) {
+	if !a.mayDiscard(object) {
 		return err
 	}
 	_, err = a.delete(ctx, ref, object)
 	return err
+}
+
+func (a attempt) mayDiscard(object *live.Object) bool {
+	return object != nil && !object.Deleting && !a.spared(object) && strings.HasPrefix(object.HookRun, a.run.ID)
 }
 
 // delete saves first: the object may be the only proof that a hook has run.
