@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"time"
 
@@ -86,24 +87,17 @@ func (o *operator) submit(
 	for _, bundle := range bundles {
 		waiting[bundle.Name] = true
 	}
-	events, err := o.client.Watch(ctx, &v1alpha1.PlatformBundleList{}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
-	if err != nil {
-		return 0, 0, err
-	}
-	defer events.Stop()
+	creating, watching := errgroup.WithContext(ctx)
 	began := time.Now()
-	var creating errgroup.Group
 	defer func() { err = errors.Join(err, creating.Wait()) }()
 	creating.Go(func() error {
-		err := eightAtATime(len(bundles), func(i int) error { return o.client.Create(ctx, bundles[i]) })
-		if err != nil {
-			events.Stop()
-		}
-		return err
+		return eightAtATime(len(bundles), func(i int) error { return o.client.Create(ctx, bundles[i]) })
 	})
-	for event := range events.ResultChan() {
-		bundle, ok := event.Object.(*v1alpha1.PlatformBundle)
-		if !ok || !waiting[bundle.Name] {
+	for bundle, err := range o.watchBundles(watching) {
+		if err != nil {
+			return 0, 0, err
+		}
+		if !waiting[bundle.Name] {
 			continue
 		}
 		if stalled := meta.FindStatusCondition(bundle.Status.Conditions, v1alpha1.ConditionStalled); stalled != nil && stalled.Status == metav1.ConditionTrue {
@@ -114,10 +108,30 @@ func (o *operator) submit(
 		}
 		objects += objectsOf(bundle)
 		if delete(waiting, bundle.Name); len(waiting) == 0 {
-			return time.Since(began), objects, nil
+			break
 		}
 	}
-	return 0, 0, fmt.Errorf("the watch ended with %d bundles to go", len(waiting))
+	return time.Since(began), objects, nil
+}
+
+// watchBundles yields each bundle, and each change. It starts over when a busy API server ends the watch.
+func (o *operator) watchBundles(ctx context.Context) iter.Seq2[*v1alpha1.PlatformBundle, error] {
+	return func(yield func(*v1alpha1.PlatformBundle, error) bool) {
+		for {
+			events, err := o.client.Watch(ctx, &v1alpha1.PlatformBundleList{},
+				&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for event := range events.ResultChan() {
+				if bundle, ok := event.Object.(*v1alpha1.PlatformBundle); ok && !yield(bundle, nil) {
+					events.Stop()
+					return
+				}
+			}
+		}
+	}
 }
 
 func objectsOf(bundle *v1alpha1.PlatformBundle) (objects int) {
