@@ -2,8 +2,6 @@ package fleet
 
 import (
 	"cmp"
-	"context"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -22,18 +20,13 @@ const (
 	maxRetry   = 15 * time.Second
 )
 
-// deliveries carries out actions, each in a goroutine of its own, so that a member that hangs holds up no other.
+// deliveries carries out actions.
 type deliveries struct {
-	lifetime context.Context
-	leads    func() error
+	running *background[*delivery]
 	// hub identifies the hub's own cluster.
-	hub  types.UID
-	wake func()
+	hub types.UID
 	// issuer is that of the latest pass. It is nil while the fleet has no CA that can sign.
 	issuer *authority.Issuer
-
-	mu    sync.Mutex
-	ended []*delivery
 }
 
 // attempt tells one action from another, for the purpose of trying again.
@@ -63,7 +56,7 @@ func (d *deliveries) start(
 			continue
 		}
 		c.Busy = true
-		go d.run(&delivery{
+		d.running.begin(&delivery{
 			Action: action, cluster: c, began: now, want: want, content: s.catalog.content(action.Revision.Digest),
 			client: c.connection.Client(), clusterName: c.Name, clusterID: c.ClusterID, isHub: c.ClusterID == d.hub,
 			fleet: fleet.Name, owner: s.Owner, adopt: fleet.Spec.Adopt, seen: c.bundle, applied: c.Record.Applied,
@@ -89,29 +82,9 @@ func (c *cluster) due(a attempt, now time.Time) time.Time {
 	return c.retryAt
 }
 
-func (d *deliveries) run(one *delivery) {
-	defer func() {
-		d.mu.Lock()
-		d.ended = append(d.ended, one)
-		d.mu.Unlock()
-		d.wake()
-	}()
-	defer fault.Recover(func(err error) { one.err = err })
-	if d.leads != nil {
-		one.err = d.leads()
-	}
-	if one.err == nil {
-		one.err = one.run(d.lifetime)
-	}
-}
-
 // collect takes in the actions that have ended.
 func (d *deliveries) collect(now time.Time) {
-	d.mu.Lock()
-	ended := d.ended
-	d.ended = nil
-	d.mu.Unlock()
-	for _, one := range ended {
+	for _, one := range d.running.takeEnded() {
 		one.cluster.conclude(one, now)
 	}
 }

@@ -52,6 +52,8 @@ type delivery struct {
 	err       error
 }
 
+func (d *delivery) end(err error) { d.err = err }
+
 func (d *delivery) run(ctx context.Context) error {
 	switch d.Verb {
 	case rollout.DeleteCopies:

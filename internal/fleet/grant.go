@@ -31,6 +31,8 @@ type grantWrite struct {
 	err     error
 }
 
+func (w *grantWrite) end(err error) { w.err = err }
+
 // run only reads a Secret that is up to date. Whoever may write the bundle owns it, whatever it says.
 func (w *grantWrite) run(ctx context.Context) error {
 	named := content.Copy{Kind: manifest.Secret.Kind, Namespace: v1alpha1.IntermediateNamespace, Name: w.fleet}

@@ -2,9 +2,7 @@ package fleet
 
 import (
 	"cmp"
-	"context"
 	"maps"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -20,14 +18,8 @@ import (
 // intermediates keeps the Secret of each member that follows the fleet's CA. It works beside the deliveries, so that
 // it waits for no stage, and no soak notices it.
 type intermediates struct {
-	lifetime context.Context
-	leads    func() error
-	wake     func()
-
+	running   *background[*grantWrite]
 	byCluster map[*cluster]*intermediate
-
-	mu    sync.Mutex
-	ended []*grantWrite
 }
 
 // intermediate is what is known of one member's Secret.
@@ -102,7 +94,7 @@ func (i *intermediates) start(
 			continue
 		}
 		known.busy = true
-		go i.run(&grantWrite{
+		i.running.begin(&grantWrite{
 			issuer: issuer, client: c.connection.Client(), cluster: c.Name, claim: claim{fleet: fleet, owner: owner},
 			known: known,
 		})
@@ -121,29 +113,9 @@ func (k *intermediate) due(occasion grantOccasion, bundle *member.Bundle, now ti
 	return due
 }
 
-func (i *intermediates) run(write *grantWrite) {
-	defer func() {
-		i.mu.Lock()
-		i.ended = append(i.ended, write)
-		i.mu.Unlock()
-		i.wake()
-	}()
-	defer fault.Recover(func(err error) { write.err = err })
-	if i.leads != nil {
-		write.err = i.leads()
-	}
-	if write.err == nil {
-		write.err = write.run(i.lifetime)
-	}
-}
-
 // collect takes in the looks that have ended.
 func (i *intermediates) collect(now time.Time) {
-	i.mu.Lock()
-	ended := i.ended
-	i.ended = nil
-	i.mu.Unlock()
-	for _, write := range ended {
+	for _, write := range i.running.takeEnded() {
 		known := write.known
 		if known.busy = false; write.err == nil {
 			known.granted, known.dueAt, known.failure, known.retryAfter = write.issuer.Terms, write.renewAt, "", 0

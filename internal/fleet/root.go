@@ -47,7 +47,8 @@ type root struct {
 
 func newRoot(lifetime context.Context, options *Options, wake func()) *root {
 	return &root{store: options.Store, intermediates: &intermediates{
-		lifetime: lifetime, leads: options.Leads, wake: wake, byCluster: map[*cluster]*intermediate{},
+		running:   &background[*grantWrite]{lifetime: lifetime, leads: options.Leads, wake: wake},
+		byCluster: map[*cluster]*intermediate{},
 	}}
 }
 

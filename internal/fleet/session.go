@@ -78,9 +78,11 @@ func (h *Hub) openSession(ctx context.Context, fleet *v1alpha1.PlatformFleet) (*
 	return &session{
 		uid: fleet.UID, options: &h.Options, stop: stop, alarm: wake, booted: now, root: ca,
 		state: loaded, records: stored, checkedAt: now, request: fleet.Annotations[v1alpha1.ReconcileAnnotation],
-		roster:     newRoster(lifetime, h, fleet.Name, known, wake.set),
-		builder:    &builder{lifetime: lifetime, options: &h.Options, wake: wake.set},
-		deliveries: &deliveries{lifetime: lifetime, leads: h.Leads, hub: system.UID, wake: wake.set},
+		roster:  newRoster(lifetime, h, fleet.Name, known, wake.set),
+		builder: &builder{lifetime: lifetime, options: &h.Options, wake: wake.set},
+		deliveries: &deliveries{
+			running: &background[*delivery]{lifetime: lifetime, leads: h.Leads, wake: wake.set}, hub: system.UID,
+		},
 	}, nil
 }
 
