@@ -34,6 +34,20 @@ func (f *flux) lastingName(n *node, id manifest.ID) string {
 	return name
 }
 
+// checkGeneratedVariables finds the objects of substituteFrom that will have another name after their next change.
+func (f *flux) checkGeneratedVariables(n *node, v *variables) {
+	if v == nil {
+		return
+	}
+	for _, ref := range v.from {
+		id := varsID(ref)
+		if name, _ := customize.GeneratedName(id); name != "" && f.catalog.built[id].by != nil {
+			n.gap("%s gets a new name from kustomize whenever it changes, and varsFrom will not follow: "+
+				"set disableNameSuffixHash in its generator, and import again", id)
+		}
+	}
+}
+
 // isFree reports whether no object has an ID, but for one that an earlier import's bundle has made.
 func (f *flux) isFree(id manifest.ID) bool {
 	live := f.catalog.liveObject(id)

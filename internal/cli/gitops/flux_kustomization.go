@@ -46,6 +46,7 @@ func (f *flux) kustomization(id manifest.ID) {
 	spec.at("wait").is(true)
 	u.Ignore = ignoreRules(n, slices.Concat(spec.at("ignore").items(), spec.at("driftIgnoreRules").items()))
 	u.variables = f.readVariables(n, spec.at("postBuild"))
+	f.checkGeneratedVariables(n, u.variables)
 	ignored := f.source(&u, referenceID(fluxSources, spec.at("sourceRef"), id.Namespace), spec.at("path").text())
 	if n.staying {
 		return

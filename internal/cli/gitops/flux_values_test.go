@@ -35,6 +35,24 @@ size: small
 	}
 }
 
+func TestGeneratedVariablesThatWouldNotFollowGitAreListed(t *testing.T) {
+	for options, status := range map[string]int{"{}": 1, "{disableNameSuffixHash: true}": 0} {
+		inner := kustomization("app", "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}")
+		c := newCheckout(t, sources+kustomization("root", "")+strings.Replace(inner, "-- ", "-- root/", 1)+
+			configMap("app/a.yaml", "a", "${mode}")+`-- root/kustomization.yaml --
+namespace: shop
+resources: [app-sync.yaml]
+configurations: [names.yaml]
+configMapGenerator: [{name: vars, literals: [mode=fast], options: `+options+`}]
+-- root/names.yaml --
+nameReference: [{kind: ConfigMap, version: v1, fieldSpecs: [{kind: Kustomization, path: spec/postBuild/substituteFrom/name}]}]
+`)
+		imported := c.importing("flux", ".", status)
+		listed := strings.Contains(imported.stdout+imported.stderr, "varsFrom will not follow")
+		c.Expect(listed).To(Equal(status == 1), options)
+	}
+}
+
 func TestATargetPathWinsOverValuesWhereItDoesInFlux(t *testing.T) {
 	const stored = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}, data: {text: stored, values.yaml: 'db: {port: 1}'}}"
 	const file = "{kind: ConfigMap, name: a}, "
