@@ -25,8 +25,7 @@ func (f *flux) lastingName(n *node, id manifest.ID) string {
 		built.fields = renamed(built.fields, name)
 		f.catalog.built[lasting], f.unhashed[id] = built, true
 	default:
-		n.gap("%s gets a new name from kustomize whenever it changes, and valuesFrom will not follow: "+
-			"set disableNameSuffixHash in its generator, and import again", id)
+		listHashedName(n, id, "valuesFrom")
 		return id.Name
 	}
 	n.note("%s is named %s in the bundle, whatever it holds, and plan cannot show the chart until that exists: "+
@@ -42,10 +41,14 @@ func (f *flux) checkGeneratedVariables(n *node, v *variables) {
 	for _, ref := range v.from {
 		id := varsID(ref)
 		if name, _ := customize.GeneratedName(id); name != "" && f.catalog.built[id].by != nil {
-			n.gap("%s gets a new name from kustomize whenever it changes, and varsFrom will not follow: "+
-				"set disableNameSuffixHash in its generator, and import again", id)
+			listHashedName(n, id, "varsFrom")
 		}
 	}
+}
+
+func listHashedName(n *node, id manifest.ID, field string) {
+	n.gap("%s gets a new name from kustomize whenever it changes, and %s will not follow: "+
+		"set disableNameSuffixHash in its generator, and import again", id, field)
 }
 
 // isFree reports whether no object has an ID, but for one that an earlier import's bundle has made.

@@ -44,6 +44,15 @@ type Build struct {
 	ended time.Time
 }
 
+func (b *Build) hasEnded() bool {
+	select {
+	case <-b.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // Builder schedules one bundle's builds, one at a time.
 type Builder struct {
 	Pipeline *build.Pipeline
@@ -113,15 +122,7 @@ func (b *Builder) Requested(goal revision.Goal) bool {
 
 // HasNewPlan reports whether a build that has changed something waits to be collected.
 func (b *Builder) HasNewPlan() bool {
-	if b.Running == nil {
-		return false
-	}
-	select {
-	case <-b.Running.done:
-		return b.Running.Output.Plan != nil
-	default:
-		return false
-	}
+	return b.Running != nil && b.Running.hasEnded() && b.Running.Output.Plan != nil
 }
 
 // Collect gives take a build that has finished, if there is one. It then becomes the latest.
@@ -134,9 +135,7 @@ func (b *Builder) Collect(goal revision.Goal, take func(*Build)) {
 		b.Cancel()
 		return
 	}
-	select {
-	case <-finished.done:
-	default:
+	if !finished.hasEnded() {
 		return
 	}
 	b.Cancel()
