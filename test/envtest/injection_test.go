@@ -81,6 +81,7 @@ var _ = Describe("A bundle's CA", func() {
 			Eventually(api).Should(And(trust(hooks.secret().roots()), verifyTLS()))
 			stop() // The API server's own update of the status can lose to such a writer for ever.
 			b.awaitReady()
+			Expect(api).To(And(trust(hooks.secret().roots()), verifyTLS()))
 			Eventually(callAggregatedAPI).WithArguments(api).Should(Succeed())
 
 			By("not answering that writer's changes with writes of its own")

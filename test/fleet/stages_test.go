@@ -142,6 +142,30 @@ var _ = Describe("A fleet's stages", func() {
 		Expect(must(alpha.fleetBundle()).Generation).To(BeEquivalentTo(1))
 	})
 
+	It("wait for a canary that refuses the probe, and go on once it is allowed", func() {
+		listWithCanary()
+		p := createPlatform(manualRest).await("AwaitingApproval")
+		const admission = "apiVersion: admissionregistration.k8s.io/v1, metadata: {name: %[1]s}"
+		policy := alpha.create(`{kind: ValidatingAdmissionPolicy, `+admission+`, spec: {validations: [{expression: "false"}],
+			matchConstraints: {resourceRules: [{apiGroups: [platformbundle.io], apiVersions: ["*"], operations: [UPDATE],
+				resources: [platformbundles], resourceNames: [%[1]s]}]}}}`, namespace)
+		binding := alpha.create(`{kind: ValidatingAdmissionPolicyBinding, `+admission+`,
+			spec: {policyName: %[1]s, validationActions: [Deny]}}`, namespace)
+		DeferCleanup(func() error { return alpha.Delete(ctx, policy) })
+		Eventually(func() error {
+			return alpha.Patch(ctx, must(alpha.fleetBundle()), mergePatch(`metadata: {labels: {a: b}}`), client.DryRunAll)
+		}).Should(MatchError(ContainSubstring("denied")))
+		hubCluster.crashOperator()
+		p.approveRest()
+		Eventually(p.records).Should(ContainElement(And(HaveField("Status.State", v1alpha1.MemberProgressing),
+			HaveField("Status.Message", ContainSubstring("refuses the annotation")))))
+		Expect(givenVersions()).To(HaveExactElements("one", "none", "none"))
+
+		Expect(alpha.Delete(ctx, binding)).To(Succeed())
+		p.await("Succeeded")
+		Expect(givenVersions()).To(HaveEach("one"))
+	})
+
 	It("hold the next stage for the soak, also across a restart", func() {
 		listWithCanary()
 		stages := `stages: [{name: canary, selector: {matchLabels: {ring: canary}}, soak: %s}, {name: rest}]`
