@@ -54,6 +54,7 @@ The address works once. When it has been opened, the next one is printed.`,
 		guard := ui.NewGuard(listener.Addr().(*net.TCPAddr).Port, func(next string) {
 			fmt.Fprintln(env.ErrOut, "That address has been used. For another browser:", next)
 		})
+		options.Root = guard.Root()
 		fmt.Fprintf(env.ErrOut, "Showing %s, read-only, until Ctrl-C. This address works once:\n", options.Name)
 		fmt.Fprintln(env.Out, guard.Address())
 		if !*noBrowser {

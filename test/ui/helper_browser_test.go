@@ -3,8 +3,8 @@ package ui_test
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -42,16 +42,18 @@ func startBrowser(t testing.TB) context.Context {
 
 // tab is a window with cookies of its own.
 type tab struct {
-	ctx    context.Context
-	origin string
+	ctx context.Context
+	// home is where the address has led, less the last slash.
+	home string
 }
 
 func open(address string) tab {
 	GinkgoHelper()
 	window, closeIt := chromedp.NewContext(browser, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
 	DeferCleanup(closeIt)
-	t := tab{window, "http://" + must(url.Parse(address)).Host}
+	t := tab{ctx: window}
 	t.do(chromedp.EmulateViewport(1200, 800), chromedp.Navigate(address))
+	t.home = strings.TrimSuffix(t.eval(`location.href`), "/")
 	return t
 }
 
@@ -62,7 +64,7 @@ func (t tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (t tab) visit(path string) {
 	GinkgoHelper()
-	t.do(chromedp.Navigate(t.origin + path))
+	t.do(chromedp.Navigate(t.home + path))
 }
 
 // value returns a function that evaluates a script, for Eventually.

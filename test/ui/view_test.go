@@ -3,6 +3,9 @@ package ui_test
 import (
 	"encoding/base64"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,7 +43,7 @@ var _ = Describe("kubectl bundle ui", func() {
 		first := p.address()
 		t := open(first)
 		t.shows("#empty", "no bundles yet.*kubectl bundle apply -f FILE")
-		Expect(t.eval(`[location.href, document.referrer, document.cookie]`)).To(Equal(t.origin + "/,,"))
+		Expect(t.eval(`[location.search, document.referrer, document.cookie]`)).To(Equal(",,"))
 
 		other := open(first)
 		other.shows("main", "Each address of this view works once")
@@ -57,6 +60,30 @@ var _ = Describe("kubectl bundle ui", func() {
 		By("losing the plugin")
 		p.stop()
 		t.shows("#stopped", "Disconnected.*run it again")
+	})
+
+	It("gives another server on 127.0.0.1 neither the cookie nor its path", func() {
+		neighbour := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprintf(w, "cookies [%s] referrer [%s]", r.Header.Get("Cookie"), r.Referer())
+		}))
+		DeferCleanup(neighbour.Close)
+		t := open(startPlugin(cluster.KubeconfigPath()).address())
+		t.shows("#live", "Live")
+
+		t.eval(`location.href = %q`, neighbour.URL)
+		t.shows("body", `cookies \[\] referrer \[\]`)
+
+		By("showing that the path is all that keeps it back")
+		t.do(chromedp.Navigate(neighbour.URL + must(url.Parse(t.home)).Path + "/"))
+		t.shows("body", `cookies \[kubectl-bundle=`)
+	})
+
+	It("lets in a browser that follows the address from another site", func() {
+		t := open("data:text/html,<a href='" + startPlugin(cluster.KubeconfigPath()).address() + "'>view</a>")
+		t.do(chromedp.Click(chromedp.CSS("a")))
+		t.shows("main", "go on to the view")
+		t.do(chromedp.Click(chromedp.CSS("main a")))
+		t.shows("#live", "Live")
 	})
 
 	It("puts problems first as they arise, from watches alone, and keeps the user's place", func() {

@@ -41,7 +41,9 @@ func styleHash(page []byte) string {
 type Guard struct {
 	// hosts are the names of the server. Any other is how a foreign site would get at it, by DNS rebinding.
 	hosts []string
-	// cookie has the port in its name, since browsers share cookies between ports.
+	// root is a secret, and the cookie's path. Browsers send a cookie to every port of a host: with a path that
+	// could be guessed, any other server on 127.0.0.1 that the user visits would get it.
+	root   string
 	cookie http.Cookie
 	spent  func(next string)
 
@@ -52,14 +54,18 @@ type Guard struct {
 // NewGuard guards a port of 127.0.0.1. Each time that its address is used, it gives spent the next one.
 func NewGuard(port int, spent func(next string)) *Guard {
 	suffix := strings.TrimSuffix(":"+strconv.Itoa(port), ":80") // Browsers leave the default out.
+	root := "/" + strings.ToLower(rand.Text())
 	return &Guard{
-		hosts: []string{"127.0.0.1" + suffix, "localhost" + suffix}, spent: spent, token: rand.Text(),
+		hosts: []string{"127.0.0.1" + suffix, "localhost" + suffix}, root: root, spent: spent, token: rand.Text(),
 		cookie: http.Cookie{
-			Name: "kubectl-bundle-" + strconv.Itoa(port), Value: rand.Text(), Path: "/",
+			Name: "kubectl-bundle", Value: rand.Text(), Path: root + "/",
 			HttpOnly: true, SameSite: http.SameSiteStrictMode,
 		},
 	}
 }
+
+// Root returns the path that the pages are under. Only a browser that has been let in may be told of it.
+func (g *Guard) Root() string { return g.root }
 
 // Address returns the address that lets the next browser in.
 func (g *Guard) Address() string {
@@ -70,7 +76,7 @@ func (g *Guard) Address() string {
 
 func (g *Guard) address() string { return "http://" + g.hosts[0] + "/?token=" + g.token }
 
-// Protect passes on the reads of browsers that have been let in, and refuses everything else.
+// Protect passes on the reads of browsers that have been let in, less the root, and refuses everything else.
 func (g *Guard) Protect(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range securityHeaders {
@@ -95,9 +101,11 @@ func (g *Guard) Protect(next http.Handler) http.Handler {
 			w.Header().Set("Allow", "GET, HEAD")
 			http.Error(w, "This view is read-only.", http.StatusMethodNotAllowed)
 		case query.Has("token"):
-			http.Redirect(w, r, "/", http.StatusSeeOther)
+			http.Redirect(w, r, g.root+"/", http.StatusSeeOther)
+		case !strings.HasPrefix(r.URL.Path, g.root+"/"):
+			http.Redirect(w, r, g.root+r.URL.RequestURI(), http.StatusSeeOther)
 		default:
-			next.ServeHTTP(w, r)
+			http.StripPrefix(g.root, next).ServeHTTP(w, r)
 		}
 	})
 }

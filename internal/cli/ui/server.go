@@ -29,6 +29,8 @@ type Options struct {
 	// Name is what the user calls the cluster.
 	Name       string
 	Connection Connection
+	// Root is the path that links start with: the Guard's.
+	Root string
 	// Plan returns the plan that waits for approval, and Diff compares two stored revisions. Both may be slow.
 	Plan func(context.Context, *v1alpha1.PlatformBundle) (*report.Report, error)
 	Diff func(ctx context.Context, bundle *v1alpha1.PlatformBundle, from, to int64) (*report.RevisionDiff, error)
@@ -42,7 +44,7 @@ type server struct {
 
 // NewHandler returns the pages, which have to be put behind a Guard. Their work in the background ends with ctx.
 func NewHandler(ctx context.Context, options Options) http.Handler {
-	functions := template.FuncMap{"spans": spansOf}
+	functions := template.FuncMap{"spans": spansOf, "root": func() string { return options.Root }}
 	s := &server{
 		Options:   options,
 		templates: template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html")),
