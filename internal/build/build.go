@@ -1,30 +1,23 @@
-// Package build turns a bundle's spec into a checked release and its plan: fetch, render, normalise, order, check.
-// It reads the cluster and never changes it.
+// Package build turns a bundle's spec into a checked release and its plan. It reads the cluster and never changes it.
+//
+// There are four stages, each a type with the files of its name: gather, render, normalize and assemble. They learn
+// about the world through references, sources, valuesReader, apis and liveReader, which last for one build.
 package build
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"sync"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/fault/redact"
-	"github.com/platformbundle/operator/internal/kube"
-	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/source"
 )
-
-// concurrency bounds the components of one bundle that are fetched or rendered at once.
-const concurrency = 16
 
 // Pipeline is shared by all bundles.
 type Pipeline struct {
@@ -71,131 +64,55 @@ type Result struct {
 	Secrets []string
 }
 
-// run is one build.
-type run struct {
-	*Pipeline
-	Request
-	cluster    Cluster
-	sources    *source.Session
-	references *references
-	// variables is read once, when the first component that substitutes asks for it.
-	variables     variables
-	variablesOnce sync.Once
-	phases        [][]*item
-	quota         render.Quota
-	// discover reads the cluster's APIs, once and only if something is rendered.
-	discover func() error
-}
-
-// newRun makes no request.
-func (p *Pipeline) newRun(ctx context.Context, c Cluster, request Request) *run {
-	began := time.Now()
-	return &run{
-		Pipeline: p, Request: request, cluster: c, sources: p.Fetcher.Session(),
-		references: newReferences(c, p.Reserved),
-		discover: sync.OnceValue(func() error {
-			manifest.PrepareTypes()
-			return c.Discover(ctx, began)
-		}),
-	}
-}
-
 // Run reports every fault that it can find, not just the first. The cluster must be synced.
 func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
-	r := p.newRun(ctx, c, request)
-	defer r.sources.Close()
-	r.references.remember(request.Secrets)
-	items := r.newItems()
-	each(items, func(it *item) { r.gather(ctx, it) })
-	r.sources.Narrow(artifactsOf(items))
-	r.renderPhases(ctx)
-	kinds := r.newKinds(items)
-	each(items, func(it *item) { r.normalize(ctx, it, kinds) })
+	references := newReferences(c, p.Reserved)
+	references.remember(request.Secrets)
+	sources := newSources(p.Fetcher, request, references)
+	defer sources.session.Close()
+	values := &valuesReader{spec: request.Spec, references: references}
+	apis := newAPIs(ctx, c, request)
+	live := &liveReader{cluster: c, references: references, marks: newHelmMarks(request)}
+	phases := newItems(request)
+	items := slices.Concat(phases...)
 
-	result := Result{References: r.references.versions(), Secrets: r.references.secretValues()}
+	gather := gatherer{
+		values: values, sources: sources, apis: apis, live: live, pool: p.Renderer, current: request.Current,
+	}
+	each(items, func(it *item) { gather.run(ctx, it) })
+	sources.session.Narrow(artifactsOf(items))
+
+	// Phase by phase, since a chart sees the CRDs of the phases before its own.
+	render := renderer{
+		cluster: c, references: references, apis: apis, live: live, pool: p.Renderer,
+		history: secretHistory{current: request.Current, previous: request.Previous, items: items},
+	}
+	_, imaginary := c.(ImaginaryCluster)
+	before := &earlier{declared: map[manifest.ID]bool{}}
+	for i, phase := range phases {
+		if imaginary {
+			gather.rehearse(ctx, phase, before.assumeApplied(ctx, references, phases[:i]))
+		}
+		each(phase, func(it *item) { render.run(ctx, it, before) })
+		before.add(phase)
+	}
+
+	normalize := normalizer{cluster: c, references: references, inventory: request.Inventory, kinds: newKinds(c, items)}
+	each(items, func(it *item) {
+		normalize.run(ctx, &it.draft, &it.past)
+		it.inputs.artifact = nil
+	})
+
+	result := Result{References: references.versions(), Secrets: references.secretValues()}
 	secrets := sync.OnceValue(func() *redact.Set { return redact.Of(result.Secrets...) })
 	for _, it := range items {
-		it.component.Values = it.storedValues(secrets)
-		it.addSubstitutionHints()
-		if it.substitution != nil {
-			result.Undefined = append(result.Undefined, it.substitution.filler.Undefined()...)
-		}
-		r.variables.concealWarnings(it)
-		result.Faults = append(result.Faults, it.faults...)
+		it.finish(&result, secrets)
 	}
-	r.assemble(&result)
-	r.variables.conceal(result.Faults)
+	assemble := assembler{
+		cluster: c, references: references, owners: request.Ownership,
+		current: request.Current, previous: request.Previous,
+	}
+	assemble.run(&result, releaseOf(request.Spec, phases))
+	values.variables.conceal(result.Faults)
 	return result
-}
-
-func (r *run) assemble(result *Result) {
-	result.Release = &release.Release{Namespaces: r.Spec.Namespaces}
-	for i, items := range r.phases {
-		phase := release.Phase{Name: r.Spec.Phases[i].Name}
-		for _, it := range items {
-			phase.Components = append(phase.Components, it.component)
-		}
-		result.Release.Phases = append(result.Release.Phases, phase)
-	}
-	for i := range r.Spec.Certificates {
-		result.Release.Certificates = append(result.Release.Certificates, certificateOf(&r.Spec.Certificates[i]))
-	}
-	r.shareCRDs(result.Release)
-	if result.Release.Equal(r.Current) {
-		result.Release = r.Current
-		return
-	}
-	p, faults := order.Build(result.Release, kube.SurroundingsOf(r.cluster))
-	result.Plan = p
-	result.Faults = slices.Concat(result.Faults, faults, checkSize(p), checkNamespaces(r.Spec.Namespaces),
-		r.checkCertificates(p.Certificates), r.checkResources(p))
-}
-
-func artifactsOf(items []*item) (artifacts []*source.Artifact) {
-	for _, it := range items {
-		if it.artifact != nil {
-			artifacts = append(artifacts, it.artifact)
-		}
-	}
-	return artifacts
-}
-
-func each(items []*item, do func(*item)) {
-	var group errgroup.Group
-	group.SetLimit(concurrency)
-	for _, it := range items {
-		group.Go(func() error {
-			defer fault.Recover(it.fail)
-			do(it)
-			return nil
-		})
-	}
-	_ = group.Wait() // Faults are kept with their items.
-}
-
-// SpecDigest identifies the part of a spec that a release depends on.
-func SpecDigest(spec *v1alpha1.PlatformBundleSpec) string {
-	var parts []string
-	for _, phase := range spec.Phases {
-		parts = append(parts, phase.Name)
-		for _, component := range phase.Components {
-			parts = append(parts, digestOf(component))
-		}
-	}
-	for _, certificate := range spec.Certificates {
-		parts = append(parts, digestOf(certificate))
-	}
-	for _, namespace := range spec.Namespaces {
-		parts = append(parts, digestOf(namespace))
-	}
-	return digest.Of(slices.Concat(parts, variablesDigest(spec), spec.AcceptDataLoss)...)
-}
-
-type specPart interface {
-	v1alpha1.Component | v1alpha1.Source | v1alpha1.Certificate | v1alpha1.Namespace | []v1alpha1.Patch
-}
-
-func digestOf[T specPart](part T) string {
-	data, _ := json.Marshal(part) // It was decoded from JSON.
-	return digest.Of(string(data))
 }

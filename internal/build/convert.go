@@ -12,14 +12,14 @@ import (
 )
 
 // convert rewrites the documents whose API version the cluster no longer serves. It returns those that can go on.
-func (r *run) convert(it *item, documents []manifest.Document) []manifest.Document {
+func (d *draft) convert(documents []manifest.Document, c Cluster, redact func(string) string) []manifest.Document {
 	var conversions, differences findings
 	kept := make([]manifest.Document, 0, len(documents))
 	for _, document := range documents {
 		from, id := manifest.KindOf(document.Fields), manifest.IDOf(document.Fields)
-		result, err := apiconvert.Convert(document.Fields, r.serves)
+		result, err := apiconvert.Convert(document.Fields, servedBy(c))
 		if err != nil {
-			it.failAt(document, invalidf("%s %s", id, r.redact(err.Error())))
+			d.failAt(document, invalidf("%s %s", id, redact(err.Error())))
 			continue
 		}
 		kept = append(kept, document)
@@ -28,15 +28,15 @@ func (r *run) convert(it *item, documents []manifest.Document) []manifest.Docume
 				from.GroupVersion(), manifest.KindOf(document.Fields).GroupVersion()), id)
 		}
 		for _, difference := range result.Differences {
-			differences.add("after conversion, "+r.redact(difference), id)
+			differences.add("after conversion, "+redact(difference), id)
 		}
 	}
-	it.component.Conversions = slices.Concat(it.component.Conversions, conversions.lines(), differences.lines())
+	d.component.Conversions = slices.Concat(d.component.Conversions, conversions.lines(), differences.lines())
 	return kept
 }
 
-func (r *run) serves(gvk schema.GroupVersionKind) bool {
-	return r.cluster.Kind(gvk.GroupKind()).Serves(gvk.Version)
+func servedBy(c Cluster) func(schema.GroupVersionKind) bool {
+	return func(gvk schema.GroupVersionKind) bool { return c.Kind(gvk.GroupKind()).Serves(gvk.Version) }
 }
 
 // findings says each thing once, however many objects it is true of: an old release may have dozens of CRDs.

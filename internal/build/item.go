@@ -1,86 +1,72 @@
 package build
 
 import (
-	"cmp"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/model/release"
-	"github.com/platformbundle/operator/internal/source"
 )
 
-// item is one component on its way through a build.
+// concurrency bounds the components of one bundle that are fetched or rendered at once.
+const concurrency = 16
+
+// item is one component on its way through a build. Its spec and past never change, gathering settles its inputs, and
+// the draft is filled as the stages go.
 type item struct {
-	spec  *v1alpha1.Component
-	place string
-	// current is the component in the current release, succeeded in the last that succeeded, and pending in the
-	// one that waits for approval. Each may be nil.
-	current, succeeded, pending *release.Component
-
-	// installed means that the bundle has succeeded with the component.
-	installed bool
-
-	// substitution is nil unless the component sets substitute.
-	substitution *substitution
-
-	// component is filled as the stages go.
-	component *release.Component
-	// reused means that component has its objects from a stored render.
-	reused bool
-	// outdated means that a stored render was passed over, as the APIs that its chart asks about have changed.
-	outdated bool
-	// missing is a reference that does not exist. It is no fault yet, as an earlier phase may make it.
-	missing error
-	values  []byte
-	// secretFiles holds those of the values files that came from Secrets.
-	secretFiles []manifest.Fields
-	artifact    *source.Artifact
-	seen        sighting
-	documents   []manifest.Document
-	hooks       []weighedHook
-	faults      []*fault.Fault
+	spec   *v1alpha1.Component
+	past   past
+	inputs inputs
+	draft
 }
 
-func (r *run) newItems() []*item {
-	var items []*item
-	current, previous, pending := r.Current.ByName(), r.Previous.ByName(), r.Pending.ByName()
+// newItems returns the items of each phase.
+func newItems(request Request) [][]*item {
+	phases, pastOf := make([][]*item, len(request.Spec.Phases)), pasts(request)
 	seen := map[string]string{}
-	for _, phase := range r.Spec.Phases {
-		first := len(items)
-		for i := range phase.Components {
-			spec := &phase.Components[i]
-			it := &item{spec: spec, place: release.Place(phase.Name, spec.Name)}
-			it.current, it.pending = current[spec.Name], pending[spec.Name]
-			if old := previous[spec.Name]; old != nil && old.Install == r.Installed[spec.Name] {
-				it.succeeded = old
+	for i, phase := range request.Spec.Phases {
+		for j := range phase.Components {
+			spec := &phase.Components[j]
+			it := &item{spec: spec, past: pastOf(spec.Name), inputs: inputs{spec: spec}}
+			it.draft = draft{
+				place: release.Place(phase.Name, spec.Name), namespace: spec.GetNamespace(),
+				component: &release.Component{Provenance: provenanceOf(request.Spec, spec)},
 			}
-			it.component = &release.Component{Provenance: release.Provenance{
-				Name: spec.Name, Namespace: spec.Namespace, Spec: digestOf(*spec), Source: digestOf(spec.Source),
-				Install: release.Install{Release: spec.GetNamespace() + "/" + spec.GetReleaseName()},
-				Policy:  policyOf(spec), ReadsSecrets: readsSecrets(r.Spec, spec),
-			}}
 			if other, taken := seen[spec.Name]; taken {
 				it.fail(invalidf("phase %s has a component of the same name: rename one", other))
 			}
 			seen[spec.Name] = phase.Name
-			items = append(items, it)
+			phases[i] = append(phases[i], it)
 		}
-		r.phases = append(r.phases, items[first:len(items):len(items)])
 	}
-	return items
+	return phases
 }
 
-func (it *item) fail(err error) { it.faults = append(it.faults, fault.From(err).At(it.place)) }
-
-func (it *item) failAt(document manifest.Document, err error) {
-	it.faults = append(it.faults, fault.From(err).At(it.place+", "+document.Origin.String()))
+func provenanceOf(bundle *v1alpha1.PlatformBundleSpec, spec *v1alpha1.Component) release.Provenance {
+	return release.Provenance{
+		Name: spec.Name, Namespace: spec.Namespace, Spec: digestOf(*spec), Source: digestOf(spec.Source),
+		Install: release.Install{Release: releaseName(spec)}, ReadsSecrets: readsSecrets(bundle, spec),
+		Policy: release.Policy{
+			Adopt: spec.Adopt, Recreate: spec.Recreate,
+			Ignore: spec.Ignore, Readiness: spec.Readiness, StorageNamespace: spec.StorageNamespace,
+		},
+	}
 }
 
-// warn never writes to the warnings of a stored render, which the component may share.
-func (it *item) warn(warnings ...string) {
-	it.component.Warnings = append(slices.Clip(it.component.Warnings), warnings...)
+func each(items []*item, do func(*item)) {
+	var group errgroup.Group
+	group.SetLimit(concurrency)
+	for _, it := range items {
+		group.Go(func() error {
+			defer fault.Recover(it.fail)
+			do(it)
+			return nil
+		})
+	}
+	_ = group.Wait() // Faults are kept with their items.
 }
 
 // take gives the item a stored render.
@@ -93,37 +79,23 @@ func (it *item) take(stored *release.Component) {
 	c.Certificates, c.LookedUp = stored.Certificates, stored.LookedUp
 	c.Dropped, c.Regenerated = stored.Dropped, stored.Regenerated
 	it.reused = true
-	if stored != it.current && stored != it.succeeded && stored != it.pending {
+	if !slices.Contains(it.past.own(), stored) {
 		c.Takeover = "" // It did that under its former name.
 	}
 }
 
-// references lists the ConfigMaps and Secrets that the component reads.
-func (it *item) references() []manifest.ID {
-	return slices.Concat(source.References(it.spec.Source), it.valueReferences())
-}
-
-// outline returns the IDs of the item's objects, as far as they are known before normalising, and its CRDs.
-func (it *item) outline() (ids []manifest.ID, definitions []*manifest.Definition) {
-	for _, object := range it.component.Objects {
-		ids = append(ids, object.ID)
-		if object.Definition != nil {
-			definitions = append(definitions, object.Definition)
-		}
+// finish gives the component its values, and a result what is wrong with it. secrets returns all that the build has
+// read.
+func (it *item) finish(result *Result, secrets func() *redact.Set) {
+	if it.inputs.missing != nil && it.past.current != nil {
+		it.component.Values = it.past.current.Values // It keeps that render for now.
+	} else {
+		it.component.Values = it.inputs.storedValues(it.component.ReadsSecrets, secrets)
 	}
-	for _, document := range it.documents {
-		id := it.idOf(document)
-		ids = append(ids, id)
-		if id.Is(manifest.CRD) {
-			definitions = append(definitions, manifest.DefinitionOf(document.Fields))
-		}
+	if s := it.inputs.substitution; s != nil {
+		addSubstitutionHints(it.faults)
+		s.concealWarnings(&it.draft)
+		result.Undefined = append(result.Undefined, s.filler.Undefined()...)
 	}
-	return ids, definitions
-}
-
-// idOf returns a document's ID as if its kind were namespaced.
-func (it *item) idOf(document manifest.Document) manifest.ID {
-	id := manifest.IDOf(document.Fields)
-	id.Namespace = cmp.Or(id.Namespace, it.spec.GetNamespace())
-	return id
+	result.Faults = append(result.Faults, it.faults...)
 }

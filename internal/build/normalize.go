@@ -12,30 +12,39 @@ import (
 	"github.com/platformbundle/operator/internal/model/customize"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
+	"github.com/platformbundle/operator/internal/store"
 )
 
-// normalize turns a fresh render's documents into checked objects. In a stored render it does so again for the
+// normalizer turns a fresh render's documents into checked objects. In a stored render it does so again for the
 // objects whose kind is no longer what it was taken to be.
-func (r *run) normalize(ctx context.Context, it *item, kinds *kinds) {
-	c := it.component
+type normalizer struct {
+	cluster    Cluster
+	references *references
+	kinds      *kinds
+	inventory  map[manifest.ID]store.Entry
+}
+
+func (n *normalizer) run(ctx context.Context, d *draft, past *past) {
+	c := d.component
 	stored := c.Objects
 	c.Objects = nil
+	var hooks []weighedHook
 	for _, object := range stored {
-		if !outdated(object, kinds.find(ctx, object.ID.GroupKind())) {
+		if !outdated(object, n.kinds.find(ctx, object.ID.GroupKind())) {
 			c.Objects = append(c.Objects, object)
 			continue
 		}
 		again := []manifest.Document{{Origin: object.Origin, Fields: object.Fields()}}
-		r.addObjects(ctx, it, kinds, r.convert(it, again))
+		hooks = append(hooks, n.addObjects(ctx, d, d.convert(again, n.cluster, n.references.redact))...)
 	}
-	if err := r.dropAsUnderHelm(ctx, it, kinds); err != nil {
-		it.fail(err)
+	if err := n.dropAsUnderHelm(ctx, d, past); err != nil {
+		d.fail(err)
 	}
-	r.addObjects(ctx, it, kinds, it.documents)
-	if len(it.hooks) > 0 {
-		c.Hooks = sortHooks(it.hooks)
+	hooks = append(hooks, n.addObjects(ctx, d, d.documents)...)
+	if len(hooks) > 0 {
+		c.Hooks = sortHooks(hooks)
 	}
-	it.documents, it.artifact = nil, nil
+	d.documents = nil
 }
 
 // outdated: the kind has become known, has changed its scope, or has lost the version in an upgrade of the cluster.
@@ -55,7 +64,8 @@ type normalized struct {
 }
 
 // addObjects works on documents concurrently, as a chart's CRDs can be megabytes, and adds them in their order.
-func (r *run) addObjects(ctx context.Context, it *item, kinds *kinds, documents []manifest.Document) {
+// It returns the hooks among them.
+func (n *normalizer) addObjects(ctx context.Context, d *draft, documents []manifest.Document) (hooks []weighedHook) {
 	const mostAtOnce = 4 // Components are concurrent too, and a document may need a dry run.
 	results := make([]normalized, len(documents))
 	var group errgroup.Group
@@ -63,36 +73,37 @@ func (r *run) addObjects(ctx context.Context, it *item, kinds *kinds, documents 
 	for i, document := range documents {
 		documents[i].Fields = nil // Decoded, an object takes ten times the memory.
 		group.Go(func() error {
-			n := &results[i]
-			defer fault.Recover(func(err error) { n.err = err })
-			n.object, n.err = r.normalizeOne(ctx, it.spec.GetNamespace(), kinds, document, func(text string) {
-				n.warnings = append(n.warnings, manifest.IDOf(document.Fields).String()+" "+text)
+			one := &results[i]
+			defer fault.Recover(func(err error) { one.err = err })
+			one.object, one.err = n.normalizeOne(ctx, d.namespace, document, func(text string) {
+				one.warnings = append(one.warnings, manifest.IDOf(document.Fields).String()+" "+text)
 			})
-			n.hook = render.HookOf(document.Fields)
+			one.hook = render.HookOf(document.Fields)
 			return nil
 		})
 	}
 	_ = group.Wait() // Errors are among the results.
-	for i, n := range results {
-		it.warn(n.warnings...)
+	for i, one := range results {
+		d.warn(one.warnings...)
 		document := documents[i]
-		switch hook := n.hook; {
-		case n.err != nil:
-			it.failAt(document, n.err)
-		case hook != nil && it.component.Version != "" && !document.Origin.InCRDsDir(): // Only a chart has hooks.
+		switch hook := one.hook; {
+		case one.err != nil:
+			d.failAt(document, one.err)
+		case hook != nil && d.component.Version != "" && !document.Origin.InCRDsDir(): // Only a chart has hooks.
 			rules := release.HookRules{Events: hook.Events, Policies: hook.Policies}
-			it.hooks = append(it.hooks, weighedHook{release.Hook{Object: n.object, HookRules: rules}, hook.Weight})
+			hooks = append(hooks, weighedHook{release.Hook{Object: one.object, HookRules: rules}, hook.Weight})
 		default:
-			it.component.Objects = append(it.component.Objects, n.object)
+			d.component.Objects = append(d.component.Objects, one.object)
 		}
 	}
+	return hooks
 }
 
-func (r *run) normalizeOne(
-	ctx context.Context, namespace string, kinds *kinds, document manifest.Document, warn func(string),
+func (n *normalizer) normalizeOne(
+	ctx context.Context, namespace string, document manifest.Document, warn func(string),
 ) (*manifest.Object, error) {
 	gvk := manifest.KindOf(document.Fields)
-	kind := kinds.find(ctx, gvk.GroupKind())
+	kind := n.kinds.find(ctx, gvk.GroupKind())
 	if err := checkServed(document.Fields, kind); err != nil {
 		return nil, err
 	}
@@ -121,5 +132,5 @@ func (r *run) normalizeOne(
 	if err != nil {
 		return nil, invalidf("%s: %v", manifest.IDOf(document.Fields), err)
 	}
-	return object, r.check(ctx, object, document.Fields)
+	return object, n.check(ctx, object, document.Fields)
 }

@@ -12,17 +12,17 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// preparePatches refuses the patches that would be dangerous to parse without bounds, and gives the item a spec in
-// which they are filled. What else is wrong with a patch is reported when it is applied.
-func (it *item) preparePatches() error {
-	patches := slices.Clone(it.spec.Patches)
+// preparePatches refuses the patches that would be dangerous to parse without bounds, and fills them unless s is nil.
+// What else is wrong with a patch is reported when it is applied.
+func preparePatches(written []v1alpha1.Patch, s *substitution) ([]v1alpha1.Patch, error) {
+	patches := slices.Clone(written)
 	for i, patch := range patches {
 		place := fmt.Sprintf("patches[%d]", i)
 		if manifest.AliasWeight([]byte(patch.Patch), manifest.MaxAliasWeight) > manifest.MaxAliasWeight {
-			return fault.Invalidf(v1alpha1.ReasonRuleInvalid,
+			return nil, fault.Invalidf(v1alpha1.ReasonRuleInvalid,
 				"%s: its aliases add more than %d MiB; write the values out", place, manifest.MaxAliasWeight>>20)
 		}
-		if it.substitution == nil {
+		if s == nil {
 			continue
 		}
 		// Filling would hide a second document, or a key that is given twice.
@@ -31,22 +31,24 @@ func (it *item) preparePatches() error {
 			continue
 		}
 		if len(documents) == 0 {
-			return fault.Invalidf(v1alpha1.ReasonRuleInvalid,
+			return nil, fault.Invalidf(v1alpha1.ReasonRuleInvalid,
 				"%s: the patch is empty, or has a key or number that JSON cannot hold; correct it", place)
 		}
-		patches[i] = it.substitution.filler.Patch(place, patch, documents[0].Value)
+		patches[i] = s.filler.Patch(place, patch, documents[0].Value)
 	}
-	spec := *it.spec
-	spec.Patches = patches
-	it.spec = &spec
-	return nil
+	return patches, nil
 }
 
-func (r *run) patch(it *item) {
-	documents, warnings, faults := customize.Patch(it.documents, it.spec.Patches, it.spec.GetNamespace())
-	it.documents = documents
-	it.warn(warnings...)
-	for _, f := range faults {
-		it.fail(f)
+// tryPatches leaves the faults of patches to be reported when they are applied to all documents.
+func (in *inputs) tryPatches(documents ...manifest.Document) []manifest.Document {
+	patched, _, _ := customize.Patch(documents, in.patches, in.spec.GetNamespace())
+	return patched
+}
+
+// patchedID returns the ID of a document. That of a Secret is as after the patches, which may rename it.
+func (in *inputs) patchedID(document manifest.Document) manifest.ID {
+	if manifest.IDOf(document.Fields).Is(manifest.Secret) {
+		document = append(in.tryPatches(document), document)[0]
 	}
+	return idIn(in.spec.GetNamespace(), document)
 }

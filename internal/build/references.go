@@ -14,7 +14,8 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// references reads each ConfigMap and Secret once, so that all components see the same version of it.
+// references reads each ConfigMap and Secret once, so that all components see the same version of it. It also
+// keeps all that the build has seen of Secrets, to be kept out of messages.
 type references struct {
 	cluster  Cluster
 	reserved func(manifest.ID) bool
@@ -88,5 +89,7 @@ func (r *references) secretValues() []string {
 	return slices.Compact(slices.Sorted(slices.Values(r.secrets)))
 }
 
+func (r *references) secretSet() *redact.Set { return redact.Of(r.secretValues()...) }
+
 // redact blanks the values of the Secrets that have been read out of a text that may quote them.
-func (r *run) redact(text string) string { return redact.Of(r.references.secretValues()...).Text(text) }
+func (r *references) redact(text string) string { return r.secretSet().Text(text) }

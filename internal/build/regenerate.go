@@ -39,8 +39,8 @@ func unserved(requests []release.Regeneration, built *release.Release) []release
 
 // regenerationsOf returns the requests that concern a stored render, which may be nil. A hook that no upgrade runs
 // would keep its old values while all that repeats them changed.
-func (r *run) regenerationsOf(stored *release.Component) []release.Regeneration {
-	return slices.DeleteFunc(slices.Clone(r.Regenerate), func(request release.Regeneration) bool {
+func regenerationsOf(requests []release.Regeneration, stored *release.Component) []release.Regeneration {
+	return slices.DeleteFunc(slices.Clone(requests), func(request release.Regeneration) bool {
 		if stored.Secrets()[request.Secret()] == nil {
 			return true
 		}
@@ -53,24 +53,24 @@ func (r *run) regenerationsOf(stored *release.Component) []release.Regeneration 
 
 // servesRequests reports whether a stored render has the new values that are asked for, and none whose request was
 // withdrawn before its approval.
-func (r *run) servesRequests(it *item, stored *release.Component) bool {
-	if it.current == nil {
+func (p *past) servesRequests(stored *release.Component) bool {
+	if p.current == nil {
 		return true
 	}
 	lacks := func(request release.Regeneration) bool { return !slices.Contains(stored.Regenerated, request) }
 	withdrawn := func(request release.Regeneration) bool {
-		return !slices.Contains(r.Regenerate, request) && !slices.Contains(it.current.Regenerated, request)
+		return !slices.Contains(p.allRequests, request) && !slices.Contains(p.current.Regenerated, request)
 	}
-	return !slices.ContainsFunc(r.regenerationsOf(it.current), lacks) &&
-		(stored != it.pending || !slices.ContainsFunc(stored.Regenerated, withdrawn))
+	return !slices.ContainsFunc(p.requests, lacks) &&
+		(stored != p.pending || !slices.ContainsFunc(stored.Regenerated, withdrawn))
 }
 
 // targets has each request served once: a render that follows one which has served it takes that one's values.
-func (it *item) targets(requests []release.Regeneration) []keep.Target {
-	targets := make([]keep.Target, len(requests))
-	for i, request := range requests {
+func (p *past) targets() []keep.Target {
+	targets := make([]keep.Target, len(p.requests))
+	for i, request := range p.requests {
 		targets[i] = keep.Target{Secret: request.Secret(), Key: request.Key}
-		for _, stored := range []*release.Component{it.pending, it.current} {
+		for _, stored := range []*release.Component{p.pending, p.current} {
 			if stored != nil && slices.Contains(stored.Regenerated, request) {
 				targets[i].Regenerated = secretsOf(stored)
 			}

@@ -24,28 +24,29 @@ type Secrecy struct {
 
 // Secrecy reads no source. Its error means that Values is not whole.
 func (p *Pipeline) Secrecy(ctx context.Context, c Cluster, request Request) (Secrecy, error) {
-	r := p.newRun(ctx, c, request)
+	references := newReferences(c, p.Reserved)
+	values := &valuesReader{spec: request.Spec, references: references}
+	live := &liveReader{cluster: c, references: references}
 	found := Secrecy{Readers: map[string]bool{}, Accounted: map[string]bool{}}
 	var errs []error
-	for _, it := range r.newItems() {
-		err := r.gatherValues(ctx, it)
+	for _, it := range slices.Concat(newItems(request)...) {
+		in, err := values.read(ctx, it.spec, &it.past)
 		reads := it.component.ReadsSecrets
 		if err != nil && reads {
 			errs = append(errs, fault.From(err).At(it.place))
 		}
 		found.Readers[it.spec.Name] = reads
-		found.Accounted[it.spec.Name] = err == nil && it.current != nil &&
-			it.current.Given == it.input(it.current.Content)
+		found.Accounted[it.spec.Name] = err == nil && in.gave(it.past.current)
 	}
-	for _, component := range r.Current.Components() {
+	for _, component := range request.Current.Components() {
 		found.Readers[component.Name] = found.Readers[component.Name] || component.ReadsSecrets
 	}
-	for _, stored := range []*release.Release{r.Current, r.Pending} {
+	for _, stored := range []*release.Release{request.Current, request.Pending} {
 		for _, component := range stored.Components() {
-			errs = append(errs, r.concealLookedUp(ctx, component)...)
+			errs = append(errs, live.concealLookedUp(ctx, component)...)
 		}
 	}
-	found.Values = r.references.secretValues()
+	found.Values = references.secretValues()
 	return found, errors.Join(errs...)
 }
 

@@ -4,44 +4,44 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
+	"sync"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render"
-	"github.com/platformbundle/operator/internal/model/digest"
+	"github.com/platformbundle/operator/internal/build/substitute"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// input is the digest of all that a render depends on, given the digest of the source's content.
-func (it *item) input(content string) string {
-	if it.substitution == nil {
-		return it.plainInput(content)
-	}
-	return it.substitution.input(it.plainInput(content), content, it.artifact)
+// valuesReader settles all of a render's inputs but the source.
+type valuesReader struct {
+	spec       *v1alpha1.PlatformBundleSpec
+	references *references
+	// variables is read once, when the first component that substitutes asks for it.
+	variables     variables
+	variablesOnce sync.Once
 }
 
-func (it *item) plainInput(content string) string {
-	issues := strconv.FormatBool(it.spec.IssueCertificates)
-	return digest.Of(content, string(it.values), it.component.Release, issues, digestOf(it.spec.Patches))
-}
-
-// gatherValues settles all of a render's inputs but the source.
-func (r *run) gatherValues(ctx context.Context, it *item) (err error) {
-	if it.spec.Substitute {
-		it.substitution = r.newSubstitution(ctx, it)
+// read returns, beside an error, the inputs as far as it came.
+func (r *valuesReader) read(ctx context.Context, spec *v1alpha1.Component, past *past) (in inputs, err error) {
+	in.spec = spec
+	if spec.Substitute {
+		r.variablesOnce.Do(func() { r.variables = readVariables(ctx, r.spec, r.references) })
+		filler := substitute.NewFiller(r.variables.byName)
+		in.substitution = &substitution{variables: &r.variables, filler: filler, stored: past.renders()}
 		if r.variables.err != nil {
-			return r.variables.err
+			return in, r.variables.err
 		}
 	}
-	if err = it.preparePatches(); err != nil {
-		return err
+	if in.patches, err = preparePatches(spec.Patches, in.substitution); err != nil {
+		return in, err
 	}
-	it.values, err = r.values(ctx, it)
-	return err
+	values, err := r.merge(ctx, &in)
+	in.values = values
+	return in, err
 }
 
-func (r *run) values(ctx context.Context, it *item) ([]byte, error) {
-	spec := it.spec
+func (r *valuesReader) merge(ctx context.Context, in *inputs) ([]byte, error) {
+	spec := in.spec
 	var files []render.ValuesFile
 	for _, ref := range spec.ValuesFrom {
 		id := valuesID(ref)
@@ -56,7 +56,7 @@ func (r *run) values(ctx context.Context, it *item) ([]byte, error) {
 				Name: fmt.Sprintf("%s key %s", id, ref.GetKey()), Data: data,
 				Secret: id.Is(manifest.Secret), TargetPath: ref.TargetPath,
 			}
-			it.secretFiles = append(it.secretFiles, r.references.conceal(file))
+			in.secretFiles = append(in.secretFiles, r.references.conceal(file))
 			files = append(files, file)
 		case ref.Optional:
 		case keys == nil:
@@ -71,34 +71,22 @@ func (r *run) values(ctx context.Context, it *item) ([]byte, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
-	if it.substitution != nil {
+	if in.substitution != nil {
 		for i := range files {
-			files[i].Fill = r.valuesFiller(it, files[i])
+			files[i].Fill = r.fill(in.substitution.filler, files[i])
 		}
 	}
 	return render.MergeValues(files)
 }
 
-func (r *run) valuesFiller(it *item, file render.ValuesFile) func(manifest.Fields) manifest.Fields {
+func (r *valuesReader) fill(filler *substitute.Filler, file render.ValuesFile) func(manifest.Fields) manifest.Fields {
 	return func(values manifest.Fields) manifest.Fields {
-		values = it.substitution.filler.Values(file.Name, file.Secret, values)
+		values = filler.Values(file.Name, file.Secret, values)
 		if file.Secret {
 			r.references.remember(slices.Collect(manifest.Texts(values)))
 		}
 		return values
 	}
-}
-
-// valueReferences lists the ConfigMaps and Secrets that the component's values and variables come from.
-func (it *item) valueReferences() []manifest.ID {
-	var ids []manifest.ID
-	for _, ref := range it.spec.ValuesFrom {
-		ids = append(ids, valuesID(ref))
-	}
-	if it.substitution != nil {
-		ids = append(ids, it.substitution.sources...)
-	}
-	return ids
 }
 
 func valuesID(ref v1alpha1.ValuesReference) manifest.ID {

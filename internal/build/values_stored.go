@@ -4,23 +4,21 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
-// storedValues returns an item's values as its render keeps them. secrets returns all that the build has read.
-func (it *item) storedValues(secrets func() *redact.Set) release.Values {
-	if it.missing != nil && it.current != nil {
-		return it.current.Values // It keeps that render for now.
-	}
-	stored := release.Values{Plain: cmp.Or(string(it.values), "{}")}
-	if !it.component.ReadsSecrets {
+// storedValues returns the values as a render keeps them. secrets returns all that the build has read.
+func (in *inputs) storedValues(readsSecrets bool, secrets func() *redact.Set) release.Values {
+	stored := release.Values{Plain: cmp.Or(string(in.values), "{}")}
+	if !readsSecrets {
 		return stored
 	}
 	values, _ := manifest.Parse([]byte(stored.Plain)) // They have just been encoded.
-	for _, file := range it.secretFiles {
+	for _, file := range in.secretFiles {
 		maskKeys(values, file)
 	}
 	masked, _ := json.Marshal(maskTexts(values, secrets()))
@@ -68,16 +66,18 @@ func maskTexts(value any, secrets *redact.Set) any {
 func (p *Pipeline) RecoverValues(
 	ctx context.Context, c Cluster, request Request,
 ) (values map[string]release.Values, secrets []string) {
-	r := p.newRun(ctx, c, request)
+	references := newReferences(c, p.Reserved)
+	reader := &valuesReader{spec: request.Spec, references: references}
+	live := &liveReader{cluster: c, references: references}
 	values = map[string]release.Values{}
-	known := func() *redact.Set { return redact.Of(r.references.secretValues()...) }
-	for _, it := range r.newItems() {
-		if it.current == nil || r.gatherValues(ctx, it) != nil || len(r.concealLookedUp(ctx, it.current)) > 0 {
+	for _, it := range slices.Concat(newItems(request)...) {
+		if it.past.current == nil {
 			continue
 		}
-		if it.current.Given == it.input(it.current.Content) {
-			values[it.spec.Name] = it.storedValues(known)
+		in, err := reader.read(ctx, it.spec, &it.past)
+		if err == nil && len(live.concealLookedUp(ctx, it.past.current)) == 0 && in.gave(it.past.current) {
+			values[it.spec.Name] = in.storedValues(it.component.ReadsSecrets, references.secretSet)
 		}
 	}
-	return values, r.references.secretValues()
+	return values, references.secretValues()
 }

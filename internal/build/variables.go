@@ -2,13 +2,11 @@ package build
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/build/substitute"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/fault/redact"
@@ -29,12 +27,12 @@ type variables struct {
 	err error
 }
 
-func (r *run) readVariables(ctx context.Context) variables {
+func readVariables(ctx context.Context, spec *v1alpha1.PlatformBundleSpec, references *references) variables {
 	v := variables{byName: substitute.Variables{}}
-	for _, ref := range r.Spec.VarsFrom {
+	for _, ref := range spec.VarsFrom {
 		id := manifest.ID{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name}
 		v.sources = append(v.sources, id)
-		keys, err := r.references.read(ctx, id)
+		keys, err := references.read(ctx, id)
 		v.partial = v.partial || keys == nil
 		if err == nil && keys == nil && !ref.Optional {
 			err = missingf("varsFrom %s does not exist: create it, or mark it optional", id)
@@ -50,26 +48,20 @@ func (r *run) readVariables(ctx context.Context) variables {
 			}
 		}
 	}
-	for name, value := range r.Spec.Vars {
+	for name, value := range spec.Vars {
 		v.byName[name] = substitute.Variable{Value: value}
 	}
 	slices.Sort(v.secrets)
-	r.references.remember(v.secrets)
+	references.remember(v.secrets)
 	return v
 }
 
-// substitution is the part of an item that only a component with substitute has.
+// substitution is the part of the inputs that only a component with substitute has.
 type substitution struct {
 	*variables
 	filler *substitute.Filler
 	// stored are the renders that may tell which variables a source's manifests use.
 	stored []*release.Component
-}
-
-func (r *run) newSubstitution(ctx context.Context, it *item) *substitution {
-	r.variablesOnce.Do(func() { r.variables = r.readVariables(ctx) })
-	filler := substitute.NewFiller(r.variables.byName)
-	return &substitution{variables: &r.variables, filler: filler, stored: r.storedRenders(it)}
 }
 
 // Which variables manifests use is known only once they are rendered. So their input is a digest followed by this
@@ -107,35 +99,6 @@ func (s *substitution) inputUsing(others string, names []string) string {
 	return digest.Of(parts...) + namesSeparator + strings.Join(names, " ")
 }
 
-// unfilled returns what is wrong with the placeholders that have been met so far.
-func (it *item) unfilled() error {
-	if it.substitution == nil {
-		return nil
-	}
-	return it.substitution.filler.Err()
-}
-
-// renderFilled renders a component, and fills its manifests. It reports their problems with those of its values and
-// patches. A chart's output is never filled: it is where shell scripts live.
-func (r *run) renderFilled(ctx context.Context, it *item, before *earlier) (*render.Output, error) {
-	if err := it.unfilled(); err != nil && (it.reused || source.IsChart(it.artifact.Files)) {
-		return nil, err
-	}
-	output, err := r.renderOrAdopt(ctx, it, before)
-	if err != nil || it.substitution == nil || output.IsChart {
-		return output, err
-	}
-	var names []string
-	output.Documents, names = it.substitution.filler.Documents(output.Documents)
-	c := it.component
-	c.Input = it.substitution.inputUsing(it.plainInput(c.Content), names)
-	c.Given = c.Input
-	return output, it.unfilled()
-}
-
-// awaitsVariables reports whether an optional object of varsFrom, were it made, might fix the component.
-func (it *item) awaitsVariables() bool { return it.unfilled() != nil && it.substitution.partial }
-
 // conceal blanks the values of Secrets out of faults. A filled manifest may hold one in any field that a check quotes.
 func (v *variables) conceal(faults []*fault.Fault) {
 	for _, f := range faults {
@@ -145,11 +108,11 @@ func (v *variables) conceal(faults []*fault.Fault) {
 	}
 }
 
-func (v *variables) concealWarnings(it *item) {
-	if it.substitution == nil || it.reused {
+func (v *variables) concealWarnings(d *draft) {
+	if d.reused {
 		return
 	}
-	for _, texts := range [][]string{it.component.Warnings, it.component.Conversions} {
+	for _, texts := range [][]string{d.component.Warnings, d.component.Conversions} {
 		for i, text := range texts {
 			texts[i] = redact.Of(v.secrets...).Text(text)
 		}
@@ -163,28 +126,12 @@ var substitutionHints = []struct{ symptom, hint string }{
 	{"must be of type boolean", "a variable is text unless it is written as ${name:bool}"},
 }
 
-func (it *item) addSubstitutionHints() {
-	if it.substitution == nil {
-		return
-	}
-	for _, f := range it.faults {
+func addSubstitutionHints(faults []*fault.Fault) {
+	for _, f := range faults {
 		for _, h := range substitutionHints {
 			if strings.Contains(f.Message, h.symptom) {
 				f.Message += " (" + h.hint + ")"
 			}
 		}
 	}
-}
-
-// variablesDigest returns the parts that a spec's variables add to its digest: none, if it has no variables.
-func variablesDigest(spec *v1alpha1.PlatformBundleSpec) []string {
-	var parts []string
-	for _, name := range slices.Sorted(maps.Keys(spec.Vars)) {
-		parts = append(parts, digest.Of("vars", name, spec.Vars[name]))
-	}
-	for _, ref := range spec.VarsFrom {
-		optional := strconv.FormatBool(ref.Optional)
-		parts = append(parts, digest.Of("varsFrom", ref.Kind, ref.Namespace, ref.Name, optional))
-	}
-	return parts
 }

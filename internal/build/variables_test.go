@@ -6,23 +6,21 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/digest"
-	"github.com/platformbundle/operator/internal/model/release"
 )
 
 // These digests are stored. If they changed, an upgrade of the operator would draw every chart's random values again.
 func TestDigestsWithoutVariablesStayAsStored(t *testing.T) {
 	const patches = `[{"target":{},"patch":"a: \u0026x '${b}'\nc: *x"}]`
-	it := &item{
-		spec: &v1alpha1.Component{}, values: []byte(`{"a":"${b}"}`),
-		component: &release.Component{Provenance: release.Provenance{Install: release.Install{Release: "a/b"}}},
-	}
-	if err := json.Unmarshal([]byte(patches), &it.spec.Patches); err != nil {
+	in := inputs{spec: &v1alpha1.Component{Name: "b", Namespace: "a"}, values: []byte(`{"a":"${b}"}`)}
+	if err := json.Unmarshal([]byte(patches), &in.spec.Patches); err != nil {
 		t.Fatal(err)
 	}
-	if err := it.preparePatches(); err != nil {
+	var err error
+	if in.patches, err = preparePatches(in.spec.Patches, nil); err != nil {
 		t.Fatal(err)
 	}
-	if got, want := it.input("content"), digest.Of("content", `{"a":"${b}"}`, "a/b", "false", digest.Of(patches)); got != want {
+	want := digest.Of("content", `{"a":"${b}"}`, "a/b", "false", digest.Of(patches))
+	if got := in.digest("content"); got != want {
 		t.Errorf("the input is %s, want %s", got, want)
 	}
 	if got, want := SpecDigest(&v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{{Name: "main"}}}), digest.Of("main"); got != want {

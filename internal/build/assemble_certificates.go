@@ -37,7 +37,7 @@ func certificateOf(spec *v1alpha1.Certificate) release.Certificate {
 }
 
 // checkCertificates finds what the CRD's schema cannot.
-func (r *run) checkCertificates(certificates []release.Certificate) []*fault.Fault {
+func checkCertificates(certificates []release.Certificate, reserved func(manifest.ID) bool) []*fault.Fault {
 	var faults []*fault.Fault
 	if len(certificates) > maxCertificates {
 		faults = append(faults, fault.Invalidf(v1alpha1.ReasonCertificateInvalid,
@@ -52,7 +52,7 @@ func (r *run) checkCertificates(certificates []release.Certificate) []*fault.Fau
 		}
 		writers[c.Secret] = c.Name
 		for _, id := range []manifest.ID{c.Secret, c.Issuer} {
-			if r.Reserved(id) {
+			if reserved(id) {
 				problems = append(problems, reservedFault(v1alpha1.ReasonCertificateInvalid, id).Message)
 			}
 		}

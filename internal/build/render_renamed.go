@@ -15,18 +15,18 @@ type instance struct {
 	release string
 }
 
-// formerSecrets returns the Secrets of the render of the same chart that a component's next one takes the place of.
-func (r *run) formerSecrets(it *item) map[manifest.ID]manifest.Fields {
-	base := r.Current
-	if c := it.current; c != nil && c.Input == "" && len(c.Objects)+len(c.Hooks) == 0 {
-		base = r.Previous // It was postponed, so the current release has no render of it under any name.
+// former returns the Secrets of the render of the same chart that a component's next one takes the place of.
+func (h secretHistory) former(it *item) map[manifest.ID]manifest.Fields {
+	base := h.current
+	if c := it.past.current; c != nil && c.Input == "" && len(c.Objects)+len(c.Hooks) == 0 {
+		base = h.previous // It was postponed, so the current release has no render of it under any name.
 	}
 	stored := base.ByName()
 	var before, after []instance
 	for _, c := range stored {
 		before = append(before, instance{name: c.Name, chart: chartOf(c), release: c.Release})
 	}
-	for _, other := range slices.Concat(r.phases...) {
+	for _, other := range h.items {
 		if stored[it.spec.Name] == nil && stored[other.spec.Name] == nil { // Only new ones can be rivals.
 			after = append(after, other.instance())
 		} else {
@@ -42,11 +42,11 @@ func (r *run) formerSecrets(it *item) map[manifest.ID]manifest.Fields {
 
 // instance reads only what no render changes, since those of a phase run at once.
 func (it *item) instance() instance {
-	i := instance{name: it.spec.Name, release: it.spec.GetNamespace() + "/" + it.spec.GetReleaseName()}
-	if it.artifact != nil {
-		i.chart = it.artifact.ChartName()
+	i := instance{name: it.spec.Name, release: releaseName(it.spec)}
+	if it.inputs.artifact != nil {
+		i.chart = it.inputs.artifact.ChartName()
 	} else {
-		i.chart = chartOf(it.current)
+		i.chart = chartOf(it.past.current)
 	}
 	return i
 }

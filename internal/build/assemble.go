@@ -1,9 +1,7 @@
 package build
 
 import (
-	"context"
 	"slices"
-	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
@@ -11,51 +9,47 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
-	"github.com/platformbundle/operator/internal/kube/apply"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/crd"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/model/release"
 )
 
-// checkServed refuses a built-in API that the cluster lacks. Unlike a custom kind, it will not come by waiting.
-func checkServed(object manifest.Fields, kind *kind) error {
-	gvk := manifest.KindOf(object)
-	switch {
-	case gvk.Version == "":
-		return invalidf("%s has a malformed apiVersion: write it as group/version", manifest.IDOf(object))
-	case !manifest.BuiltIn(gvk.Group), kind != nil && (kind.own || slices.Contains(kind.Served, gvk.Version)):
-		return nil
-	case kind == nil:
-		return invalidf("%s: the cluster serves no such kind in %s: correct its kind or apiVersion, or remove it",
-			manifest.IDOf(object), gvk.GroupVersion())
+// releaseOf puts the components together with what else a spec declares.
+func releaseOf(spec *v1alpha1.PlatformBundleSpec, phases [][]*item) *release.Release {
+	built := &release.Release{Namespaces: spec.Namespaces}
+	for i, items := range phases {
+		phase := release.Phase{Name: spec.Phases[i].Name}
+		for _, it := range items {
+			phase.Components = append(phase.Components, it.component)
+		}
+		built.Phases = append(built.Phases, phase)
 	}
-	return invalidf("%s: the cluster does not serve %s for this kind: rewrite it for %s",
-		manifest.IDOf(object), gvk.GroupVersion(), strings.Join(kind.Served, " or "))
+	for i := range spec.Certificates {
+		built.Certificates = append(built.Certificates, certificateOf(&spec.Certificates[i]))
+	}
+	return built
 }
 
-// check finds the faults of one normalised object.
-func (r *run) check(ctx context.Context, object *manifest.Object, fields manifest.Fields) error {
-	if r.Reserved(object.ID) {
-		return reservedFault(v1alpha1.ReasonManifestInvalid, object.ID)
+// assembler completes a release, orders it, and finds the faults that show only in the whole.
+type assembler struct {
+	cluster           Cluster
+	references        *references
+	owners            Ownership
+	current, previous *release.Release
+}
+
+func (a *assembler) run(result *Result, built *release.Release) {
+	a.shareCRDs(built)
+	if built.Equal(a.current) {
+		result.Release = a.current
+		return
 	}
-	if object.ID.Is(manifest.CRD) && r.Inventory[object.ID].Hash == object.Hash {
-		return nil // It passed before it was applied, and may be megabytes.
-	}
-	found := manifest.CheckTypes(fields)
-	if len(found.Certain) > 0 {
-		return invalidf("%s is invalid: %s", object.ID, r.redact(fault.Few(found.Certain, 3, ", ")))
-	}
-	if !found.UnknownFields {
-		return nil
-	}
-	// Only the cluster can tell a typing mistake from a field that is newer than this build. It checks types before
-	// admission, so the namespace need not exist, and any other refusal may be gone by the object's turn.
-	ref := r.cluster.Kind(object.ID.GroupKind()).Ref(object.Version, object.ID)
-	err := r.cluster.ApplyDryRun(ctx, ref, object.JSON)
-	if apply.IllTyped(err) {
-		return invalidf("%s %s", object.ID, r.redact(apply.Classify(err).Detail))
-	}
-	return nil
+	plan, faults := order.Build(built, kube.SurroundingsOf(a.cluster))
+	result.Release, result.Plan = built, plan
+	result.Faults = slices.Concat(result.Faults, faults, checkSize(plan), checkNamespaces(built.Namespaces),
+		checkCertificates(plan.Certificates, a.references.reserved), a.checkResources(plan))
 }
 
 func checkSize(p *order.Plan) []*fault.Fault {
@@ -83,9 +77,9 @@ func checkNamespaces(namespaces []v1alpha1.Namespace) []*fault.Fault {
 }
 
 // checkResources finds the custom resources that the bundle's own CRDs would refuse, before either is installed.
-func (r *run) checkResources(p *order.Plan) []*fault.Fault {
+func (a *assembler) checkResources(p *order.Plan) []*fault.Fault {
 	var faults []*fault.Fault
-	current := r.Current.Objects()
+	current := a.current.Objects()
 	unchanged := func(s *order.Step) bool { return current[s.ID] != nil && current[s.ID].Hash == s.Hash }
 	mutates := func(id manifest.ID) bool { return id.Is(manifest.MutatingWebhooks) }
 	validators := map[*order.Step]*crd.Validator{}
@@ -107,7 +101,7 @@ func (r *run) checkResources(p *order.Plan) []*fault.Fault {
 			found := validators[definition].Validate(step.Fields())
 			if len(found) > 0 {
 				faults = append(faults, invalidf("%s does not fit %s: %s; correct one of the two",
-					step.ID, definition.ID, r.redact(fault.Few(found, 3, ", "))).At(p.Place(step)))
+					step.ID, definition.ID, a.references.redact(fault.Few(found, 3, ", "))).At(p.Place(step)))
 			}
 		}
 	}

@@ -15,17 +15,17 @@ import (
 )
 
 // helmRelease returns the Helm release that a component is about to take over, or nil.
-func (r *run) helmRelease(ctx context.Context, it *item) (*helmrelease.Release, error) {
-	installed := r.Installed[it.spec.Name]
-	if !it.spec.Adopt || installed.Input != "" || !source.IsChart(it.artifact.Files) {
+func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Release, error) {
+	past := &it.past
+	if !it.spec.Adopt || past.install.Input != "" || !source.IsChart(it.inputs.artifact.Files) {
 		return nil, nil
 	}
 	namespace, name := it.component.HelmRecords()
 	found, err := helmrelease.FindRelease(ctx, r.cluster, namespace, name)
-	if found == nil || found.Revision <= installed.Revision {
+	if found == nil || found.Revision <= past.install.Revision {
 		return nil, err // The bundle has gone past it, and has only lost its state.
 	}
-	if found.Retired && !it.installed && (it.current == nil || it.current.Takeover == "") {
+	if found.Retired && !past.installed && (past.current == nil || past.current.Takeover == "") {
 		return nil, nil // An earlier bundle took it over, and has been uninstalled since.
 	}
 	return found, nil
@@ -33,28 +33,28 @@ func (r *run) helmRelease(ctx context.Context, it *item) (*helmrelease.Release, 
 
 // takeOver renders a component as the continuation of a Helm release. With the same chart and values, it takes the
 // release's own manifest, unless a generated value has since been changed in the cluster.
-func (r *run) takeOver(
-	ctx context.Context, it *item, old *helmrelease.Release, renderChart func() (*render.Output, error),
+func (r *renderer) takeOver(
+	ctx context.Context, it *item, old *helmrelease.Release, renderAs renderFunc,
 ) (*render.Output, error) {
 	c := it.component
 	documents, err := manifest.Decode("the manifest of Helm release "+c.Release, old.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	if cmp.Or(string(bytes.TrimSpace(it.values)), "{}") == string(old.Values) {
-		c.Revision, c.Takeover = old.Revision, release.TakeoverAsIs
-		output, err := renderChart()
+	if cmp.Or(string(bytes.TrimSpace(it.inputs.values)), "{}") == string(old.Values) {
+		c.Takeover = release.TakeoverAsIs
+		output, err := renderAs(old.Revision)
 		if err != nil {
 			return output, err
 		}
 		byFlux := isByFlux(documents)
 		if output.ChartName == old.Chart && sameVersion(output.ChartVersion, old.Version, byFlux) {
-			outdated, err := r.outdatesManifest(ctx, it, output.Documents, documents)
+			outdated, err := r.live.outdatesManifest(ctx, it.namespace, output.Documents, documents)
 			if err != nil || outdated {
 				return output, err
 			}
 			if byFlux {
-				documents = it.beforePatches(documents, output.Documents)
+				documents = it.inputs.beforePatches(documents, output.Documents)
 			}
 			// Helm keeps neither crds/ nor hooks in its manifest.
 			output.Documents = append(slices.DeleteFunc(output.Documents, func(d manifest.Document) bool {
@@ -63,12 +63,12 @@ func (r *run) takeOver(
 			return output, nil
 		}
 	}
-	c.Revision, c.Takeover = old.Revision+1, release.TakeoverUpgrade
-	output, err := renderChart()
+	c.Takeover = release.TakeoverUpgrade
+	output, err := renderAs(old.Revision + 1)
 	if err != nil {
 		return output, err
 	}
-	dropped := r.missingFrom(it, output.Documents, documents)
+	dropped := r.missingFrom(it.namespace, output.Documents, documents)
 	if len(dropped) > 0 {
 		output.Warnings = append(output.Warnings, "only the Helm release had "+fault.Few(dropped, 5, ", ")+
 			": delete them by hand if they are no longer needed")
@@ -76,25 +76,21 @@ func (r *run) takeOver(
 	return output, nil
 }
 
-func (r *run) missingFrom(it *item, now, before []manifest.Document) []string {
+// missingFrom names the documents that a render no longer has, each with its namespace if its kind has one.
+func (r *renderer) missingFrom(namespace string, now, before []manifest.Document) (missing []string) {
 	have := map[manifest.ID]bool{}
 	for _, document := range now {
-		have[it.idOf(document)] = true
+		have[idIn(namespace, document)] = true
 	}
-	var missing []string
 	for _, document := range before {
-		if !have[it.idOf(document)] {
-			missing = append(missing, r.describe(it, document))
+		id := idIn(namespace, document)
+		if have[id] {
+			continue
 		}
+		if kind := r.cluster.Kind(id.GroupKind()); kind != nil && !kind.Namespaced {
+			id.Namespace = ""
+		}
+		missing = append(missing, id.String())
 	}
 	return missing
-}
-
-// describe names a document that is not normalised, with its namespace if its kind has one.
-func (r *run) describe(it *item, document manifest.Document) string {
-	id := it.idOf(document)
-	if kind := r.cluster.Kind(id.GroupKind()); kind != nil && !kind.Namespaced {
-		id.Namespace = ""
-	}
-	return id.String()
 }

@@ -27,24 +27,24 @@ type suspect struct {
 
 // dropAsUnderHelm takes out of a fresh render the unknown fields that the component's Helm release had too. Any other
 // is left for the checks to refuse.
-func (r *run) dropAsUnderHelm(ctx context.Context, it *item, kinds *kinds) error {
-	c := it.component
-	for _, stored := range []*release.Component{it.current, it.succeeded, it.pending} {
-		if stored != nil && len(c.Dropped) == 0 && !it.reused {
+func (n *normalizer) dropAsUnderHelm(ctx context.Context, d *draft, past *past) error {
+	c := d.component
+	for _, stored := range past.own() {
+		if len(c.Dropped) == 0 && !d.reused {
 			c.Dropped = stored.Dropped
 		}
 	}
-	stateLost := it.installed && it.current == nil
-	if c.Version == "" || !it.spec.Adopt && len(c.Dropped) == 0 && !stateLost {
+	stateLost := past.installed && past.current == nil
+	if c.Version == "" || !c.Adopt && len(c.Dropped) == 0 && !stateLost {
 		return nil
 	}
-	suspects, err := it.suspects(ctx, kinds, it.documents)
+	suspects, err := n.suspects(ctx, d.namespace, d.documents)
 	if err != nil {
 		return err
 	}
 	rendered := map[manifest.ID]bool{}
-	for _, document := range it.documents {
-		rendered[it.idOf(document)] = true
+	for _, document := range d.documents {
+		rendered[d.idOf(document)] = true
 	}
 	isNew := func(s suspect, field manifest.Field) bool {
 		return !release.WasDropped(c.Dropped, release.DroppedField{Object: s.id, Path: field.Path}, rendered)
@@ -53,14 +53,14 @@ func (r *run) dropAsUnderHelm(ctx context.Context, it *item, kinds *kinds) error
 		return slices.ContainsFunc(s.fields, func(field manifest.Field) bool { return isNew(s, field) })
 	}
 	if slices.ContainsFunc(suspects, hasNew) {
-		if err := r.recallDropped(ctx, it, kinds); err != nil {
+		if err := n.recallDropped(ctx, d); err != nil {
 			return err
 		}
 	}
 	var warnings findings
 	for _, s := range suspects {
 		s.fields = slices.DeleteFunc(s.fields, func(field manifest.Field) bool { return isNew(s, field) })
-		dropped, err := r.dropRefused(ctx, s)
+		dropped, err := n.dropRefused(ctx, s)
 		if err != nil {
 			return err
 		}
@@ -69,15 +69,15 @@ func (r *run) dropAsUnderHelm(ctx context.Context, it *item, kinds *kinds) error
 				"correct the chart or its values", manifest.IDOf(s.Fields))
 		}
 	}
-	it.warn(warnings.lines()...)
+	d.warn(warnings.lines()...)
 	return nil
 }
 
-func (it *item) suspects(ctx context.Context, kinds *kinds, documents []manifest.Document) ([]suspect, error) {
+func (n *normalizer) suspects(ctx context.Context, namespace string, documents []manifest.Document) ([]suspect, error) {
 	var found []suspect
 	for _, document := range documents {
 		gvk, paths := manifest.KindOf(document.Fields), manifest.UnknownFields(document.Fields)
-		if kind := kinds.find(ctx, gvk.GroupKind()); kind != nil && !manifest.BuiltIn(gvk.Group) {
+		if kind := n.kinds.find(ctx, gvk.GroupKind()); kind != nil && !manifest.BuiltIn(gvk.Group) {
 			schemas, err := kind.schemas()
 			if err != nil {
 				return nil, err
@@ -85,17 +85,17 @@ func (it *item) suspects(ctx context.Context, kinds *kinds, documents []manifest
 			paths = crd.UnknownFields(schemas[gvk.Version], document.Fields)
 		}
 		if fields := manifest.FieldsAt(document.Fields, paths); len(fields) > 0 {
-			found = append(found, suspect{Document: document, id: it.idOf(document), fields: fields})
+			found = append(found, suspect{Document: document, id: idIn(namespace, document), fields: fields})
 		}
 	}
 	return found, nil
 }
 
 // recallDropped adds the unknown fields in Helm's record, which adoption keeps, to those that the component knows.
-func (r *run) recallDropped(ctx context.Context, it *item, kinds *kinds) error {
-	c := it.component
-	namespace, name := it.component.HelmRecords()
-	old, err := helmrelease.FindRelease(ctx, r.cluster, namespace, name)
+func (n *normalizer) recallDropped(ctx context.Context, d *draft) error {
+	c := d.component
+	namespace, name := c.HelmRecords()
+	old, err := helmrelease.FindRelease(ctx, n.cluster, namespace, name)
 	if err != nil && fault.From(err).Class == fault.Transient {
 		return err
 	} else if old == nil {
@@ -107,15 +107,15 @@ func (r *run) recallDropped(ctx context.Context, it *item, kinds *kinds) error {
 		documents = append(documents, decoded...)
 	}
 	for _, document := range documents {
-		_, _ = apiconvert.Convert(document.Fields, r.serves) // Nor does what cannot be converted.
+		_, _ = apiconvert.Convert(document.Fields, servedBy(n.cluster)) // Nor does what cannot be converted.
 	}
-	for _, document := range it.documents {
+	for _, document := range d.documents {
 		// Helm records no CRD of a sub-chart, but those of the same chart are the ones that it sent.
 		if c.Takeover == release.TakeoverAsIs && document.Origin.InCRDsDir() {
 			documents = append(documents, document)
 		}
 	}
-	suspects, err := it.suspects(ctx, kinds, documents)
+	suspects, err := n.suspects(ctx, d.namespace, documents)
 	for _, s := range suspects {
 		for _, field := range s.fields {
 			dropped := release.DroppedField{Object: s.id, Path: field.Path}
@@ -129,9 +129,9 @@ func (r *run) recallDropped(ctx context.Context, it *item, kinds *kinds) error {
 
 // dropRefused removes those of a suspect's fields that the cluster refuses, and returns their paths. A cluster that is
 // newer than this build may know some, and a refusal names only one field of each map.
-func (r *run) dropRefused(ctx context.Context, s suspect) (paths []string, err error) {
+func (n *normalizer) dropRefused(ctx context.Context, s suspect) (paths []string, err error) {
 	gvk, id := manifest.KindOf(s.Fields), s.id
-	kind := r.cluster.Kind(gvk.GroupKind())
+	kind := n.cluster.Kind(gvk.GroupKind())
 	if !kind.Serves(gvk.Version) {
 		return nil, nil
 	}
@@ -140,7 +140,7 @@ func (r *run) dropRefused(ctx context.Context, s suspect) (paths []string, err e
 	}
 	for left := s.fields; len(left) > 0; {
 		body, _ := json.Marshal(s.Fields) // It was decoded from JSON.
-		refusal := r.cluster.ApplyDryRun(ctx, kind.Ref(gvk.Version, id), body)
+		refusal := n.cluster.ApplyDryRun(ctx, kind.Ref(gvk.Version, id), body)
 		if unanswered(refusal) {
 			return nil, fmt.Errorf("checking the fields of %s: %w", id, refusal)
 		}

@@ -13,15 +13,17 @@ import (
 // maxLookups bounds a stored Sight. A preview that has asked more is always rendered again.
 const maxLookups = 256
 
-// sighting is what one render has looked up, and a digest of each answer.
+// sighting serves the lookups of one render, and keeps them with a digest of each answer.
 type sighting struct {
+	live    *liveReader
+	asker   *release.Component
 	lookups []release.Lookup
 	answers []string
 }
 
-func (r *run) notedLookup(ctx context.Context, it *item, seen *sighting, query render.Query) ([]byte, error) {
-	answer, err := r.lookup(ctx, it, query)
-	seen.lookups, seen.answers = append(seen.lookups, release.Lookup(query)), append(seen.answers, digest.Short(answer))
+func (s *sighting) lookup(ctx context.Context, query render.Query) ([]byte, error) {
+	answer, err := s.live.lookup(ctx, s.asker, query)
+	s.lookups, s.answers = append(s.lookups, release.Lookup(query)), append(s.answers, digest.Short(answer))
 	return answer, err
 }
 
@@ -34,32 +36,41 @@ func (s *sighting) sight(c *release.Component, before *earlier) release.Sight {
 	return release.Sight{Lookups: s.lookups, Digest: digest.Of(parts...)}
 }
 
+// markPreview has a render looked at again when its phase starts.
+func (s *sighting) markPreview(c *release.Component, before *earlier) {
+	c.Sight = s.sight(c, before)
+	c.Input, c.Provisional = "", true
+}
+
 // keepPreview takes a stored preview if all that it saw is still the same. A new render could differ only in random
 // values, and those of the preview may have been shown and approved.
-func (r *run) keepPreview(ctx context.Context, it *item, before *earlier) bool {
+func (r *renderer) keepPreview(ctx context.Context, it *item, before *earlier) (seen *sighting, kept bool) {
+	if it.inputs.unfilled() != nil {
+		return nil, false
+	}
 	c := it.component
-	for _, stored := range []*release.Component{it.current, it.pending} {
+	for _, stored := range []*release.Component{it.past.current, it.past.pending} {
 		if stored == nil || stored.Sight.Digest == "" || stored.Given != c.Given || stored.Adopt != c.Adopt {
 			continue
 		}
-		if r.apisChanged(it, stored) || !r.servesRequests(it, stored) {
+		if r.apis.changed(it, stored) || !it.past.servesRequests(stored) {
 			continue
 		}
-		var again sighting
+		seen = &sighting{live: r.live, asker: c}
 		failed := slices.ContainsFunc(stored.Sight.Lookups, func(lookup release.Lookup) bool {
-			_, err := r.notedLookup(ctx, it, &again, render.Query(lookup))
+			_, err := seen.lookup(ctx, render.Query(lookup))
 			return err != nil
 		})
-		c.Revision = r.revisionOf(it)
+		c.Revision = it.past.revisionOf(c, it.inputs.outdated)
 		if stored.Takeover != "" {
 			c.Revision = stored.Revision
 		}
-		if !failed && again.sight(c, before).Digest == stored.Sight.Digest {
+		if !failed && seen.sight(c, before).Digest == stored.Sight.Digest {
 			install := c.Install
 			it.take(stored)
-			c.Install, it.seen = install, again
-			return true
+			c.Install = install
+			return seen, true
 		}
 	}
-	return false
+	return nil, false
 }

@@ -9,7 +9,6 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/platformbundle/operator/internal/build/render"
-	"github.com/platformbundle/operator/internal/model/customize"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -34,15 +33,15 @@ func sameVersion(chart, recorded string, byFlux bool) bool {
 
 // beforePatches returns a post-rendered manifest with the fields that the component's patches change as the chart
 // renders them. A patch that has been applied once may fail the second time, or add its item again.
-func (it *item) beforePatches(stored, rendered []manifest.Document) []manifest.Document {
+func (in *inputs) beforePatches(stored, rendered []manifest.Document) []manifest.Document {
+	namespace := in.spec.GetNamespace()
 	for _, fresh := range rendered {
 		if fresh.Origin.InCRDsDir() || render.HookOf(fresh.Fields) != nil {
 			continue
 		}
-		// Their faults are reported when they are applied to all documents.
-		patched, _, _ := customize.Patch([]manifest.Document{fresh}, it.spec.Patches, it.spec.GetNamespace())
-		wanted := it.idOf(append(patched, fresh)[0])
-		switch i := slices.IndexFunc(stored, func(d manifest.Document) bool { return it.idOf(d) == wanted }); {
+		patched := in.tryPatches(fresh)
+		wanted := idIn(namespace, append(patched, fresh)[0])
+		switch i := slices.IndexFunc(stored, func(d manifest.Document) bool { return idIn(namespace, d) == wanted }); {
 		case i < 0 && len(patched) == 0:
 			stored = append(stored, fresh)
 		case i >= 0 && len(patched) > 0:

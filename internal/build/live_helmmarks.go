@@ -12,14 +12,32 @@ import (
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
-// addHelmMarks gives the answers of a lookup the label and annotations that Helm puts on a release's objects. Charts
+// helmMarks gives the answers of a lookup the label and annotations that Helm puts on a release's objects. Charts
 // tell their own objects by them, and leave out any other. The live objects do not have them.
-func (r *run) addHelmMarks(ctx context.Context, asker *item, objects ...manifest.Fields) error {
-	if asker.spec == nil || r.Bundle == "" {
+type helmMarks struct {
+	owners  Ownership
+	current *release.Release
+	// byComponent holds the release of each component of the spec.
+	byComponent map[string]string
+}
+
+func newHelmMarks(request Request) helmMarks {
+	m := helmMarks{owners: request.Ownership, current: request.Current, byComponent: map[string]string{}}
+	for _, phase := range request.Spec.Phases {
+		for i, spec := range phase.Components {
+			m.byComponent[spec.Name] = releaseName(&phase.Components[i])
+		}
+	}
+	return m
+}
+
+// add marks objects for the chart of the release that asks, if any does.
+func (m helmMarks) add(ctx context.Context, asker string, objects ...manifest.Fields) error {
+	if asker == "" || m.owners.Bundle == "" {
 		return nil
 	}
 	for _, object := range objects {
-		owner, err := r.releaseOf(ctx, asker, object)
+		owner, err := m.releaseOf(ctx, asker, object)
 		if err != nil {
 			return err
 		}
@@ -35,24 +53,21 @@ func (r *run) addHelmMarks(ctx context.Context, asker *item, objects ...manifest
 }
 
 // releaseOf returns the release that a live object would belong to under Helm, as namespace/name, or "".
-func (r *run) releaseOf(ctx context.Context, asker *item, object manifest.Fields) (string, error) {
+func (m helmMarks) releaseOf(ctx context.Context, asker string, object manifest.Fields) (string, error) {
 	id := manifest.IDOf(object)
-	entry, listed := r.Inventory[id]
+	entry, listed := m.owners.Inventory[id]
 	if !listed && manifest.Text(object, "metadata", "labels", v1alpha1.BundleLabel) == "" {
 		return "", nil
 	}
 	actual := live.Summarize(object)
-	candidates := releases{asker: asker.component.Release, byComponent: map[string]string{}}
-	for _, it := range slices.Concat(r.phases...) {
-		candidates.byComponent[it.component.Name] = it.component.Release
-	}
+	candidates := releases{asker: asker, byComponent: m.byComponent}
 	switch {
 	case listed && (entry.UID == actual.UID || actual.Ours()):
-		return candidates.ofHeld(id, entry.Component, r.Current.ByName()[entry.Component]), nil
+		return candidates.ofHeld(id, entry.Component, m.current.ByName()[entry.Component]), nil
 	case !actual.Ours() || actual.Hook:
 		return "", nil
-	case actual.Bundle != r.Bundle:
-		record, err := r.StateOf(ctx, actual.Bundle)
+	case actual.Bundle != m.owners.Bundle:
+		record, err := m.owners.StateOf(ctx, actual.Bundle)
 		if err != nil {
 			return "", err
 		}

@@ -30,8 +30,8 @@ type kind struct {
 }
 
 // newKinds runs before normalising, which changes the documents in place.
-func (r *run) newKinds(items []*item) *kinds {
-	k := &kinds{cluster: r.cluster, known: map[schema.GroupKind]*kind{}}
+func newKinds(c Cluster, items []*item) *kinds {
+	k := &kinds{cluster: c, known: map[schema.GroupKind]*kind{}}
 	declare := func(definition *manifest.Definition, read func() map[string]manifest.Fields) {
 		if k.known[definition.Kind] == nil {
 			schemas := sync.OnceValues(func() (map[string]manifest.Fields, error) { return read(), nil })

@@ -10,15 +10,15 @@ import (
 )
 
 // shareCRDs notes, in a release that is being assembled, the files of crds/ whose CRDs are left to others.
-func (r *run) shareCRDs(assembled *release.Release) {
+func (a *assembler) shareCRDs(assembled *release.Release) {
 	for id, file := range assembled.CRDFiles() {
-		if !file.Shareable || r.Bundle == "" {
+		if !file.Shareable || a.owners.Bundle == "" {
 			continue
 		}
-		entry, first := r.Inventory[id], file.Components[0]
+		entry, first := a.owners.Inventory[id], file.Components[0]
 		found := crdStanding{
-			wanted: file.Definition, actual: r.cluster.CRD(id.Name), entry: entry,
-			rival: r.Rival(id) != "", continued: entry.Hash == file.Hash || r.provided(file, entry.Hash),
+			wanted: file.Definition, actual: a.cluster.CRD(id.Name), entry: entry,
+			rival: a.owners.Rival(id) != "", continued: entry.Hash == file.Hash || a.provided(file, entry.Hash),
 			adopt: first.Adopt, release: first.Release,
 		}
 		if found.shared() {
@@ -29,8 +29,8 @@ func (r *run) shareCRDs(assembled *release.Release) {
 }
 
 // provided reports whether one of the components that have a CRD now had it in the form that was applied.
-func (r *run) provided(file *release.CRDFile, applied string) bool {
-	for _, stored := range []*release.Release{r.Current, r.Previous} {
+func (a *assembler) provided(file *release.CRDFile, applied string) bool {
+	for _, stored := range []*release.Release{a.current, a.previous} {
 		for _, old := range stored.Components() {
 			same := func(c *release.Component) bool { return c.Name == old.Name || c.Release == old.Release }
 			if slices.ContainsFunc(file.Components, same) &&
@@ -72,14 +72,4 @@ func (s crdStanding) shared() bool {
 		return s.wanted.OlderThan(s.actual.Definition)
 	}
 	return true
-}
-
-// foreignCRDs lists the live CRDs that a component's crds/ will not replace.
-func (r *run) foreignCRDs(it *item) (names []string) {
-	for _, crd := range r.cluster.CRDs() {
-		if crd.Bundle != r.Bundle && !it.spec.Adopt {
-			names = append(names, crd.Key.Name)
-		}
-	}
-	return names
 }
