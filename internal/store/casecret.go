@@ -92,7 +92,7 @@ func (s *Store) SaveCASecret(ctx context.Context, c *CASecret) error {
 	}
 	saved, err := s.put(ctx, secret)
 	if err != nil {
-		return s.unwritable("CA", err)
+		return s.unwritable("the bundle's CA", err)
 	}
 	c.stored = saved
 	return nil

@@ -51,11 +51,8 @@ func (s *Store) LoadFleet(ctx context.Context, name string) (*Fleet, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the fleet's state: %w", err)
 	}
-	return openFleet(listing{name, byName(list.Items)})
-}
-
-func openFleet(l listing) (*Fleet, error) {
-	f := &Fleet{name: l.bundle, Revisions: map[string][]byte{}, head: l.secrets[FleetSecretName(l.bundle)]}
+	l := listing{name, byName(list.Items)}
+	f := &Fleet{name: name, Revisions: map[string][]byte{}, head: l.secrets[FleetSecretName(name)]}
 	if f.head == nil {
 		return f, nil
 	}
@@ -81,7 +78,7 @@ func openFleet(l listing) (*Fleet, error) {
 // that another has written it.
 func (s *Store) SaveFleet(ctx context.Context, f *Fleet) error {
 	if err := s.saveFleet(ctx, f); err != nil {
-		return s.unwritable("state", err)
+		return s.unwritable("the fleet's state", err)
 	}
 	return nil
 }
@@ -127,8 +124,7 @@ func (f *Fleet) secrets() (head *corev1.Secret, parts []*corev1.Secret) {
 		packed := compressor.EncodeAll(data, nil)
 		refs[digest] = refTo(packed)
 		for i, name := range refs[digest].names(f.name) {
-			part := packed[i*partSize : min((i+1)*partSize, len(packed))]
-			parts = append(parts, f.newSecret(name, map[string][]byte{partKey: part}))
+			parts = append(parts, f.newSecret(name, partOf(packed, i)))
 		}
 	}
 	index, _ := json.Marshal(refs) // Strings and numbers always encode.

@@ -57,7 +57,7 @@ func (s *Store) SaveFleetCA(ctx context.Context, c *FleetCA, data []byte) error 
 	}
 	saved, err := s.put(ctx, secret)
 	if err != nil {
-		return s.unwritable("CA", err)
+		return s.unwritable("the fleet's CA", err)
 	}
 	c.Data, c.stored = data, saved
 	return nil

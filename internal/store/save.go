@@ -29,7 +29,7 @@ var ErrStale = errors.New("the stored state has changed")
 func (s *Store) Save(ctx context.Context, r *Record) error {
 	r.saved = nil // A save that fails may have taken effect.
 	if err := s.save(ctx, r); err != nil {
-		return s.unwritable("state", err)
+		return s.unwritable("the bundle's state", err)
 	}
 	r.freeRenders()
 	r.MarkSaved()
@@ -100,8 +100,7 @@ func (s *Store) saveBlobs(ctx context.Context, r *Record, content string, blobs 
 	for ref, packed := range blobs {
 		for i, name := range ref.names(r.Bundle) {
 			if r.secrets[name] == "" {
-				parts = append(parts, newSecret(name, r.Bundle, content,
-					map[string][]byte{partKey: packed[i*partSize : min((i+1)*partSize, len(packed))]}))
+				parts = append(parts, newSecret(name, r.Bundle, content, partOf(packed, i)))
 			}
 		}
 	}
@@ -157,9 +156,9 @@ func (s *Store) put(ctx context.Context, secret *corev1.Secret) (saved *corev1.S
 func (s *Store) unwritable(what string, err error) error {
 	if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
 		return fault.Blockedf(v1alpha1.ReasonStateUnwritable,
-			"saving the bundle's %s: %v; let the operator write Secrets in namespace %s", what, err, s.namespace)
+			"saving %s: %v; let the operator write Secrets in namespace %s", what, err, s.namespace)
 	}
-	return fmt.Errorf("saving the bundle's %s in namespace %s: %w", what, s.namespace, err)
+	return fmt.Errorf("saving %s in namespace %s: %w", what, s.namespace, err)
 }
 
 // create also creates the namespace, if it is missing.

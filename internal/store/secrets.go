@@ -53,6 +53,11 @@ func (b blobRef) names(bundle string) []string {
 	return names
 }
 
+// partOf returns the data of one of the Secrets that hold a packed document.
+func partOf(packed []byte, index int) map[string][]byte {
+	return map[string][]byte{partKey: packed[index*partSize : min((index+1)*partSize, len(packed))]}
+}
+
 // location is where a document is stored, with the pieces that it names.
 type location struct {
 	root   blobRef

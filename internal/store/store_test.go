@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/test/controlplane"
@@ -37,6 +38,7 @@ func TestStore(t *testing.T) {
 		"damaged-release": rig.damagedRelease, "damaged-state": rig.damagedState, "lost": rig.lost, "neighbours": rig.neighbours,
 		"migration": rig.migration, "successes": rig.successes, "small-change": rig.smallChange, "crash": rig.crash,
 		"ca-format": rig.caSecretFormat, "ca-writes": rig.caSecretWrites, "ca-damaged": rig.caSecretDamaged,
+		"refused": rig.refused,
 	} {
 		t.Run(name, func(t *testing.T) {
 			store, err := NewStore(plane.Config, name)
@@ -207,4 +209,18 @@ func (r rig) neighbours() {
 
 func only(gone types.UID) func(types.UID) bool {
 	return func(uid types.UID) bool { return uid == gone }
+}
+
+// refused uses a name that no Secret can have.
+func (r rig) refused() {
+	ctx, name := r.t.Context(), "UPPER"
+	r.Expect(r.store.EnsureNamespace(ctx)).To(Succeed())
+	for what, err := range map[string]error{
+		"the bundle's state": r.store.Save(ctx, NewRecord(name)),
+		"the fleet's state":  r.store.SaveFleet(ctx, &Fleet{name: name}),
+		"the fleet's CA":     r.store.SaveFleetCA(ctx, &FleetCA{fleet: name}, []byte("{}")),
+	} {
+		r.Expect(err).To(MatchError(HavePrefix("saving " + what + ": ")))
+		r.Expect(err).To(HaveField("Reason", v1alpha1.ReasonStateUnwritable))
+	}
 }
