@@ -76,7 +76,7 @@ func (r *renderer) run(ctx context.Context, it *item, before *earlier) {
 	if seen, kept := r.keepPreview(ctx, it, before); kept {
 		c.Provisional = readsEarlier
 		if before.previews(len(seen.lookups) > 0, true) {
-			seen.markPreview(c, before)
+			seen.markPreview(before)
 		}
 		return
 	}
@@ -97,7 +97,7 @@ func (r *renderer) run(ctx context.Context, it *item, before *earlier) {
 		it.documents = it.convert(it.documents, r.cluster, r.references.redact)
 		c.Provisional = readsEarlier
 		if preview {
-			seen.markPreview(c, before)
+			seen.markPreview(before)
 		}
 	}
 }

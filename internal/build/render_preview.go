@@ -27,19 +27,19 @@ func (s *sighting) lookup(ctx context.Context, query render.Query) ([]byte, erro
 	return answer, err
 }
 
-// sight identifies what a render of a component depends on, beyond the cluster's own capabilities.
-func (s *sighting) sight(c *release.Component, before *earlier) release.Sight {
+// sight identifies what the render depends on, beyond the cluster's own capabilities.
+func (s *sighting) sight(before *earlier) release.Sight {
 	if len(s.lookups) > maxLookups {
 		return release.Sight{}
 	}
-	parts := slices.Concat([]string{c.Input, strconv.Itoa(int(c.Revision))}, s.answers, before.apiVersions)
+	parts := slices.Concat([]string{s.asker.Input, strconv.Itoa(int(s.asker.Revision))}, s.answers, before.apiVersions)
 	return release.Sight{Lookups: s.lookups, Digest: digest.Of(parts...)}
 }
 
 // markPreview has a render looked at again when its phase starts.
-func (s *sighting) markPreview(c *release.Component, before *earlier) {
-	c.Sight = s.sight(c, before)
-	c.Input, c.Provisional = "", true
+func (s *sighting) markPreview(before *earlier) {
+	s.asker.Sight = s.sight(before)
+	s.asker.Input, s.asker.Provisional = "", true
 }
 
 // keepPreview takes a stored preview if all that it saw is still the same. A new render could differ only in random
@@ -65,7 +65,7 @@ func (r *renderer) keepPreview(ctx context.Context, it *item, before *earlier) (
 		if stored.Takeover != "" {
 			c.Revision = stored.Revision
 		}
-		if !failed && seen.sight(c, before).Digest == stored.Sight.Digest {
+		if !failed && seen.sight(before).Digest == stored.Sight.Digest {
 			install := c.Install
 			it.take(stored)
 			c.Install = install

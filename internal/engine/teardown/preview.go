@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/fault"
@@ -15,19 +14,15 @@ import (
 // Preview returns what pruning would do, in order, and a fault for each object that cannot be read.
 func (t *Teardown) Preview(ctx context.Context) (changes []decide.Change, faults []*fault.Fault, _ error) {
 	stale, _ := t.Revisions.Obsolete()
-	var mu sync.Mutex
-	actions, errs := map[*removal]decide.Action{}, map[*removal]error{}
 	removals, err := t.each(ctx, slices.Concat(order.Teardown(stale)...), func(ctx context.Context, r *removal) {
 		action, err := t.decide(ctx, r)
-		mu.Lock()
-		defer mu.Unlock()
-		actions[r], errs[r] = action, t.excuse(r, err)
+		r.action, r.err = action, t.excuse(r, err)
 	})
 	for _, r := range removals {
-		entry, action := r.Recorded, actions[r]
+		entry, action := r.Recorded, r.action
 		switch {
-		case errs[r] != nil:
-			faults = append(faults, fault.From(fmt.Errorf("reading %s: %w", entry.ID, errs[r])))
+		case r.err != nil:
+			faults = append(faults, fault.From(fmt.Errorf("reading %s: %w", entry.ID, r.err)))
 			continue
 		case r.left != "":
 			action = decide.Action{Verb: decide.Keep, Why: r.left}

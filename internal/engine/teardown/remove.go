@@ -25,6 +25,9 @@ type removal struct {
 
 	// Once it has run, the object is waited for, or left in place, each with the reason; or else it is gone.
 	wait, left string
+	// action and err are what a preview has found.
+	action decide.Action
+	err    error
 }
 
 // removeAll removes some of a batch wave by wave, and returns what the first unfinished wave waits for. An entry is

@@ -59,7 +59,7 @@ func (m *migration) begin(ctx context.Context) (_ *Outcome, err error) {
 	}
 	switch {
 	case m.live.storage != m.desired.storage || !m.live.established():
-		return new(waiting(retrySoon, "waits to be established with "+m.desired.storage+" as its storage version")), nil
+		return waiting(retrySoon, "waits to be established with "+m.desired.storage+" as its storage version"), nil
 	case m.progress.Stage == StageFinished || !m.moves() && !m.drops():
 		return m.finish(), nil
 	case len(m.live.Served) == 0:
@@ -81,8 +81,8 @@ func (m *migration) moves() bool { return len(m.live.StoredBeside(m.desired.stor
 func (m *migration) drops() bool { return len(m.live.DroppedBy(m.desired.Definition)) > 0 }
 
 func (m *migration) unserved() *Outcome {
-	return new(waiting(retrySlowly,
-		"cannot have its objects rewritten safely while "+m.desired.storage+" is not served: serve it"))
+	return waiting(retrySlowly,
+		"cannot have its objects rewritten safely while "+m.desired.storage+" is not served: serve it")
 }
 
 func (m *migration) finish() *Outcome {
@@ -102,7 +102,7 @@ func (m *migration) settle(ctx context.Context) (*Outcome, error) {
 		m.progress.Since = now.UnixMilli()
 	}
 	if left := time.UnixMilli(m.progress.Since).Add(settleTime).Sub(now); left > 0 {
-		return new(waiting(left, "waits for every API server to store its objects as "+m.desired.storage)), nil
+		return waiting(left, "waits for every API server to store its objects as "+m.desired.storage), nil
 	}
 	return nil, nil
 }
@@ -123,7 +123,7 @@ func (m *migration) emptyAndSettled(ctx context.Context, now time.Time) bool {
 
 // trim records that only the storage version is stored, provided that the CRD is still the one that was swept.
 func (m *migration) trim(ctx context.Context) (*Outcome, error) {
-	again := new(waiting(retryAtOnce, "changed during its migration, which is looked at again"))
+	again := waiting(retryAtOnce, "changed during its migration, which is looked at again")
 	latest, err := readLive(ctx, m.cluster, m.desired)
 	switch {
 	case err != nil:

@@ -136,7 +136,7 @@ func TestRefusedObjectIsWaitedFor(t *testing.T) {
 	r.begin(desired)
 
 	var progress Progress
-	r.Expect(r.advance(desired, &progress, false, patience)).To(Equal(waiting(retrySlowly,
+	r.Expect(r.advance(desired, &progress, false, patience)).To(Equal(*waiting(retrySlowly,
 		"waits for Widget default/b, which cannot be rewritten: it is invalid at spec; correct or delete it")))
 	r.apply("user", r.widget("v2", "b", "size: 2"))
 	r.finish(desired, progress)

@@ -91,7 +91,7 @@ func TestAbsentConversionWebhook(t *testing.T) {
 
 	var progress Progress
 	for range 2 {
-		r.Expect(r.advance(desired, &progress, false, patience)).To(Equal(waiting(retrySoon,
+		r.Expect(r.advance(desired, &progress, false, patience)).To(Equal(*waiting(retrySoon,
 			"waits for the conversion webhook at Service demo-08/hooks to convert its objects (its Service does not exist)")))
 	}
 

@@ -1,6 +1,7 @@
 package crdmigrate
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,30 +43,28 @@ func conversionFailed(err error) bool {
 		strings.Contains(err.Error(), "error resolving resource"))
 }
 
-// obstacle returns the wait that a failed request means. It returns false for a failure that is no wait. The object
-// is nil if the request was for a list.
-func obstacle(err error, live *definition, object manifest.Fields) (Outcome, bool) {
-	if match := unansweredWebhook.FindStringSubmatch(err.Error()); match != nil {
-		return waiting(retrySoon, "waits for admission webhook "+match[1]+" to answer"+webhookHint(err)), true
+// stopAt turns a failed request into a wait, if it is one. The object is nil if the request was for a list.
+func (m *migration) stopAt(err error, object manifest.Fields) (*Outcome, error) {
+	unanswered, refused, id := unansweredWebhook.FindStringSubmatch(err.Error()), refusal(err), manifest.IDOf(object)
+	switch {
+	case errors.Is(err, errUnserved):
+		return m.unserved(), nil
+	case unanswered != nil:
+		return waiting(retrySoon, "waits for admission webhook "+unanswered[1]+" to answer"+webhookHint(err)), nil
+	case conversionFailed(err) && m.live.hasWebhook():
+		return waiting(retrySoon, "waits for "+m.live.webhook()+" to convert its objects"+webhookHint(err)), nil
+	case refused != "" && object != nil:
+		return waiting(retrySlowly, "waits for "+id.String()+", which cannot be rewritten: "+refused), nil
+	case apierrors.IsConflict(err) && object != nil:
+		return waiting(retrySoon, "waits for a gap between the writes to "+id.String()), nil
+	case apierrors.IsNotFound(err), apierrors.IsTooManyRequests(err):
+		return waiting(retrySoon, "waits for the API server to serve its objects"), nil
 	}
-	if conversionFailed(err) && live.hasWebhook() {
-		return waiting(retrySoon, "waits for "+live.webhook()+" to convert its objects"+webhookHint(err)), true
-	}
-	if why := refusal(err); why != "" && object != nil {
-		return waiting(retrySlowly,
-			"waits for "+manifest.IDOf(object).String()+", which cannot be rewritten: "+why), true
-	}
-	if apierrors.IsConflict(err) && object != nil {
-		return waiting(retrySoon, "waits for a gap between the writes to "+manifest.IDOf(object).String()), true
-	}
-	if apierrors.IsNotFound(err) || apierrors.IsTooManyRequests(err) {
-		return waiting(retrySoon, "waits for the API server to serve its objects"), true
-	}
-	return Outcome{}, false
+	return nil, err
 }
 
-func waiting(retry time.Duration, why string) Outcome {
-	return Outcome{Waiting: why, RetryAfter: retry}
+func waiting(retry time.Duration, why string) *Outcome {
+	return &Outcome{Waiting: why, RetryAfter: retry}
 }
 
 func webhookHint(err error) string {

@@ -49,7 +49,7 @@ func (m *migration) sweepAll(ctx context.Context) (*Outcome, error) {
 func (m *migration) spent() bool { return !time.Now().Before(m.deadline) }
 
 func (m *migration) pause() *Outcome {
-	return new(waiting(retryAtOnce, "is having its objects moved to "+m.desired.storage))
+	return waiting(retryAtOnce, "is having its objects moved to "+m.desired.storage)
 }
 
 // sweepPage finishes the current page, and moves on to the next page or sweep.
@@ -138,15 +138,4 @@ func (m *migration) sweepBatch(ctx context.Context, s sweep, batch []manifest.Fi
 		return &Outcome{Losses: sentences, RetryAfter: retrySlowly}, nil
 	}
 	return nil, nil
-}
-
-// stopAt turns a failed request into a wait, if it is one.
-func (m *migration) stopAt(err error, object manifest.Fields) (*Outcome, error) {
-	if errors.Is(err, errUnserved) {
-		return m.unserved(), nil
-	}
-	if outcome, ok := obstacle(err, m.live, object); ok {
-		return &outcome, nil
-	}
-	return nil, err
 }

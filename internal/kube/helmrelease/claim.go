@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/platformbundle/operator/internal/model/drift"
@@ -21,13 +20,10 @@ func Claim(object manifest.Fields, manager string, trails []drift.Trail) []byte 
 		return nil
 	}
 	var others []manifest.Fields
-	ours := manifest.Fields{
-		"manager": manager, "operation": string(metav1.ManagedFieldsOperationApply),
-		"apiVersion": object["apiVersion"], "fieldsType": "FieldsV1",
-	}
+	ours := applyEntry(manager, manifest.Text(object, "apiVersion"))
 	for _, entry := range manifest.Maps(object, "metadata", "managedFields") {
 		entry = runtime.DeepCopyJSON(entry)
-		if entry["manager"] == manager && entry["operation"] == ours["operation"] {
+		if entry["manager"] == manager && isApply(entry) {
 			ours = entry
 		} else {
 			others = append(others, entry)

@@ -34,8 +34,7 @@ func Inherit(object, desired manifest.Fields) []byte {
 	owned, theirs, found := fieldpath.NewSet(), fieldpath.NewSet(), false
 	adopted := adoption{actual: object, desired: desired}
 	for _, entry := range manifest.Maps(object, "metadata", "managedFields") {
-		manager := manifest.Text(entry, "manager")
-		applied := manifest.Text(entry, "operation") == string(metav1.ManagedFieldsOperationApply)
+		manager, applied := manifest.Text(entry, "manager"), isApply(entry)
 		switch fields := mainFields(entry); {
 		case fields != nil && manager == v1alpha1.FieldManager && applied:
 			owned = owned.Union(fields)
@@ -55,8 +54,8 @@ func Inherit(object, desired manifest.Fields) []byte {
 	if !found {
 		return nil
 	}
-	return replaceEntries(object,
-		append(entries, ourEntry(owned.Difference(theirs), manifest.Text(desired, "apiVersion"))))
+	ours := applyEntry(v1alpha1.FieldManager, manifest.Text(desired, "apiVersion"))
+	return replaceEntries(object, append(entries, withFields(ours, owned.Difference(theirs))))
 }
 
 // mainFields returns the fields of an entry, or nil if it is a subresource's or in an unknown format.
@@ -81,12 +80,16 @@ func hasInstallerMark(fields *fieldpath.Set) (found bool) {
 	return found
 }
 
-func ourEntry(fields *fieldpath.Set, apiVersion string) manifest.Fields {
-	data, _ := fields.ToJSON() // What was decoded from JSON encodes.
+// applyEntry returns an entry of managedFields that has no fields yet.
+func applyEntry(manager, apiVersion string) manifest.Fields {
 	return manifest.Fields{
-		"manager": v1alpha1.FieldManager, "operation": metav1.ManagedFieldsOperationApply, "apiVersion": apiVersion,
-		"fieldsType": "FieldsV1", "fieldsV1": json.RawMessage(data),
+		"manager": manager, "operation": string(metav1.ManagedFieldsOperationApply), "apiVersion": apiVersion,
+		"fieldsType": "FieldsV1",
 	}
+}
+
+func isApply(entry manifest.Fields) bool {
+	return manifest.Text(entry, "operation") == string(metav1.ManagedFieldsOperationApply)
 }
 
 // replaceEntries sets the resource version where it could test it: a failed test is a 422, as bad input is.

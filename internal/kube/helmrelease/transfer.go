@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -97,8 +96,7 @@ func (t Transfer) ownership(object manifest.Fields) []byte {
 	ours, theirs, dropsEntry := fieldpath.NewSet(), fieldpath.NewSet(), false
 	apiVersion := manifest.Text(object, "apiVersion")
 	for _, entry := range manifest.Maps(object, "metadata", "managedFields") {
-		manager, fields := manifest.Text(entry, "manager"), mainFields(entry)
-		applied := manifest.Text(entry, "operation") == string(metav1.ManagedFieldsOperationApply)
+		manager, fields, applied := manifest.Text(entry, "manager"), mainFields(entry), isApply(entry)
 		switch {
 		case fields != nil && manager == t.Manager && applied:
 			theirs = fields
@@ -120,9 +118,7 @@ func (t Transfer) ownership(object manifest.Fields) []byte {
 	if !dropsEntry && given.Equals(theirs) {
 		return nil
 	}
-	entry := ourEntry(given, apiVersion)
-	entry["manager"] = t.Manager
-	return replaceEntries(object, append(entries, entry))
+	return replaceEntries(object, append(entries, withFields(applyEntry(t.Manager, apiVersion), given)))
 }
 
 func isMetadataEntry(path fieldpath.Path) bool {

@@ -38,25 +38,23 @@ func parseRBAC(data []byte) (object rbacObject) {
 // grants adds what Kubernetes asks of whoever writes a role or a binding: to hold all that it grants, or else to be
 // allowed to escalate or bind.
 func (c *collector) grants(ctx context.Context) {
-	for _, phase := range c.Plan.Phases {
-		for _, step := range phase.Steps {
-			if step.ID.Group != rbacv1.GroupName {
-				continue
+	for step := range c.Plan.InOrder() {
+		if step.ID.Group != rbacv1.GroupName {
+			continue
+		}
+		object := parseRBAC(step.JSON)
+		need := Need{Namespace: step.ID.Namespace, GrantedIn: step.ID.Namespace}
+		if resource, isRole := roleResources[step.ID.Kind]; isRole {
+			need.Verb, need.Resource, need.Name, need.Unless = "escalate", resource, step.ID.Name, object.Rules
+			if object.AggregationRule != nil {
+				need.Unless = everything
 			}
-			object := parseRBAC(step.JSON)
-			need := Need{Namespace: step.ID.Namespace, GrantedIn: step.ID.Namespace}
-			if resource, isRole := roleResources[step.ID.Kind]; isRole {
-				need.Verb, need.Resource, need.Name, need.Unless = "escalate", resource, step.ID.Name, object.Rules
-				if object.AggregationRule != nil {
-					need.Unless = everything
-				}
-			} else {
-				need.Verb, need.Resource, need.Name = "bind", roleResources[object.RoleRef.Kind], object.RoleRef.Name
-				need.Unless = c.rulesOf(ctx, object.RoleRef, step.ID.Namespace)
-			}
-			if len(need.Unless) > 0 {
-				c.needs = append(c.needs, need)
-			}
+		} else {
+			need.Verb, need.Resource, need.Name = "bind", roleResources[object.RoleRef.Kind], object.RoleRef.Name
+			need.Unless = c.rulesOf(ctx, object.RoleRef, step.ID.Namespace)
+		}
+		if len(need.Unless) > 0 {
+			c.needs = append(c.needs, need)
 		}
 	}
 }

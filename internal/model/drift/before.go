@@ -3,7 +3,6 @@ package drift
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
@@ -30,14 +29,14 @@ func (v view) removes(at place, previous any) bool {
 func (v view) object(at place, desired, previous, actual manifest.Fields) manifest.Fields {
 	shown := manifest.Fields{}
 	for key, value := range desired {
-		below := at.into(key, "", "f:"+key)
+		below := at.child(key)
 		inherited := v.adopting && previous[key] != nil && covers(previous[key], nil) && covers(value, nil)
 		if actual[key] == nil && (inherited || below.matches(value, nil)) {
 			shown[key] = value // The server leaves out what is empty.
 		}
 	}
 	for key, value := range actual {
-		below := at.into(key, "", "f:"+key)
+		below := at.child(key)
 		if wanted, declared := desired[key]; declared {
 			shown[key] = v.value(below, wanted, previous[key], value)
 		} else if v.removes(below, previous[key]) {
@@ -105,7 +104,7 @@ func (v view) list(at place, desired, previous, actual []any, elements []string)
 	for i, item := range actual {
 		fields, _ := item.(manifest.Fields)
 		element, _ := elementOf(fields, elements)
-		below := at.into(strconv.Itoa(i), "", element)
+		below := at.item(i, fields, element)
 		if wanted[element] != nil || below.ours != nil || v.adopting && old[element] != nil {
 			shown = append(shown, v.object(below, wanted[element], old[element], fields))
 		}
@@ -122,7 +121,7 @@ func Inherited(manager string, installed, adopted manifest.Fields) manifest.Fiel
 func inheritedIn(at place, installed manifest.Fields) manifest.Fields {
 	inherited := maps.Clone(installed)
 	for key, value := range installed {
-		below := at.into(key, "", "f:"+key)
+		below := at.child(key)
 		inner, isMap := value.(manifest.Fields)
 		items, isList := value.([]any)
 		switch elements := below.elements("k:"); {

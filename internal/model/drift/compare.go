@@ -3,10 +3,8 @@
 package drift
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -86,7 +84,7 @@ func (w *walk) object(at place, desired, actual manifest.Fields) {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(desired)) {
-		if value, keep := w.value(at.into(key, "."+key, "f:"+key), desired[key], actual[key]); keep {
+		if value, keep := w.value(at.child(key), desired[key], actual[key]); keep {
 			desired[key] = value
 		} else {
 			delete(desired, key)
@@ -124,7 +122,7 @@ func (w *walk) list(at place, desired, actual []any, elements []string) []any {
 	for i, item := range desired {
 		fields, _ := item.(manifest.Fields)
 		element, keys := elementOf(fields, elements)
-		below := at.into(strconv.Itoa(i), labelOf(fields, i), element)
+		below := at.item(i, fields, element)
 		paired[element] = true
 		index := slices.IndexFunc(actual, func(candidate any) bool { return keys != nil && covers(keys, candidate) })
 		if index >= 0 {
@@ -178,13 +176,6 @@ func elementOf(item manifest.Fields, elements []string) (element string, keys ma
 func keysOf(element string) manifest.Fields {
 	keys, _ := manifest.Parse([]byte(strings.TrimPrefix(element, "k:"))) // The server wrote it.
 	return keys
-}
-
-func labelOf(item manifest.Fields, index int) string {
-	if name := manifest.Text(item, "name"); name != "" {
-		return "[name=" + name + "]"
-	}
-	return fmt.Sprintf("[%d]", index)
 }
 
 func (w *walk) leaf(at place, desired, actual any) (any, bool) {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
@@ -44,12 +43,12 @@ func (m *merger) fields(at place, desired, actual manifest.Fields) manifest.Fiel
 		if _, declared := desired[key]; declared {
 			continue
 		}
-		if m.stays(at.into(key, "."+key, "f:"+key), !covers(desired, actual)) {
+		if m.stays(at.child(key), !covers(desired, actual)) {
 			merged[key] = actual[key]
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(desired)) {
-		merged[key] = m.declared(at.into(key, "."+key, "f:"+key), desired[key], actual[key])
+		merged[key] = m.declared(at.child(key), desired[key], actual[key])
 	}
 	return merged
 }
@@ -79,9 +78,9 @@ func (m *merger) items(at place, desired, actual []any) []any {
 		fields, _ := item.(manifest.Fields)
 		element := elementAmong(item, elements)
 		if live := itemOf(actual, element); live != nil {
-			item, paired[element] = m.fields(at.into(strconv.Itoa(i), labelOf(fields, i), element), fields, live), true
+			item, paired[element] = m.fields(at.item(i, fields, element), fields, live), true
 		} else {
-			below := at.into(strconv.Itoa(i), labelOf(fields, i), elementLike(fields, elements[0]))
+			below := at.item(i, fields, elementLike(fields, elements[0]))
 			m.missing = append(m.missing, Part{Change: below.change(), Trail: below.trail})
 		}
 		merged = append(merged, item)
@@ -90,7 +89,7 @@ func (m *merger) items(at place, desired, actual []any) []any {
 	for i, item := range actual {
 		fields, _ := item.(manifest.Fields)
 		element := elementAmong(item, elements)
-		if !paired[element] && m.stays(at.into(strconv.Itoa(i), labelOf(fields, i), element), changes) {
+		if !paired[element] && m.stays(at.item(i, fields, element), changes) {
 			merged = append(merged, item)
 		}
 	}

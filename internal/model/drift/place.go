@@ -3,6 +3,7 @@ package drift
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -15,6 +16,17 @@ type place struct {
 	trail  Trail
 	ours   manifest.Fields
 	others map[string][]manifest.Fields
+}
+
+func (p place) child(key string) place { return p.into(key, "."+key, "f:"+key) }
+
+// item leads to the item of an associative list that has an element.
+func (p place) item(index int, item manifest.Fields, element string) place {
+	token := strconv.Itoa(index)
+	if name := manifest.Text(item, "name"); name != "" {
+		return p.into(token, "[name="+name+"]", element)
+	}
+	return p.into(token, "["+token+"]", element)
 }
 
 func (p place) into(token, label, element string) place {

@@ -3,7 +3,6 @@ package drift
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -18,7 +17,7 @@ type sides[T any] struct{ last, desired, actual T }
 func (w *walk) replacedIn(at place, s sides[manifest.Fields]) {
 	w.switchedType(at, s)
 	for _, key := range slices.Sorted(maps.Keys(s.last)) {
-		below := at.into(key, "."+key, "f:"+key)
+		below := at.child(key)
 		switch last := s.last[key].(type) {
 		case manifest.Fields:
 			if len(last) == 0 && s.actual[key] == nil {
@@ -44,7 +43,7 @@ func (w *walk) switchedType(at place, s sides[manifest.Fields]) {
 		return
 	}
 	key := strings.ToLower(actual[:1]) + actual[1:]
-	below := at.into(key, "."+key, "f:"+key)
+	below := at.child(key)
 	if s.desired[key] == nil && below.foreign() && !w.cedes(below.path, below.managers()) {
 		change := below.change()
 		change.Replacement = below.trail
@@ -58,7 +57,7 @@ func (w *walk) switchedMarker(parent, marker place, s sides[manifest.Fields]) {
 		return
 	}
 	for key := range s.actual {
-		other := parent.into(key, "", "f:"+key)
+		other := parent.child(key)
 		if s.last[key] == nil && manifest.Map(s.actual, key) != nil && other.foreign() {
 			change := marker.change()
 			change.Removed = true
@@ -79,17 +78,17 @@ func (w *walk) replacedItems(at place, s sides[[]any]) []any {
 	})
 	for i, item := range s.last {
 		last, _ := item.(manifest.Fields)
-		element, index, label := elementAmong(item, elements), strconv.Itoa(i), labelOf(last, i)
+		element := elementAmong(item, elements)
 		if actual := itemOf(s.actual, element); actual != nil {
 			desired := itemOf(s.desired, element)
-			w.replacedIn(at.into(index, label, element), sides[manifest.Fields]{last, desired, actual})
+			w.replacedIn(at.item(i, last, element), sides[manifest.Fields]{last, desired, actual})
 			continue
 		}
 		found := slices.IndexFunc(strangers, func(element string) bool {
 			return alike(last, itemOf(s.actual, element), keysOf(element))
 		})
 		if found >= 0 {
-			s.desired = w.changedKey(at.into(index, label, strangers[found]), last, s.desired)
+			s.desired = w.changedKey(at.item(i, last, strangers[found]), last, s.desired)
 			strangers = slices.Delete(strangers, found, found+1)
 		}
 	}
@@ -102,7 +101,7 @@ func (w *walk) changedKey(at place, last manifest.Fields, desired []any) []any {
 	names := slices.Sorted(maps.Keys(keys))
 	changed := names[max(slices.IndexFunc(names, func(name string) bool { return last[name] != keys[name] }), 0)]
 	w.certain = slices.DeleteFunc(w.certain, func(c Change) bool { return c.Removed && c.Field == at.field })
-	key := at.into(changed, "."+changed, "f:"+changed)
+	key := at.child(changed)
 	if !w.cedes(key.path, at.managers()) {
 		change := key.change()
 		change.Manager, change.Replacement = at.managers()[0], at.trail

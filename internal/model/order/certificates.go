@@ -116,14 +116,12 @@ const (
 
 // RootConfigMap returns the ConfigMap that shows the roots of the istiod which mounts a Secret.
 func (p *Plan) RootConfigMap(secret manifest.ID) manifest.ID {
-	for _, phase := range p.Phases {
-		for _, step := range phase.Steps {
-			if step.Pod == nil || !slices.Contains(step.Uses, secret) {
-				continue
-			}
-			if name := variableOf(step.Object, rootConfigMapVariable); name != "" {
-				return manifest.NewID(manifest.ConfigMap, secret.Namespace, name)
-			}
+	for step := range p.InOrder() {
+		if step.Pod == nil || !slices.Contains(step.Uses, secret) {
+			continue
+		}
+		if name := variableOf(step.Object, rootConfigMapVariable); name != "" {
+			return manifest.NewID(manifest.ConfigMap, secret.Namespace, name)
 		}
 	}
 	return manifest.NewID(manifest.ConfigMap, secret.Namespace, defaultRootConfigMap)

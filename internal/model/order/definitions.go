@@ -14,11 +14,9 @@ import (
 // definitions returns the first CRD of each kind that the bundle defines.
 func (p *Plan) definitions() map[schema.GroupKind]*Step {
 	definitions := map[schema.GroupKind]*Step{}
-	for _, phase := range p.Phases {
-		for _, step := range phase.Steps {
-			if step.Definition != nil && !step.Shared && definitions[step.Definition.Kind] == nil {
-				definitions[step.Definition.Kind] = step
-			}
+	for step := range p.InOrder() {
+		if step.Definition != nil && !step.Shared && definitions[step.Definition.Kind] == nil {
+			definitions[step.Definition.Kind] = step
 		}
 	}
 	return definitions

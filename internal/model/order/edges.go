@@ -30,23 +30,21 @@ type Edge struct {
 // Edges returns what each step waits for in its own phase, and what it rests on in earlier ones.
 func (p *Plan) Edges() []Edge {
 	var edges []Edge
-	for _, phase := range p.Phases {
-		for _, step := range phase.Steps {
-			var needed []*Step
-			for _, n := range step.Needs {
-				needed = append(needed, n.Step)
-			}
-			for _, webhook := range step.OpenWebhooks {
-				needed = append(needed, webhook.Backends...)
-			}
-			needed = append(needed, p.Definitions[step.ID.GroupKind()])
-			for _, id := range slices.Concat(step.Uses, step.Backends, step.Guards) {
-				needed = append(needed, p.Steps[id])
-			}
-			for i, from := range needed {
-				if from != nil && from != step && from.Phase <= step.Phase && !slices.Contains(needed[:i], from) {
-					edges = append(edges, Edge{From: from, To: step, Relation: relationOf(from, step)})
-				}
+	for step := range p.InOrder() {
+		var needed []*Step
+		for _, n := range step.Needs {
+			needed = append(needed, n.Step)
+		}
+		for _, webhook := range step.OpenWebhooks {
+			needed = append(needed, webhook.Backends...)
+		}
+		needed = append(needed, p.Definitions[step.ID.GroupKind()])
+		for _, id := range slices.Concat(step.Uses, step.Backends, step.Guards) {
+			needed = append(needed, p.Steps[id])
+		}
+		for i, from := range needed {
+			if from != nil && from != step && from.Phase <= step.Phase && !slices.Contains(needed[:i], from) {
+				edges = append(edges, Edge{From: from, To: step, Relation: relationOf(from, step)})
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package order
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 
@@ -125,6 +126,19 @@ func (p *Plan) add(phase int, component string, object *manifest.Object) *Step {
 	step := &Step{Object: object, Component: component, Position: Position{Phase: phase, Tier: tierOf(object)}}
 	p.Phases[phase].Steps = append(p.Phases[phase].Steps, step)
 	return step
+}
+
+// InOrder yields every step, placeholders and shared CRDs too, phase by phase.
+func (p *Plan) InOrder() iter.Seq[*Step] {
+	return func(yield func(*Step) bool) {
+		for _, phase := range p.Phases {
+			for _, step := range phase.Steps {
+				if !yield(step) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Objects returns every object as it is applied.

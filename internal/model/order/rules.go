@@ -11,12 +11,10 @@ import (
 // addRules gives each step what its component's policy says of it, and each component the digest of its output.
 func (p *Plan) addRules(r *release.Release) {
 	steps := map[string][]*Step{}
-	for _, phase := range p.Phases {
-		for _, step := range phase.Steps {
-			steps[step.Component] = append(steps[step.Component], step)
-			if scaled := p.Steps[step.Scales]; scaled != nil {
-				scaled.Autoscaled = true
-			}
+	for step := range p.InOrder() {
+		steps[step.Component] = append(steps[step.Component], step)
+		if scaled := p.Steps[step.Scales]; scaled != nil {
+			scaled.Autoscaled = true
 		}
 	}
 	p.Outputs = map[string]string{}

@@ -39,8 +39,7 @@ func (c *Component) Templates(api string) bool {
 		}
 		return o.Definition != nil && !c.FromCRDsDir(o) && manifest.HasAPI(o.Definition.APIs(), api)
 	}
-	return slices.ContainsFunc(c.Objects, brings) ||
-		slices.ContainsFunc(c.Hooks, func(h Hook) bool { return brings(h.Object) })
+	return slices.ContainsFunc(c.withHooks(), brings)
 }
 
 // Answers holds the APIs that a chart asked for, and whether it found each.

@@ -68,22 +68,3 @@ func (r *Release) Regenerated(since *Release) (served []Regeneration) {
 	}
 	return slices.DeleteFunc(served, func(request Regeneration) bool { return slices.Contains(before, request) })
 }
-
-// Secrets returns the Secrets among a component's objects and hooks. A nil Component has none.
-func (c *Component) Secrets() map[manifest.ID]*manifest.Object {
-	if c == nil {
-		return nil
-	}
-	secrets := map[manifest.ID]*manifest.Object{}
-	for _, hook := range c.Hooks {
-		if hook.ID.Is(manifest.Secret) {
-			secrets[hook.ID] = hook.Object
-		}
-	}
-	for _, object := range c.Objects {
-		if object.ID.Is(manifest.Secret) {
-			secrets[object.ID] = object
-		}
-	}
-	return secrets
-}

@@ -4,6 +4,7 @@ package release
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -173,12 +174,7 @@ func (r *Release) Final() bool {
 
 // Unresolved reports whether the component has an object of an unknown kind.
 func (c *Component) Unresolved() bool {
-	for _, object := range c.Objects {
-		if object.Unresolved {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.Objects, func(o *manifest.Object) bool { return o.Unresolved })
 }
 
 // Place names a component as messages do.

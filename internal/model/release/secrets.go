@@ -57,10 +57,24 @@ func (r *Release) Holding(secrets []string) []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
-func (c *Component) withHooks() []*manifest.Object {
-	objects := slices.Clone(c.Objects)
+// withHooks returns the component's hooks, and then its objects.
+func (c *Component) withHooks() (all []*manifest.Object) {
 	for _, hook := range c.Hooks {
-		objects = append(objects, hook.Object)
+		all = append(all, hook.Object)
 	}
-	return objects
+	return append(all, c.Objects...)
+}
+
+// Secrets returns the Secrets among a component's objects and hooks. A nil Component has none.
+func (c *Component) Secrets() map[manifest.ID]*manifest.Object {
+	if c == nil {
+		return nil
+	}
+	secrets := map[manifest.ID]*manifest.Object{}
+	for _, object := range c.withHooks() {
+		if object.ID.Is(manifest.Secret) {
+			secrets[object.ID] = object
+		}
+	}
+	return secrets
 }

@@ -44,11 +44,8 @@ func countDropped(old, c *Component, in *Release) int {
 		}
 	}
 	for _, other := range in.Components() {
-		for _, object := range other.Objects {
+		for _, object := range other.withHooks() {
 			delete(gone, object.ID)
-		}
-		for _, hook := range other.Hooks {
-			delete(gone, hook.ID)
 		}
 	}
 	dropped := 0
