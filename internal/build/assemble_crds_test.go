@@ -17,7 +17,8 @@ func TestWhenACRDIsShared(t *testing.T) {
 	byHelm := &live.Object{UID: "u", Definition: same, HelmRelease: "ns/app"}
 	applied := map[string]string{v1alpha1.FieldManager: "f"}
 	left := &live.Object{UID: "u", Definition: same, Bundle: "b", Fingerprints: applied}
-	held, replaced := store.Entry{LastApplied: apply.LastApplied{UID: "u"}}, store.Entry{LastApplied: apply.LastApplied{UID: "earlier"}}
+	held := store.Entry{LastApplied: apply.LastApplied{UID: "u"}}
+	replaced := store.Entry{LastApplied: apply.LastApplied{UID: "earlier"}}
 	for name, c := range map[string]struct {
 		crdStanding
 		want bool

@@ -23,7 +23,8 @@ func TestDigestsWithoutVariablesStayAsStored(t *testing.T) {
 	if got := in.digest("content"); got != want {
 		t.Errorf("the input is %s, want %s", got, want)
 	}
-	if got, want := SpecDigest(&v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{{Name: "main"}}}), digest.Of("main"); got != want {
+	spec := &v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{{Name: "main"}}}
+	if got, want := SpecDigest(spec), digest.Of("main"); got != want {
 		t.Errorf("the spec's digest is %s, want %s", got, want)
 	}
 }

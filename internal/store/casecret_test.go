@@ -47,12 +47,14 @@ func (r rig) caSecretFormat() {
 		if signer == "next" {
 			own.Switch(caEpoch)
 		}
-		r.Expect(own.Issue(pki.Profile{CommonName: "web", Duration: time.Hour, Key: pki.KeySpec{Algorithm: pki.ECDSA}}, caEpoch)).
+		r.Expect(own.Issue(pki.Profile{CommonName: "web", Duration: time.Hour, Key: pki.KeySpec{Algorithm: pki.ECDSA}},
+			caEpoch)).
 			To(HaveField("Chain", HaveExactElements(HaveField("Issuer.CommonName", signer))))
 	}
 
 	r.putCASecret("newer", "2", nil)
-	r.Expect(r.store.LoadCASecret(r.t.Context(), "newer")).Error().To(HaveField("Reason", v1alpha1.ReasonStateUnreadable))
+	r.Expect(r.store.LoadCASecret(r.t.Context(), "newer")).Error().
+		To(HaveField("Reason", v1alpha1.ReasonStateUnreadable))
 }
 
 func (r rig) caSecretWrites() {

@@ -66,7 +66,8 @@ func (r rig) migration() {
 	r.Expect(r.store.EnsureNamespace(r.t.Context())).To(Succeed())
 	for name, secret := range format1(r.t) {
 		content := map[bool]string{true: "ledger", false: "release"}[strings.HasSuffix(name, ".state")]
-		r.Expect(r.store.create(r.t.Context(), newSecret(name, "mesh", content, secret.Data))).Error().NotTo(HaveOccurred())
+		r.Expect(r.store.create(r.t.Context(), newSecret(name, "mesh", content, secret.Data))).Error().
+			NotTo(HaveOccurred())
 	}
 	record, renders := r.load("mesh"), r.secrets("release")
 	record.Successes = []Success{{Revision: 6, Release: record.Previous}}
@@ -203,7 +204,8 @@ func (r rig) crash() {
 		outcomes[found.Spec]++
 
 		r.save(at("old"))
-		r.Expect(len(r.secrets("ledger"))+len(r.secrets("release"))).To(Equal(whole), "the next save leaves nothing spare")
+		r.Expect(len(r.secrets("ledger"))+len(r.secrets("release"))).
+			To(Equal(whole), "the next save leaves nothing spare")
 	}
 	r.Expect(outcomes).To(And(HaveLen(2), HaveEach(BeNumerically(">", 2))))
 }

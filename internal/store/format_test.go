@@ -145,13 +145,15 @@ func TestFormat1KeepsOpening(t *testing.T) {
 	g.Expect(app.Hooks).To(HaveExactElements(And(
 		HaveField("Object.ID", manifest.NewID(manifest.Job, "ns", "migrate")),
 		HaveField("Object.Origin", manifest.Origin{File: "app/templates/hook.yaml", Line: 1}),
-		HaveField("HookRules", release.HookRules{Events: []string{"post-upgrade"}, Policies: []string{"hook-succeeded"}}))))
+		HaveField("HookRules",
+			release.HookRules{Events: []string{"post-upgrade"}, Policies: []string{"hook-succeeded"}}))))
 	g.Expect(app.Objects).To(HaveExactElements(And(
 		HaveField("ID", manifest.ID{Group: "example.com", Kind: "Widget", Namespace: "ns", Name: "w"}),
 		HaveField("Origin", manifest.Origin{File: "app/templates/widget.yaml", Line: 3}),
 		HaveField("Hash", "b24bc21697e1c77ac3598e26d1f72b5e"), HaveField("Unresolved", true))))
 	g.Expect(r.Pending.Equal(r.Current)).To(BeTrue())
-	g.Expect(r.Previous.ByName()["app"].Objects[0]).To(BeIdenticalTo(app.Objects[0]), "two releases share an unchanged object")
+	g.Expect(r.Previous.ByName()["app"].Objects[0]).
+		To(BeIdenticalTo(app.Objects[0]), "two releases share an unchanged object")
 }
 
 func TestANewerFormatIsRefused(t *testing.T) {

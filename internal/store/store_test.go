@@ -96,7 +96,8 @@ func (r rig) expectStored(want *Record) {
 
 // secrets lists those that hold a state or a release, by name: a head comes after its parts.
 func (r rig) secrets(content string) []corev1.Secret {
-	list, err := r.store.secrets.List(r.t.Context(), metav1.ListOptions{LabelSelector: "platformbundle.io/state=" + content})
+	list, err := r.store.secrets.List(r.t.Context(),
+		metav1.ListOptions{LabelSelector: "platformbundle.io/state=" + content})
 	r.Expect(err).NotTo(HaveOccurred())
 	return list.Items
 }
@@ -121,14 +122,17 @@ func (r rig) roundTrip() {
 	r.expectSecrets(1, 1)
 	r.Expect(r.secrets("ledger")[0]).To(And(
 		HaveField("Name", "platformbundle.mesh.state"), HaveField("Type", BeEquivalentTo("platformbundle.io/state")),
-		HaveField("Labels", HaveKeyWithValue("platformbundle.io/state-of", "mesh")), HaveField("OwnerReferences", BeEmpty())))
+		HaveField("Labels", HaveKeyWithValue("platformbundle.io/state-of", "mesh")),
+		HaveField("OwnerReferences", BeEmpty())))
 }
 
 func (r rig) split() {
 	r.expectStored(r.saved("mesh", noise()))
 	r.expectSecrets(3, 3)
-	r.Expect(r.secrets("ledger")[2].Data).To(HaveKeyWithValue("ledger-parts", MatchRegexp(`^\{"digest":"[0-9a-f]{32}","parts":2\}$`)))
-	r.Expect(r.inventories()).To(Equal(map[Holder]Holding{{Name: "mesh", UID: "uid"}: {Objects: []manifest.ID{configID}}}))
+	r.Expect(r.secrets("ledger")[2].Data).
+		To(HaveKeyWithValue("ledger-parts", MatchRegexp(`^\{"digest":"[0-9a-f]{32}","parts":2\}$`)))
+	r.Expect(r.inventories()).
+		To(Equal(map[Holder]Holding{{Name: "mesh", UID: "uid"}: {Objects: []manifest.ID{configID}}}))
 
 	r.expectStored(r.saved("mesh", "small again"))
 	r.expectSecrets(1, 1)

@@ -111,9 +111,12 @@ func TestUndefinedNamesComeTogether(t *testing.T) {
 func TestDocuments(t *testing.T) {
 	f := NewFiller(testVariables)
 	const head = "apiVersion: v1\nkind: ConfigMap\n"
-	exempted := "---\n" + head + "metadata: {name: s, annotations: {platformbundle.io/substitute: disabled}}\ndata: {run: '${x%y}'}\n" +
-		"---\n" + head + "metadata: {name: f, labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}}\ndata: {run: '${z}'}\n"
-	got, names := f.Documents(decode(t, head+"metadata: {name: 'x-${a}'}\ndata: {'${a}': '${b:=${password}}'} # ${on}\n"+exempted))
+	exempted := "---\n" + head +
+		"metadata: {name: s, annotations: {platformbundle.io/substitute: disabled}}\ndata: {run: '${x%y}'}\n" +
+		"---\n" + head +
+		"metadata: {name: f, labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}}\ndata: {run: '${z}'}\n"
+	got, names := f.Documents(decode(t,
+		head+"metadata: {name: 'x-${a}'}\ndata: {'${a}': '${b:=${password}}'} # ${on}\n"+exempted))
 	want := decode(t, head+"metadata: {name: x-one}\ndata: {one: "+password+"}\n"+exempted)
 	if f.Err() != nil || !reflect.DeepEqual(got, want) || !slices.Equal(names, []string{"a", "b", "password"}) {
 		t.Errorf("got %v, %q, %v; want %v", got, names, f.Err(), want)

@@ -23,7 +23,8 @@ func TestStoredVersionIsRetired(t *testing.T) {
 			read := func(file string) []manifest.Fields {
 				objects := load(dir + file)
 				for i, object := range objects {
-					objects[i] = parse("%s", strings.ReplaceAll(string(must(manifest.NewObject(manifest.Origin{}, object)).JSON), "c06.example.com", r.group))
+					text := string(must(manifest.NewObject(manifest.Origin{}, object)).JSON)
+					objects[i] = parse("%s", strings.ReplaceAll(text, "c06.example.com", r.group))
 				}
 				return objects
 			}
@@ -61,7 +62,8 @@ func TestNothingIsWrittenWhileServersSettle(t *testing.T) {
 	r.Expect(progress.Stage).To(Equal(StageSettling))
 	r.Expect(outcome.RetryAfter).To(BeNumerically("~", settleTime, time.Millisecond))
 
-	r.Expect(r.advance(r.widgets(version("v3", sized)), &progress, false, patience).Waiting).To(ContainSubstring("v3 as its storage version"))
+	r.Expect(r.advance(r.widgets(version("v3", sized)), &progress, false, patience).Waiting).
+		To(ContainSubstring("v3 as its storage version"))
 	r.Expect(proxy.Writes()).To(BeEmpty())
 }
 
@@ -98,7 +100,8 @@ func TestLossOnALaterPageStopsEveryRewrite(t *testing.T) {
 			"spec.colour is not in the schema of v2, and would be erased from 2 objects (Widget default/x, Widget default/z)"))
 	}
 	r.apply("user", r.widget("v1", "x", "size: 1"))
-	r.Expect(r.advance(desired, &progress, false, patience).Losses).To(ConsistOf(HaveSuffix("1 object (Widget default/z)")))
+	r.Expect(r.advance(desired, &progress, false, patience).Losses).
+		To(ConsistOf(HaveSuffix("1 object (Widget default/z)")))
 	r.Expect(proxy.Writes()).To(BeEmpty())
 
 	r.Expect(r.advance(desired, &progress, true, patience).Finished).To(BeTrue())
@@ -131,7 +134,8 @@ func TestRefusedObjectIsWaitedFor(t *testing.T) {
 	r.apply(ours, r.widgets(version("v1", sized)), r.widget("v1", "a", "size: 1"), r.widget("v1", "b", "size: 3"))
 	// The new default changes spec, so the server no longer overlooks the rule that b breaks.
 	v2 := version("v2", sized+", mode: {type: string, default: auto}")
-	manifest.Map(v2, "schema", "openAPIV3Schema", "properties", "spec")["x-kubernetes-validations"] = []any{parse("rule: self.size < 3")}
+	spec := manifest.Map(v2, "schema", "openAPIV3Schema", "properties", "spec")
+	spec["x-kubernetes-validations"] = []any{parse("rule: self.size < 3")}
 	desired := r.widgets(v2)
 	r.begin(desired)
 
@@ -183,7 +187,8 @@ func TestServerThatLagsIsNotTakenForADeletion(t *testing.T) {
 			}
 			return nil
 		})
-		r.Expect(r.advance(desired, &Progress{}, false, patience).Waiting).To(Equal("waits for the API server to serve its objects"))
+		r.Expect(r.advance(desired, &Progress{}, false, patience).Waiting).
+			To(Equal("waits for the API server to serve its objects"))
 	}
 }
 
@@ -196,7 +201,8 @@ func TestStorageThatMovesBackAndForthStartsOver(t *testing.T) {
 			r.intercept(func(request *http.Request) *http.Response {
 				if strings.HasSuffix(request.URL.Path, moment) {
 					once.Do(func() {
-						r.apply(ours, r.widgets(version("v1", sized), version("v2", sized)), r.widget("v1", "late", "size: 7"))
+						r.apply(ours, r.widgets(version("v1", sized), version("v2", sized)),
+							r.widget("v1", "late", "size: 7"))
 						r.begin(desired)
 					})
 				}
@@ -255,7 +261,8 @@ func TestStaleManagedFields(t *testing.T) {
 		r.apply(ours, first...)
 		r.apply("other", load(dir+"other-manager.yaml")...)
 	}
-	repairedOwners := ConsistOf(ours+` v1 {"f:spec":{"f:size":{}}}`, `other v1 {"f:metadata":{"f:labels":{"f:team":{}}}}`)
+	repairedOwners := ConsistOf(ours+` v1 {"f:spec":{"f:size":{}}}`,
+		`other v1 {"f:metadata":{"f:labels":{"f:team":{}}}}`)
 
 	setUp()
 	r.Expect(r.upgrade(second[1])).To(Equal(Assessment{Migrate: true}))
@@ -283,10 +290,12 @@ func TestRepairKeepsWhatAManagerOwnsAtBothVersionsAndARacingOwner(t *testing.T) 
 	const fields = sized + ", " + counted + ", late: {type: integer}"
 	r.apply(ours, r.widgets(version("v2", fields), version("v1", fields)))
 	widget := r.widget("v1", "a", "size: 1")
-	must(r.resource(widget).Create(t.Context(), &unstructured.Unstructured{Object: widget}, metav1.CreateOptions{FieldManager: "controller"}))
+	must(r.resource(widget).Create(t.Context(), &unstructured.Unstructured{Object: widget},
+		metav1.CreateOptions{FieldManager: "controller"}))
 	widget = r.getAt("v2", widget)
 	manifest.Map(widget, "spec")["count"] = int64(2)
-	must(r.resource(widget).Update(t.Context(), &unstructured.Unstructured{Object: widget}, metav1.UpdateOptions{FieldManager: "controller"}))
+	must(r.resource(widget).Update(t.Context(), &unstructured.Unstructured{Object: widget},
+		metav1.UpdateOptions{FieldManager: "controller"}))
 
 	var once sync.Once
 	r.intercept(func(request *http.Request) *http.Response {

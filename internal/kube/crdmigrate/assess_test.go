@@ -71,14 +71,16 @@ func TestUnstoredVersionHurtsOnlyWhatIsWrittenThroughIt(t *testing.T) {
 	r := newRig(t)
 	r.apply(ours, r.widgets(version("v2", sized), version("v1", sized)))
 	r.apply("user", r.widget("v2", "modern", "size: 1"), r.widget("v1", "dated", "size: 1"))
-	r.Expect(r.assess(r.widgets(version("v2", sized), version("v1", counted))).Losses).To(ConsistOf(HaveSuffix("1 object (Widget default/dated)")))
+	r.Expect(r.assess(r.widgets(version("v2", sized), version("v1", counted))).Losses).
+		To(ConsistOf(HaveSuffix("1 object (Widget default/dated)")))
 }
 
 func TestFieldsHiddenByAnEarlierMoveAreStillInUse(t *testing.T) {
 	r := newRig(t)
 	r.apply(ours, r.widgets(version("v1", sized)), r.widget("v1", "a", "size: 1"))
 	r.apply(ours, r.widgets(version("v2", counted), version("v1", sized)))
-	r.Expect(r.assess(r.widgets(version("v2", counted))).Losses).To(ConsistOf(HavePrefix("spec.size is not in the schema of v2")))
+	r.Expect(r.assess(r.widgets(version("v2", counted))).Losses).
+		To(ConsistOf(HavePrefix("spec.size is not in the schema of v2")))
 }
 
 func TestAbsentConversionWebhook(t *testing.T) {
@@ -96,15 +98,17 @@ func TestAbsentConversionWebhook(t *testing.T) {
 	}
 
 	fixed := r.newConverter(func(manifest.Fields, string) {}).attach(load(dir + "v2.yaml")[1])
-	r.Expect(r.assess(fixed)).To(Equal(Assessment{Migrate: true}), "a change that only fixes the webhook needs no check")
+	r.Expect(r.assess(fixed)).
+		To(Equal(Assessment{Migrate: true}), "a change that only fixes the webhook needs no check")
 	manifest.Map(manifest.Maps(fixed, "spec", "versions")[1], "schema", "openAPIV3Schema")["required"] = []any{"spec"}
 	r.Expect(r.assess(fixed)).To(Equal(Assessment{Migrate: true, Losses: []string{
 		"the schema narrows, and its objects cannot be checked at v1 while the conversion webhook at Service demo-08/hooks does not convert them",
 	}}))
 
 	delete(manifest.Map(desired, "spec"), "conversion")
-	r.Expect(r.assess(desired).Losses).To(ConsistOf("spec.conversion drops the conversion webhook at Service demo-08/hooks, " +
-		"but 1 object (Widget demo-08/first) may be stored as v1alpha1 and need it to be read as v1"))
+	r.Expect(r.assess(desired).Losses).
+		To(ConsistOf("spec.conversion drops the conversion webhook at Service demo-08/hooks, " +
+			"but 1 object (Widget demo-08/first) may be stored as v1alpha1 and need it to be read as v1"))
 
 	r.upgrade(before[1]) // Taking the upgrade back needs no webhook: nothing was converted.
 	r.Expect(r.get(before[2])["spec"]).To(Equal(before[2]["spec"]))
@@ -123,7 +127,8 @@ func TestDroppingAWorkingWebhook(t *testing.T) {
 	r.Expect(r.assess(r.widgets(v1)).Losses).To(ConsistOf(HavePrefix("spec.conversion drops")))
 
 	r.finish(both, Progress{})
-	r.Expect(r.assess(r.widgets(v2, v1)).Losses).To(ConsistOf(HavePrefix("spec.size is not in the schema of v2")), "its user still writes v1")
+	r.Expect(r.assess(r.widgets(v2, v1)).Losses).
+		To(ConsistOf(HavePrefix("spec.size is not in the schema of v2")), "its user still writes v1")
 	r.upgrade(r.widgets(v2))
 	r.Expect(r.getAt("v2", r.widget("v1", "a", ""))["spec"]).To(Equal(parse("count: 1")))
 }
@@ -149,5 +154,6 @@ func TestFieldOfAnObjectThatIsReplaced(t *testing.T) {
 	r.Expect(losses(version("v1", counted))).To(onlyShared)
 	r.Expect(losses(version("v2", counted))).To(onlyShared)
 	r.Expect(losses(version("v2", counted), version("v1", counted))).To(onlyShared)
-	r.Expect(losses(version("v2", counted), v1)).To(ConsistOf(ContainSubstring("2 objects")), "v1 would still accept the field")
+	r.Expect(losses(version("v2", counted), v1)).
+		To(ConsistOf(ContainSubstring("2 objects")), "v1 would still accept the field")
 }

@@ -53,7 +53,8 @@ func upgradeGatewayAPI(r *rig, from, to string) {
 			r.apply(ours, desired)
 		}
 	}
-	r.Expect(warnings).To(ConsistOf(And(HavePrefix("spec.rules[*].backendRefs[*]: Must have port"), HaveSuffix("(HTTPRoute default/portless)"))))
+	r.Expect(warnings).To(ConsistOf(And(HavePrefix("spec.rules[*].backendRefs[*]: Must have port"),
+		HaveSuffix("(HTTPRoute default/portless)"))))
 	for _, object := range before {
 		after := r.getAt("v1beta1", object)
 		r.Expect(after["spec"]).To(Equal(object["spec"]))
@@ -94,9 +95,11 @@ func TestCapsuleTenants(t *testing.T) {
 
 	webhook.down.Store(false)
 	r.finish(desired, progress)
-	r.Expect(r.get(tenant)).To(And(HaveKeyWithValue("spec", tenant["spec"]), HaveKeyWithValue("status", tenant["status"])))
+	r.Expect(r.get(tenant)).
+		To(And(HaveKeyWithValue("spec", tenant["spec"]), HaveKeyWithValue("status", tenant["status"])))
 	webhook.down.Store(true) // Only what is stored as v1beta1 can now be read as v1beta1.
-	r.Expect(r.getAt("v1beta1", tenant)["spec"]).To(Equal(parse(`{owners: [{name: alice, kind: User}], nodeSelector: {pool: oil}}`)))
+	r.Expect(r.getAt("v1beta1", tenant)["spec"]).
+		To(Equal(parse(`{owners: [{name: alice, kind: User}], nodeSelector: {pool: oil}}`)))
 }
 
 func convertTenant(tenant manifest.Fields, to string) {

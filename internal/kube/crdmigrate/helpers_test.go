@@ -82,7 +82,7 @@ func (r *rig) throughProxy() *apiproxy.Proxy {
 	return proxy
 }
 
-// intercept has the code under test call hook before each request. A response from hook is given instead of the server's.
+// intercept has the code under test call hook before each request. A response from hook replaces the server's.
 func (r *rig) intercept(hook func(*http.Request) *http.Response) {
 	config := rest.CopyConfig(r.config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return interceptor{hook, next} })
@@ -133,7 +133,8 @@ func (r *rig) widgets(versions ...manifest.Fields) manifest.Fields {
 }
 
 func (r *rig) widget(version, name, spec string) manifest.Fields {
-	return parse(`{apiVersion: %s/%s, kind: Widget, metadata: {name: %s, namespace: default}, spec: {%s}}`, r.group, version, name, spec)
+	return parse(`{apiVersion: %s/%s, kind: Widget, metadata: {name: %s, namespace: default}, spec: {%s}}`, r.group,
+		version, name, spec)
 }
 
 func refOf(object manifest.Fields) kube.Ref {
@@ -180,7 +181,8 @@ func (r *rig) install(manager string, definition manifest.Fields) {
 	r.Expect(r.tryApply(manager, definition)).To(Succeed())
 
 	d, client := definitionOf(definition), must(rest.HTTPClientFor(r.config))
-	probe := strings.TrimSuffix(r.config.Host, "/") + path.Join("/apis", d.Kind.Group, d.Served[0], d.Plural) + "?limit=1"
+	probe := strings.TrimSuffix(r.config.Host, "/") + path.Join("/apis", d.Kind.Group, d.Served[0], d.Plural) +
+		"?limit=1"
 	r.Eventually(func(g Gomega) {
 		g.Expect(r.live(definition).established()).To(BeTrue())
 		response, err := client.Get(probe)
@@ -256,7 +258,8 @@ func (r *rig) upgrade(desired manifest.Fields) Assessment {
 func owners(object manifest.Fields) []string {
 	var found []string
 	for _, entry := range managedFields(object) {
-		found = append(found, fmt.Sprintf("%s %s %s", entry["manager"], manifest.KindOf(entry).Version, must(json.Marshal(entry["fieldsV1"]))))
+		found = append(found, fmt.Sprintf("%s %s %s", entry["manager"], manifest.KindOf(entry).Version,
+			must(json.Marshal(entry["fieldsV1"]))))
 	}
 	return found
 }

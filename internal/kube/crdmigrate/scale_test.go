@@ -31,7 +31,8 @@ func TestLargeMigrationSurvivesInterruptionAndLosesNoWrite(t *testing.T) {
 
 	var progress Progress
 	r.Expect(r.advance(desired, &progress, false, 0).RetryAfter).To(Equal(retryAtOnce))
-	r.Expect(progress).To(And(HaveField("Stage", StageRewriting), HaveField("Done", int32(writeBatch)), HaveField("Total", int32(total))))
+	r.Expect(progress).To(And(HaveField("Stage", StageRewriting), HaveField("Done", int32(writeBatch)),
+		HaveField("Total", int32(total))))
 
 	writing, stop := context.WithCancel(t.Context())
 	defer stop()

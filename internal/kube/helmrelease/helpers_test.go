@@ -89,12 +89,14 @@ func (r *rig) get(object manifest.Fields) manifest.Fields {
 }
 
 func (r *rig) create(manager string, object manifest.Fields) {
-	must(r.resource(object).Create(r.t.Context(), &unstructured.Unstructured{Object: object}, metav1.CreateOptions{FieldManager: manager}))
+	must(r.resource(object).Create(r.t.Context(), &unstructured.Unstructured{Object: object},
+		metav1.CreateOptions{FieldManager: manager}))
 }
 
 func (r *rig) apply(manager string, object manifest.Fields) {
 	r.t.Helper()
-	_, _, err := r.cluster.Apply(r.t.Context(), refOf(object), kube.Applied{Body: must(json.Marshal(object)), Manager: manager})
+	_, _, err := r.cluster.Apply(r.t.Context(), refOf(object),
+		kube.Applied{Body: must(json.Marshal(object)), Manager: manager})
 	r.Expect(err).NotTo(HaveOccurred())
 }
 

@@ -109,7 +109,8 @@ func TestAdoptionRemovesOnlyWhatTheInstallerLeft(t *testing.T) {
 			r.patch("controller", old, "data: {theirs: c}")
 			adopted := r.adopt(r.object(configMap + "data: {keep: a}"))
 			r.Expect(adopted["data"]).To(Equal(manifest.Fields{"keep": "a", "theirs": "c"}))
-			r.Expect(adopted["metadata"]).To(And(HaveKey("finalizers"), Not(HaveKey("annotations")), Not(HaveKey("labels"))))
+			r.Expect(adopted["metadata"]).
+				To(And(HaveKey("finalizers"), Not(HaveKey("annotations")), Not(HaveKey("labels"))))
 
 			r.apply(v1alpha1.FieldManager, r.object(configMap))
 			r.Expect(r.get(old)["data"]).To(Equal(manifest.Fields{"theirs": "c"}))
@@ -141,7 +142,8 @@ func TestAdoptionAcrossVersionsLeavesSubresources(t *testing.T) {
 func TestStatusIsNotInherited(t *testing.T) {
 	r := newRig(t)
 	object := r.object(`metadata: {managedFields: [{manager: helm, operation: Apply, fieldsV1: {"f:spec": {}, "f:status": {".": {}, "f:a": {}}}}]}`)
-	r.Expect(string(Inherit(object, manifest.Fields{"apiVersion": "example.com/v1"}))).To(ContainSubstring(`"fieldsV1":{"f:spec":{}}`))
+	r.Expect(string(Inherit(object, manifest.Fields{"apiVersion": "example.com/v1"}))).
+		To(ContainSubstring(`"fieldsV1":{"f:spec":{}}`))
 }
 
 func TestInheritLosesARace(t *testing.T) {

@@ -64,8 +64,10 @@ func (r *rig) find() (*Release, error) {
 func (r *rig) expectBlocked(part string) {
 	r.t.Helper()
 	_, err := r.find()
-	r.Expect(err).To(MatchError(And(ContainSubstring(part), ContainSubstring("Secret default/sh.helm.release.v1."+r.name))))
-	r.Expect(fault.From(err)).To(And(HaveField("Class", fault.Blocked), HaveField("Reason", v1alpha1.ReasonOwnershipConflict)))
+	r.Expect(err).
+		To(MatchError(And(ContainSubstring(part), ContainSubstring("Secret default/sh.helm.release.v1."+r.name))))
+	r.Expect(fault.From(err)).
+		To(And(HaveField("Class", fault.Blocked), HaveField("Reason", v1alpha1.ReasonOwnershipConflict)))
 }
 
 func TestFindRelease(t *testing.T) {
@@ -144,7 +146,8 @@ func TestRetireIsIdempotentAndReversible(t *testing.T) {
 	r.Expect(Retire(t.Context(), r.cluster, namespace, r.name, "first")).To(Succeed())
 	r.Expect(Retire(t.Context(), r.cluster, namespace, r.name, "second")).To(Succeed())
 	r.Expect(owners()).To(HaveExactElements("platformbundle", "platformbundle", "helm"))
-	r.Expect(manifest.TextMap(r.get(secrets[0]), "metadata", "annotations")).To(HaveKeyWithValue(retiredByAnnotation, "first"))
+	r.Expect(manifest.TextMap(r.get(secrets[0]), "metadata", "annotations")).
+		To(HaveKeyWithValue(retiredByAnnotation, "first"))
 	r.Expect(r.find()).To(HaveField("Revision", int32(2)))
 
 	home := t.TempDir()

@@ -71,7 +71,8 @@ func TestANeedBlocksUnlessTheBundleMayGrantIt(t *testing.T) {
 		"cluster-wide":               {need("create", "namespaces", "", "web"), binding("RoleBinding", "web", self), true},
 		"needed to make the binding": {need("create", "rolebindings."+rbacv1.GroupName, "web", "b"), binding("RoleBinding", "web", self), true},
 	} {
-		NewWithT(t).Expect(Needs{c.need}.Blocks(planOf(t, c.binding), "system:serviceaccount:ops:installer")).To(Equal(c.blocks), name)
+		NewWithT(t).Expect(Needs{c.need}.Blocks(planOf(t, c.binding), "system:serviceaccount:ops:installer")).
+			To(Equal(c.blocks), name)
 	}
 }
 

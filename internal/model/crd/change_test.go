@@ -19,7 +19,8 @@ func TestInterim(t *testing.T) {
 	liveBefore, desiredBefore := runtime.DeepCopyJSON(live), runtime.DeepCopyJSON(desired)
 
 	interim := crd.Interim(live, desired)
-	g.Expect(interim).To(Equal(parse(t, `{metadata: {name: a}, spec: {versions: [{name: v2, served: true, storage: true},
+	g.Expect(interim).
+		To(Equal(parse(t, `{metadata: {name: a}, spec: {versions: [{name: v2, served: true, storage: true},
 		{name: v0, served: false, storage: false, %s},
 		{name: v1, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}]}}`, open)))
 	g.Expect(crd.Interim(interim, desired)).To(Equal(interim))
@@ -90,16 +91,19 @@ func TestEffect(t *testing.T) {
 			const holder = `{type: object, properties: {a: %s}}`
 			object := gadget(t, "{a: "+test.value+"}")
 			manifest.Map(object, "metadata")["managedFields"] = parse(t, "list: %s", test.managedFields)["list"]
-			effect := schemaOf(t, fmt.Sprintf(holder, test.to)).Effect(object, schemaOf(t, fmt.Sprintf(holder, test.from)))
+			effect := schemaOf(t, fmt.Sprintf(holder, test.to)).Effect(object,
+				schemaOf(t, fmt.Sprintf(holder, test.from)))
 			NewWithT(t).Expect(effect).To(Equal(test.want))
 		})
 	}
 }
 
 func TestLostInConversion(t *testing.T) {
-	object := gadget(t, `{returns: 1Gi, moves: {name: alice}, annotated: blue, zero: false, lost: [{key: kept}, {key: gone}]}`)
+	object := gadget(t,
+		`{returns: 1Gi, moves: {name: alice}, annotated: blue, zero: false, lost: [{key: kept}, {key: gone}]}`)
 	converted := gadget(t, `{bytes: 1073741824, owners: [{name: alice}], keys: [kept]}`)
 	manifest.Map(converted, "metadata")["annotations"] = manifest.Fields{"old": `{"annotated":"blue"}`}
 	returned := gadget(t, `{returns: 1024Mi, lost: [{key: kept}]}`)
-	NewWithT(t).Expect(schemaOf(t, `{type: object}`).LostInConversion(object, converted, returned)).To(ConsistOf("spec.lost[*]"))
+	NewWithT(t).Expect(schemaOf(t, `{type: object}`).LostInConversion(object, converted, returned)).
+		To(ConsistOf("spec.lost[*]"))
 }

@@ -93,7 +93,8 @@ func serve(t *testing.T, definition manifest.Fields) func(manifest.Fields) error
 			metav1.ApplyOptions{FieldManager: "test", DryRun: dryRun})
 		return err
 	}
-	g.Expect(apply(manifest.KindOf(definition).GroupVersion().WithResource("customresourcedefinitions"), definition)).To(Succeed())
+	g.Expect(apply(manifest.KindOf(definition).GroupVersion().WithResource("customresourcedefinitions"), definition)).
+		To(Succeed())
 	dryRun := func(object manifest.Fields) error {
 		return apply(manifest.KindOf(object).GroupVersion().WithResource("gadgets"), object, metav1.DryRunAll)
 	}

@@ -39,7 +39,8 @@ func TestDedupeEnv(t *testing.T) {
 				warnings = append(warnings, err.Error())
 			}
 			for _, text := range warnings {
-				g.Expect(text).To(And(HavePrefix("sets the variable A more than once in container main"), Not(ContainSubstring(secret))))
+				g.Expect(text).To(And(HavePrefix("sets the variable A more than once in container main"),
+					Not(ContainSubstring(secret))))
 			}
 		})
 	}
@@ -52,7 +53,8 @@ func TestDedupeEnvFindsEveryWorkloadsContainers(t *testing.T) {
 		"apiVersion: batch/v1, kind: CronJob, spec: {jobTemplate: {spec: {template: {" + pod + "}}}}": 1,
 		"apiVersion: example.com/v1, kind: Deployment, spec: {template: {" + pod + "}}":               0,
 	} {
-		NewWithT(t).Expect(DedupeEnv(decode(t, "{metadata: {name: a}, "+object+"}")[0].Fields)).To(HaveLen(want), object)
+		NewWithT(t).Expect(DedupeEnv(decode(t, "{metadata: {name: a}, "+object+"}")[0].Fields)).
+			To(HaveLen(want), object)
 	}
 }
 

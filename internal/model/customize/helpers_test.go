@@ -24,5 +24,6 @@ func deployment(container string) string {
 }
 
 func widget(spec string) string {
-	return "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, namespace: other}, spec: {" + spec + "}}\n"
+	return "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: w, namespace: other}, spec: {" + spec +
+		"}}\n"
 }

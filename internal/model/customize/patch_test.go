@@ -79,7 +79,8 @@ func TestAStarStandsForTheHashOfAGeneratedName(t *testing.T) {
 		{"Service", "web-g7k2m9t5hb", "web-*", false},
 	} {
 		object := decode(t, fmt.Sprintf("{apiVersion: v1, kind: %s, metadata: {name: %s}}", c.kind, c.name))
-		kept, _, _ := Patch(object, []v1alpha1.Patch{{Target: v1alpha1.Target{Name: c.target}, Patch: "$patch: delete"}}, "demo")
+		kept, _, _ := Patch(object,
+			[]v1alpha1.Patch{{Target: v1alpha1.Target{Name: c.target}, Patch: "$patch: delete"}}, "demo")
 		removed := len(kept) == 0
 		NewWithT(t).Expect(removed).To(Equal(c.selected), "%v", c)
 	}
@@ -108,8 +109,10 @@ func TestPatchFaults(t *testing.T) {
 		t.Run(c.want, func(t *testing.T) {
 			g := NewWithT(t)
 			kept, _, faults := Patch(decode(t, c.object), []v1alpha1.Patch{{Patch: c.patch}}, "demo")
-			g.Expect(faults).To(ConsistOf(And(HaveField("Class", fault.Invalid), HaveField("Reason", v1alpha1.ReasonRuleInvalid))))
-			g.Expect(faults[0].Message).To(And(HavePrefix("patches[0]"), ContainSubstring(c.want), Not(ContainSubstring(secret))))
+			g.Expect(faults).
+				To(ConsistOf(And(HaveField("Class", fault.Invalid), HaveField("Reason", v1alpha1.ReasonRuleInvalid))))
+			g.Expect(faults[0].Message).
+				To(And(HavePrefix("patches[0]"), ContainSubstring(c.want), Not(ContainSubstring(secret))))
 			g.Expect(kept).To(Equal(decode(t, c.object)))
 		})
 	}
@@ -126,7 +129,8 @@ func TestAnyPatchLeavesAnObjectOrAFault(t *testing.T) {
 			pick("add", "remove", "replace", "move", "copy", "test"), pick(paths...), pick(paths...), pick(values...)))
 	})
 	g := NewWithT(t)
-	documents := decode(t, deployment("image: "+secret+", args: null, env: [{name: A, value: "+secret+"}]")+widget("a: "+secret))
+	documents := decode(t,
+		deployment("image: "+secret+", args: null, env: [{name: A, value: "+secret+"}]")+widget("a: "+secret))
 	for seed := range 500 {
 		patch := patches.Example(seed)
 		kept, _, faults := Patch(documents, []v1alpha1.Patch{{Patch: patch}}, "demo")

@@ -25,5 +25,6 @@ func TestMatches(t *testing.T) {
 		g.Expect(Matches(target, id, map[string]string{"tier": "a"})).To(Equal(want), "%+v", target)
 	}
 	g.Expect(CheckTarget(v1alpha1.Target{LabelSelector: "tier=b"})).To(Succeed())
-	g.Expect(CheckTarget(v1alpha1.Target{LabelSelector: "tier in"})).To(MatchError(ContainSubstring("target.labelSelector")))
+	g.Expect(CheckTarget(v1alpha1.Target{LabelSelector: "tier in"})).
+		To(MatchError(ContainSubstring("target.labelSelector")))
 }

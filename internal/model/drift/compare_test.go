@@ -53,7 +53,8 @@ func check(t *testing.T, scenarios map[string]scenario) {
 			comparison := Comparison{
 				Manager: us, Applied: !s.upgrade, Ignored: s.ignored, Managers: s.managers, Autoscaled: func() bool { return s.autoscaled },
 			}
-			g.Expect(comparison.Compare(desired, managedBy(parse(t, s.actual), parse(t, s.ours), parse(t, s.theirs)))).To(Equal(s.want))
+			g.Expect(comparison.Compare(desired, managedBy(parse(t, s.actual), parse(t, s.ours), parse(t, s.theirs)))).
+				To(Equal(s.want))
 			g.Expect(desired).To(Equal(parse(t, cmp.Or(s.applies, s.desired))))
 		})
 	}

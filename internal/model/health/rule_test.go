@@ -52,12 +52,14 @@ func TestJudge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			documents, err := manifest.Decode("test.yaml", []byte("{apiVersion: example.com/v1, kind: Widget, "+c.object+"}"))
+			documents, err := manifest.Decode("test.yaml",
+				[]byte("{apiVersion: example.com/v1, kind: Widget, "+c.object+"}"))
 			g.Expect(err).NotTo(HaveOccurred())
 			compiled, err := health.Compile(c.rule)
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(compiled.Judge(documents[0].Fields)).To(And(
-				HaveField("State", c.state), HaveField("Detail", And(ContainSubstring(c.detail), Not(ContainSubstring(secret))))))
+				HaveField("State", c.state),
+				HaveField("Detail", And(ContainSubstring(c.detail), Not(ContainSubstring(secret))))))
 		})
 	}
 }
@@ -73,6 +75,7 @@ func TestCompileRefuses(t *testing.T) {
 	} {
 		_, err := health.Compile(bad)
 		g.Expect(err).To(MatchError(ContainSubstring(want)))
-		g.Expect(fault.From(err)).To(And(HaveField("Class", fault.Invalid), HaveField("Reason", v1alpha1.ReasonRuleInvalid)))
+		g.Expect(fault.From(err)).
+			To(And(HaveField("Class", fault.Invalid), HaveField("Reason", v1alpha1.ReasonRuleInvalid)))
 	}
 }

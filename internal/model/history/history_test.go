@@ -57,7 +57,8 @@ func TestTrimByCount(t *testing.T) {
 	} {
 		ring := ringOf(c.outcomes, v1alpha1.Revision{})
 		if dropped := ring.Trim(c.limit); describe(ring) != c.want || dropped != c.dropped {
-			t.Errorf("%s to %d: got %q, %t; want %q, %t", c.outcomes, c.limit, describe(ring), dropped, c.want, c.dropped)
+			t.Errorf("%s to %d: got %q, %t; want %q, %t", c.outcomes, c.limit, describe(ring), dropped, c.want,
+				c.dropped)
 		}
 	}
 }
@@ -96,7 +97,8 @@ func TestTimesSurviveTheAPI(t *testing.T) {
 func charts(versions map[string]string) *release.Release {
 	var phase release.Phase
 	for name, version := range versions {
-		phase.Components = append(phase.Components, &release.Component{Provenance: release.Provenance{Name: name, Version: version}})
+		phase.Components = append(phase.Components,
+			&release.Component{Provenance: release.Provenance{Name: name, Version: version}})
 	}
 	return &release.Release{Phases: []release.Phase{phase}}
 }

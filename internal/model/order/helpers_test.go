@@ -96,7 +96,8 @@ func object(apiVersion, kind, key, fields string) string {
 	if !namespaced {
 		namespace, name = "", key
 	}
-	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {namespace: %q, name: %s}, %s}", apiVersion, kind, namespace, name, fields)
+	return fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {namespace: %q, name: %s}, %s}", apiVersion, kind,
+		namespace, name, fields)
 }
 
 // namespace declares the Namespace "ns".
@@ -107,7 +108,8 @@ func namespace(labels string) string {
 func configMap(key, data string) string { return object("v1", "ConfigMap", key, "data: {"+data+"}") }
 
 func deployment(key, app, podSpec string) string {
-	return object("apps/v1", "Deployment", key, "spec: {template: {metadata: {labels: {app: "+app+"}}, spec: {"+podSpec+"}}}")
+	return object("apps/v1", "Deployment", key,
+		"spec: {template: {metadata: {labels: {app: "+app+"}}, spec: {"+podSpec+"}}}")
 }
 
 // webhook is a configuration named "hook" that is backed by the Service ns/svc.

@@ -96,7 +96,8 @@ func TestNamespaces(t *testing.T) {
 			for _, phase := range c.phases.plan(t).Phases {
 				for _, step := range phase.Steps {
 					if step.ID.Is(manifest.Namespace) {
-						got = append(got, fmt.Sprintf("%s %s %v placeholder=%t", phase.Name, step.ID.Name, step.Labels, step.Placeholder))
+						got = append(got, fmt.Sprintf("%s %s %v placeholder=%t", phase.Name, step.ID.Name, step.Labels,
+							step.Placeholder))
 					}
 				}
 			}
@@ -156,7 +157,8 @@ func TestFileOrderDoesNotMatterAndNeedsPointDown(t *testing.T) {
 		for i := range both {
 			both[i] = make(phases, 2)
 			for place, objects := range places {
-				both[i][place/2] = append(both[i][place/2], of(fmt.Sprint("c", place), rapid.Permutation(objects).Draw(t, "order")...))
+				both[i][place/2] = append(both[i][place/2],
+					of(fmt.Sprint("c", place), rapid.Permutation(objects).Draw(t, "order")...))
 			}
 		}
 		return both
@@ -208,7 +210,8 @@ func BenchmarkBuild10000Objects(b *testing.B) {
 		name := fmt.Sprint("app", i)
 		key := "meshed/" + name
 		apps.objects = append(apps.objects, configMap(key, ""), deployment(key, name, "volumes: [{configMap: {name: "+name+"}}]"),
-			object("v1", "Service", key, "spec: {selector: {app: "+name+"}}"), object("example.com/v1", "Widget", key, ""))
+			object("v1", "Service", key, "spec: {selector: {app: "+name+"}}"),
+			object("example.com/v1", "Widget", key, ""))
 	}
 	r := phases{{apps, of("mesh", crd, service, server, injector, webhook("Validating", "widgets", ""))}}.release(b)
 	b.ReportAllocs()
