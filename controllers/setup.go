@@ -26,6 +26,7 @@ import (
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/metrics"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/memory"
 	"github.com/platformbundle/operator/internal/source"
 	"github.com/platformbundle/operator/internal/store"
 )
@@ -68,10 +69,11 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	manifest.PrepareTypes() // The first build would spend a fifth of its time on it.
 	renderer := render.NewRenderer()
 	context.AfterFunc(ctx, renderer.Close)
+	sizes, caches := renderer.MemorySizes()
+	budget := memory.NewBudget(sizes)
 	fetcher := source.NewFetcher(source.Options{
 		AllowLoopback: options.AllowLoopbackSources, UserAgent: options.UserAgent, MirrorsFile: options.SourceMirrors,
-		Memory:   renderer.SourceMemory(),
-		Accounts: c.Client,
+		Memory: budget, Caches: caches, Accounts: c.Client,
 	})
 
 	writer := client.WithFieldOwner(mgr.GetClient(), v1alpha1.FieldManager)

@@ -85,6 +85,7 @@ func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	// Phase by phase, since a chart sees the CRDs of the phases before its own.
 	render := renderer{
 		cluster: c, references: references, apis: apis, live: live, pool: p.Renderer,
+		quota:   render.NewQuota(sources.session.Memory()),
 		history: secretHistory{current: request.Current, previous: request.Previous, items: items},
 	}
 	_, imaginary := c.(ImaginaryCluster)
@@ -114,5 +115,17 @@ func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	}
 	assemble.run(&result, releaseOf(request.Spec, phases))
 	values.variables.conceal(result.Faults)
+	if result.Plan != nil && len(result.Faults) == 0 {
+		result.Faults = p.admit(ctx, request, result.Release)
+	}
 	return result
+}
+
+// admit makes room for a release beside those that the bundle keeps already.
+func (p *Pipeline) admit(ctx context.Context, request Request, built *release.Release) []*fault.Fault {
+	size := release.MemoryOf(request.Current, request.Previous, request.Pending, built)
+	if err := p.Fetcher.Memory().Admit(ctx, request.Bundle, size); err != nil {
+		return []*fault.Fault{fault.From(err)}
+	}
+	return nil
 }

@@ -131,6 +131,7 @@ func (g *gatherer) missesGuardedObjects(ctx context.Context, it *item, stored *r
 	}
 	trial := &release.Component{Provenance: it.component.Provenance}
 	input := it.inputs.forRender(stored.Revision, g.apis.capabilities(it, nil))
+	input.Quota = render.NewQuota(g.sources.session.Memory())
 	input.Lookup = func(ctx context.Context, query render.Query) ([]byte, error) {
 		return g.live.lookup(ctx, trial, query)
 	}

@@ -54,7 +54,7 @@ type renderer struct {
 	live       *liveReader
 	history    secretHistory
 	pool       *render.Renderer
-	quota      render.Quota
+	quota      *render.Quota
 }
 
 func (r *renderer) run(ctx context.Context, it *item, before *earlier) {
@@ -114,7 +114,7 @@ func (r *renderer) renderFilled(
 	output, err := r.renderOrAdopt(ctx, it, func(revision int32) (*render.Output, error) {
 		c.Revision = revision
 		input := in.forRender(revision, r.apis.capabilities(it, before.apiVersions))
-		input.Quota, input.Lookup = &r.quota, seen.lookup
+		input.Quota, input.Lookup = r.quota, seen.lookup
 		return r.renderKeeping(ctx, it, input)
 	})
 	if err != nil || in.substitution == nil || output.IsChart {

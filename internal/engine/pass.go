@@ -226,6 +226,7 @@ func (found progress) failure() *fault.Fault {
 // scheduleBuild starts a build if one is due, and otherwise asks for a pass when one will be.
 func (p *pass) scheduleBuild(ctx context.Context) {
 	builder, state := p.builder, p.situation().State
+	builder.NoteResident(p.revisions)
 	// A chart is rendered for the cluster as its dependencies leave it.
 	if builder.Running != nil || state == revision.Suspended || state == revision.WaitingForDependency {
 		return

@@ -83,6 +83,7 @@ func (e *Engine) newSession(c *kube.Cluster, record *store.Record, bundle *v1alp
 		},
 	}
 	e.claims.Set(bundle.Name, s.revisions.IDs())
+	s.builder.NoteResident(s.revisions)
 	return s
 }
 
@@ -92,7 +93,7 @@ func (e *Engine) drop(bundle string) *session {
 	s := e.sessions[bundle]
 	delete(e.sessions, bundle)
 	if s != nil {
-		s.builder.Cancel()
+		s.builder.Close(bundle)
 	}
 	return s
 }

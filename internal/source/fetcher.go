@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/platformbundle/operator/internal/model/memory"
 	"github.com/platformbundle/operator/internal/source/auth"
 	"github.com/platformbundle/operator/internal/source/git"
 )
@@ -34,7 +35,9 @@ type Options struct {
 	// Checkouts are read in place of git repositories, whatever revision a source names.
 	Checkouts Checkouts
 	// Memory bounds all Sessions together. With one, each Session must be closed.
-	Memory Memory
+	Memory *memory.Budget
+	// Caches is the bytes that are kept between Sessions. The default is CacheBytes.
+	Caches int64
 	// Accounts is nil in the plugin, where every cloud identity stands for the user's own credentials.
 	Accounts Accounts
 }
@@ -46,7 +49,7 @@ type Fetcher struct {
 	guard      *guard
 	guards     *cache[*guard]
 	pauses     pauses
-	memory     *ledger
+	memory     *memory.Budget
 	logins     cloudLogins
 	contents   *store[*content]
 	indexes    *store[*fetchedIndex]
@@ -54,15 +57,18 @@ type Fetcher struct {
 
 // NewFetcher returns a Fetcher that honours the proxy variables of the environment.
 func NewFetcher(options Options) *Fetcher {
-	eachCache := int(cmp.Or(options.Memory.Caches, CacheBytes) / 2)
+	eachCache := int(cmp.Or(options.Caches, CacheBytes) / 2)
 	return &Fetcher{
 		options: options, maxSilence: maxSilence, pauses: pauses{newCache[pause](maxPauses)},
 		guard: newGuard(options.AllowLoopback), guards: newCache[*guard](maxGuards),
 		logins:   cloudLogins{held: newCache[heldLogin](maxCloudLogins), renewals: memo[heldLogin]{brief: true}},
-		memory:   newLedger(options.Memory),
+		memory:   cmp.Or(options.Memory, memory.NewBudget(memory.Sizes{})),
 		contents: newStore[*content](eachCache), indexes: newStore[*fetchedIndex](eachCache),
 	}
 }
+
+// Memory returns the budget that Sessions draw on.
+func (f *Fetcher) Memory() *memory.Budget { return f.memory }
 
 // Session fetches a bundle's sources for one build. It asks each question of a server once, so that all components
 // see the same answer, and is safe for concurrent use. An error is a *fault.Fault, unless the caller canceled its
@@ -83,7 +89,7 @@ type Session struct {
 
 // Session returns one for a build. It holds on to all that it downloads, so it should be short-lived.
 func (f *Fetcher) Session() *Session {
-	shared := &allowance{downloads: semaphore.NewWeighted(parallelDownloads), memory: &account{ledger: f.memory}}
+	shared := &allowance{downloads: semaphore.NewWeighted(parallelDownloads), memory: f.memory.Account()}
 	shared.room.Store(maxSessionBytes)
 	return &Session{
 		fetcher:  f,

@@ -9,6 +9,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/memory"
 	"github.com/platformbundle/operator/internal/source/verify"
 )
 
@@ -88,8 +89,8 @@ func (r *Resolution) loadChart(ctx context.Context, repo *repository, entry char
 	}
 	return chart, r.verifyProvenance(ctx, e, chart, func() ([]byte, error) {
 		var got download
-		err := r.session.contents.memory.load(ctx, func(l *lease) (kept int64, err error) {
-			got, err = r.session.fetcher.download(ctx, e.beside(verify.ProvenanceSuffix), asStored, validator{}, l.grow)
+		err := r.session.contents.load(ctx, func(l *memory.Lease) (kept int64, err error) {
+			got, err = r.session.fetcher.download(ctx, e.beside(verify.ProvenanceSuffix), asStored, validator{}, l.Grow)
 			return 0, err
 		})
 		return got.body, err

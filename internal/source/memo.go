@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"sync"
+
+	"github.com/platformbundle/operator/internal/model/memory"
 )
 
 // memo does the work for each key once, however many ask, and remembers failures as well as results.
@@ -48,7 +50,7 @@ func (m *memo[V]) do(ctx context.Context, key string, work func() (V, error)) (V
 }
 
 func lacksRoom(err error) bool {
-	return errors.Is(err, errSessionSize) || errors.Is(err, errContainerSize) || errors.Is(err, errNoRoom)
+	return errors.Is(err, errSessionSize) || errors.Is(err, memory.ErrTooSmall) || errors.Is(err, memory.ErrNoRoom)
 }
 
 func (m *memo[V]) clear() {

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/platformbundle/operator/internal/model/memory"
 )
 
 type sized interface {
@@ -25,13 +27,13 @@ func newStore[V sized](capacity int) *store[V] {
 	return &store[V]{cache: newCache[V](capacity), underWay: memo[V]{brief: true}}
 }
 
-func (s *store[V]) renew(key string, l *lease, renew renewal[V]) (V, error) {
+func (s *store[V]) renew(key string, l *memory.Lease, renew renewal[V]) (V, error) {
 	held := s.get(key)
-	value, err := renew(held, l.grow)
+	value, err := renew(held, l.Grow)
 	if err == nil && value != held {
 		s.put(key, value, len(key)+value.size())
 	}
-	return value, cmp.Or(l.refusal, err)
+	return value, cmp.Or(l.Refusal(), err)
 }
 
 // view is one Session's use of a store. It sees one outcome for each key.
@@ -70,10 +72,10 @@ func (v *view[V]) get(ctx context.Context, key string, insist bool, renew renewa
 			return none, err
 		}
 		var found V
-		err = v.memory.load(ctx, func(l *lease) (kept int64, err error) {
+		err = v.load(ctx, func(l *memory.Lease) (kept int64, err error) {
 			found, err = v.store.underWay.do(ctx, question, func() (V, error) { return v.store.renew(key, l, renew) })
 			if err == nil && v.paysForHits {
-				err = l.cover(int64(found.size()))
+				err = l.Cover(int64(found.size()))
 			}
 			if err != nil {
 				return 0, err
@@ -93,7 +95,7 @@ func (v *view[V]) get(ctx context.Context, key string, insist bool, renew renewa
 // allowance is what the views of one Session share.
 type allowance struct {
 	downloads *semaphore.Weighted
-	memory    *account
+	memory    *memory.Account
 	// room is the number of bytes that they may still hold.
 	room atomic.Int64
 }

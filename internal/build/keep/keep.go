@@ -108,7 +108,6 @@ func (j *job) renderFirst() (err error) {
 		j.Output, err = j.Render(j.Input)
 	}
 	j.first = j.Random
-	j.Input.Quota = nil // A later render takes the place of this one.
 	j.Input.Earlier = j.Output
 	return err
 }

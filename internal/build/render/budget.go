@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/platformbundle/operator/internal/model/memory"
 	"github.com/platformbundle/operator/internal/source"
 )
 
@@ -18,9 +19,7 @@ const (
 	startingMemory = 128 << 20
 	// unboundedBudget is what workers may take together where nothing limits the process.
 	unboundedBudget = 4 << 30
-	// chartLimit is the container's in the operator's chart. Sources go by it where nothing limits the process.
-	chartLimit = 2 << 30
-	// ownMemory is set aside for the manager's code, watches and rendered objects.
+	// ownMemory is set aside for the manager's code and watches.
 	ownMemory = 128 << 20
 )
 
@@ -46,15 +45,16 @@ func budgetFor(containerLimit int64, cpus int) budget {
 	return budget{quick: quick, starting: starting, heavy: total - quick*starting}
 }
 
-// sourcesWithin divides the manager's three eighths. What they lack for one large source is borrowed from the heavy
-// renders, so that all parts together are the container's limit.
-func (b budget) sourcesWithin(containerLimit int64) source.Memory {
-	limit := cmp.Or(containerLimit, chartLimit)
-	m := source.Memory{Shared: limit / 16, Caches: min(limit/8, source.CacheBytes)}
-	spare := max(0, limit/8*3-min(ownMemory, limit/16*3)-m.Shared-m.Caches)
-	m.Large = min(spare+b.heavy, source.MaxLargeBytes)
-	m.Loan = max(0, m.Large-spare)
-	return m
+// sizesWithin gives the large part all that is not set aside, so that the parts together are the container's limit.
+// Bundles may keep half of it, which leaves room to build them.
+func (b budget) sizesWithin(containerLimit int64) (sizes memory.Sizes, caches int64) {
+	limit := cmp.Or(containerLimit, unboundedBudget/5*8)
+	sizes.Shared, caches = limit/16, min(limit/8, source.CacheBytes)
+	sizes.Large = limit - b.quick*b.starting - min(ownMemory, limit/16*3) - sizes.Shared - caches
+	if containerLimit > 0 {
+		sizes.Resident = sizes.Large / 2
+	}
+	return sizes, caches
 }
 
 // containerLimit returns the least of the variable's value and the limits of the process's cgroups, or 0 for none.

@@ -11,13 +11,17 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/source"
 )
 
-func converseWith(t *testing.T, replies []byte, quota *Quota) (*product, error) {
+func converseWith(t *testing.T, replies []byte) (*product, error) {
 	lookup := func(context.Context, Query) ([]byte, error) { return nil, nil }
-	return newWire(bytes.NewReader(replies), io.Discard).converse(t.Context(), task{job: &job{}, lookup: lookup, quota: quota})
+	parent := newWire(bytes.NewReader(replies), io.Discard)
+	done, err := parent.converse(t.Context(), task{job: &job{Limits: defaultLimits}, lookup: lookup})
+	if err != nil {
+		return nil, err
+	}
+	return done, done.decode()
 }
 
 func repliesFor(manifests []byte) ([]byte, *product) {
@@ -27,7 +31,7 @@ func repliesFor(manifests []byte) ([]byte, *product) {
 	return replies.Bytes(), j.execute(nil)
 }
 
-// Whatever a broken worker writes, its parent gets a whole product or an error, and then keeps none of the quota.
+// Whatever a broken worker writes, its parent gets a whole product or an error, and no more objects than it pays for.
 func FuzzRepliesOfAWorker(f *testing.F) {
 	for _, text := range []string{object("a") + object("b"), "["} {
 		replies, _ := repliesFor([]byte(text))
@@ -36,10 +40,9 @@ func FuzzRepliesOfAWorker(f *testing.F) {
 	}
 	f.Add([]byte("\xff\xff\xff\xff"))
 	f.Fuzz(func(t *testing.T, replies []byte) {
-		var quota Quota
-		done, err := converseWith(t, replies, &quota)
-		if err != nil && quota.used != (manifest.Usage{}) || err == nil && len(done.documents) > quota.used.Objects {
-			t.Errorf("got %+v and %v, and %+v is used", done, err, quota.used)
+		done, err := converseWith(t, replies)
+		if err == nil && done.Fault == nil && (len(done.documents) != done.Count || done.Count > done.Usage.Objects) {
+			t.Errorf("got %+v", done)
 		}
 	})
 }
@@ -58,7 +61,7 @@ func FuzzARoundTrip(f *testing.F) {
 		}
 
 		replies, want := repliesFor(data)
-		done, err := converseWith(t, replies, &Quota{})
+		done, err := converseWith(t, replies)
 		if err != nil || (done.Fault == nil) != (want.Fault == nil) {
 			t.Fatalf("got %+v, %v", done, err)
 		}

@@ -1,12 +1,15 @@
 package render
 
 import (
+	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/memory"
 )
 
 // limits bound one render.
@@ -24,28 +27,38 @@ func (l limits) tooMuchOutput() *fault.Fault {
 		l.OutputBytes>>20)
 }
 
-// Quota holds several renders, whose objects are in memory together, to the limits of one bundle. The zero value is
-// ready, and safe for concurrent use.
+// Quota holds several renders, whose objects are in memory together, to the limits of one bundle. It is safe for
+// concurrent use.
 type Quota struct {
+	memory *memory.Account
+
 	mu   sync.Mutex
 	used manifest.Usage
 }
 
-// take counts a render's objects before they are loaded, unless they would pass a limit.
-func (q *Quota) take(usage manifest.Usage) error {
+// NewQuota returns one that pays for objects and large workers from an account.
+func NewQuota(account *memory.Account) *Quota { return &Quota{memory: account} }
+
+// take counts a render's objects, if so many bytes are to be had at once. It fails if they would pass a limit.
+func (q *Quota) take(usage manifest.Usage, size int64) (held bool, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	total := manifest.Usage{Objects: q.used.Objects + usage.Objects, Bytes: q.used.Bytes + usage.Bytes}
 	if excess := total.Excess(); excess != "" {
-		return fault.Invalidf(v1alpha1.ReasonManifestInvalid, "with the other components, %s", excess)
+		return false, fault.Invalidf(v1alpha1.ReasonManifestInvalid, "with the other components, %s", excess)
 	}
-	q.used = total
-	return nil
+	held = q.memory.TryHold(size)
+	if held {
+		q.used = total
+	}
+	return held, nil
 }
 
-func (q *Quota) giveBack(usage manifest.Usage) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.used.Objects -= usage.Objects
-	q.used.Bytes -= usage.Bytes
+func (q *Quota) await(ctx context.Context, size int64) error {
+	err := q.memory.Hold(ctx, size)
+	if errors.Is(err, memory.ErrTooSmall) {
+		return failedf("the bundle's objects need more memory than the operator's limit leaves them; " +
+			"raise resources.limits.memory, or split the bundle")
+	}
+	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/memory"
 )
 
 func aliasBomb() string {
@@ -55,7 +56,8 @@ func TestTheLimitOnObjectsSpansFiles(t *testing.T) {
 
 func TestAQuotaSpansRenders(t *testing.T) {
 	for _, in := range []Input{files{"a.yaml": object("a")}.input(), printing("a").chart("")} {
-		in.Quota = &Quota{used: manifest.Usage{Objects: manifest.MaxObjects - 1}}
+		in.Quota = NewQuota(memory.NewBudget(memory.Sizes{}).Account())
+		in.Quota.used.Objects = manifest.MaxObjects - 1
 		mustRender(t, shared, in)
 		_, err := shared.Render(t.Context(), in)
 		expectInvalid(t, err, v1alpha1.ReasonManifestInvalid, "with the other components", "limit of 50000")
@@ -161,17 +163,60 @@ func TestTheBudgetFitsTheContainer(t *testing.T) {
 		if b.quick < 1 || b.heavy < b.starting || b.quick*b.starting+b.heavy > limit/8*5 {
 			t.Errorf("%d MiB gives %+v", limit>>20, b)
 		}
-		m := b.sourcesWithin(limit)
-		all := b.quick*b.starting + b.heavy + m.Shared + m.Caches + m.Large - m.Loan + min(ownMemory, limit/16*3)
-		if all > limit || m.Loan > b.heavy {
-			t.Errorf("%d MiB gives %+v and %+v", limit>>20, b, m)
+		sizes, caches := b.sizesWithin(limit)
+		all := b.quick*b.starting + sizes.Shared + sizes.Large + caches + min(ownMemory, limit/16*3)
+		if all > limit || sizes.Large < b.heavy {
+			t.Errorf("%d MiB gives %+v and %+v", limit>>20, b, sizes)
 		}
 	}
-	for limit, want := range map[int64]int64{512 << 20: 192 << 20, 1 << 30: 512 << 20, 2 << 30: 512 << 20, 0: 512 << 20} {
-		if got := budgetFor(limit, 2).sourcesWithin(limit).Large; got != want {
-			t.Errorf("%d MiB leaves one bundle's sources %d MiB", limit>>20, got>>20)
+	for limit, want := range map[int64]int64{512 << 20: 96 << 20, 1 << 30: 288 << 20, 2 << 30: 704 << 20, 0: 0} {
+		if got, _ := budgetFor(limit, 2).sizesWithin(limit); got.Resident != want {
+			t.Errorf("%d MiB gives %+v", limit>>20, got)
 		}
 	}
+}
+
+func TestARenderWaitsForTheMemoryThatAnotherBuildHas(t *testing.T) {
+	for name, c := range map[string]struct{ template, want string }{
+		"for its objects": {`{{ repeat 100000 "x" }}`, strings.Repeat("x", 100000)},
+		"for its worker":  {`{{ $a := repeat 150000000 "x" }}{{ len $a }}`, "150000000"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			budget := memory.NewBudget(memory.Sizes{Shared: 64 << 10, Large: 600 << 20})
+			other, in := budget.Account(), printing(announce+c.template).chart("")
+			if !other.TryHold(500 << 20) {
+				t.Fatal("there is no room")
+			}
+			in.Quota = NewQuota(budget.Account())
+			r, attempts := ownRenderer(t), 0
+			var leaving sync.WaitGroup
+			defer leaving.Wait()
+			in.Lookup = func(context.Context, Query) ([]byte, error) {
+				if attempts++; attempts > 1 && other.HasTurn() {
+					t.Error("it did not wait")
+				}
+				leaving.Go(func() {
+					// Once the quick place is free, the first attempt is over.
+					_ = r.pool.quick.Acquire(t.Context(), r.pool.budget.quick)
+					r.pool.quick.Release(r.pool.budget.quick)
+					time.Sleep(50 * time.Millisecond) // Time for a render that does not wait to show it.
+					other.Keep(0)
+				})
+				return nil, nil
+			}
+			expectText(t, mustRender(t, r, in), c.want)
+			if use := budget.Use(); attempts < 2 || use.Shared+use.Large < int64(len(c.want)) || use.Large > 1<<20 {
+				t.Errorf("after %d attempts, %+v is in use", attempts, use)
+			}
+		})
+	}
+}
+
+func TestObjectsThatTheContainerCannotHoldAreRefused(t *testing.T) {
+	in := printing(`{{ repeat 100000 "x" }}`).chart("")
+	in.Quota = NewQuota(memory.NewBudget(memory.Sizes{Shared: 1 << 10, Large: 1 << 16}).Account())
+	_, err := shared.Render(t.Context(), in)
+	expectInvalid(t, err, v1alpha1.ReasonRenderFailed, "raise resources.limits.memory")
 }
 
 func TestContainerLimit(t *testing.T) {

@@ -69,9 +69,6 @@ func (p *process) run(ctx context.Context, t task) (*product, error) {
 	if spared && err == nil {
 		return done, nil
 	}
-	if err == nil && done.Fault == nil {
-		t.quota.giveBack(done.Usage)
-	}
 	timedOut := timed.Err() != nil
 	p.stop()
 	refused := err != nil && !errors.Is(err, errBrokenPipe)
@@ -90,7 +87,7 @@ func (p *process) run(ctx context.Context, t task) (*product, error) {
 	}
 }
 
-// converse returns the task's product, errBrokenPipe, or an error of its lookup or its quota.
+// converse returns the task's product, errBrokenPipe, or an error of its lookup.
 func (w wire) converse(ctx context.Context, t task) (*product, error) {
 	if err := w.sendRequest(t.job, t.job.Files...); err != nil {
 		return nil, err
@@ -101,7 +98,7 @@ func (w wire) converse(ctx context.Context, t task) (*product, error) {
 			return nil, err
 		}
 		if reply.Result != nil {
-			return w.receiveProduct(*reply.Result, t.quota)
+			return w.receiveProduct(*reply.Result, t.job.Limits)
 		}
 		found, err := t.lookup(ctx, reply.Query)
 		if err != nil {
@@ -111,24 +108,6 @@ func (w wire) converse(ctx context.Context, t task) (*product, error) {
 			return nil, err
 		}
 	}
-}
-
-func (w wire) receiveProduct(r result, quota *Quota) (*product, error) {
-	if r.Fault != nil {
-		return &product{result: r}, nil //nolint:nilerr // The fault is the source's, and the worker is still good.
-	}
-	if r.Count > r.Usage.Objects {
-		return nil, errBrokenPipe
-	}
-	if err := quota.take(r.Usage); err != nil {
-		return nil, err
-	}
-	documents, err := w.receiveDocuments(r.Count)
-	if err != nil {
-		quota.giveBack(r.Usage)
-		return nil, err
-	}
-	return &product{result: r, documents: documents}, nil
 }
 
 // causeOfDeath explains a stopped worker's end. It quotes nothing that the worker wrote, which may hold values.

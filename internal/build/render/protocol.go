@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/platformbundle/operator/internal/build/render/random"
 	"github.com/platformbundle/operator/internal/fault"
@@ -81,9 +82,10 @@ type crdsDir struct {
 	APIs  []string
 }
 
-// product is a result with its documents.
+// product is a result with its documents. Those from a worker are frames until they are decoded.
 type product struct {
 	result
+	frames    [][]byte
 	documents []manifest.Document
 }
 
@@ -124,7 +126,7 @@ func (w wire) frame(limit int) ([]byte, error) {
 	return frame, nil
 }
 
-func receive[T toWorker | fromWorker | manifest.Origin](w wire, limit int) (message T, err error) {
+func receive[T toWorker | fromWorker](w wire, limit int) (message T, err error) {
 	frame, err := w.frame(limit)
 	if err != nil || json.Unmarshal(frame, &message) != nil {
 		return message, errBrokenPipe
@@ -186,20 +188,34 @@ func encodeDocuments(documents []manifest.Document, l limits) (frames [][]byte, 
 	return frames, nil
 }
 
-func (w wire) receiveDocuments(count int) (documents []manifest.Document, err error) {
-	for range count {
-		var document manifest.Document
-		if document.Origin, err = receive[manifest.Origin](w, maxReplyBytes); err != nil {
-			return nil, err
-		}
-		frame, err := w.frame(manifest.MaxDocumentBytes)
+func (w wire) receiveProduct(r result, l limits) (*product, error) {
+	p := &product{result: r}
+	if r.Fault != nil {
+		return p, nil //nolint:nilerr // The fault is the source's, and the worker is still good.
+	}
+	if r.Count < 0 || r.Count > min(r.Usage.Objects, manifest.MaxObjects) {
+		return nil, errBrokenPipe
+	}
+	room := l.OutputBytes
+	for range 2 * r.Count {
+		frame, err := w.frame(room)
 		if err != nil {
 			return nil, err
 		}
-		if document.Fields, err = manifest.Parse(frame); err != nil {
-			return nil, errBrokenPipe
-		}
-		documents = append(documents, document)
+		p.frames, room = append(p.frames, frame), room-len(frame)
 	}
-	return documents, nil
+	return p, nil
+}
+
+func (p *product) decode() error {
+	for pair := range slices.Chunk(p.frames, 2) {
+		fields, err := manifest.Parse(pair[1])
+		document := manifest.Document{Fields: fields}
+		if err != nil || json.Unmarshal(pair[0], &document.Origin) != nil {
+			return errWorkerLost
+		}
+		p.documents = append(p.documents, document)
+		clear(pair)
+	}
+	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/platformbundle/operator/internal/build/render/random"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/memory"
 	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/source"
 )
@@ -58,7 +59,7 @@ type Input struct {
 	// Quota is shared by the renders of one bundle. If it is nil, this render has the limits of a bundle to itself.
 	Quota *Quota
 	// Earlier, if set, is a render of the same files and values on the same cluster. A chart's crds/, which are most of
-	// the work, are then not read again, and the two outputs share those documents.
+	// the work, are then not read again, and the two outputs share those documents. Quota counts only the earlier one.
 	Earlier *Output
 }
 
@@ -94,11 +95,9 @@ func NewRenderer() *Renderer {
 	return &Renderer{pool: newPool(budgetFor(ownLimit(), runtime.GOMAXPROCS(0))), limits: defaultLimits}
 }
 
-// SourceMemory returns what the Renderer leaves of the container's limit for sources.
-func (r *Renderer) SourceMemory() source.Memory {
-	m := r.pool.budget.sourcesWithin(ownLimit())
-	m.Lender = r.pool.heavyMemory
-	return m
+// MemorySizes returns what the Renderer leaves of the container's limit for a memory.Budget, and for caches.
+func (r *Renderer) MemorySizes() (sizes memory.Sizes, caches int64) {
+	return r.pool.budget.sizesWithin(ownLimit())
 }
 
 // ownLimit returns the bytes that the process and its workers may take, or 0 if nothing limits them.
@@ -123,7 +122,8 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 		}
 		return found, nil
 	}
-	done, err := r.produce(ctx, task{job: j, lookup: lookup, quota: cmp.Or(in.Quota, &Quota{})})
+	quota := cmp.Or(in.Quota, NewQuota(memory.NewBudget(memory.Sizes{}).Account()))
+	done, err := r.produce(ctx, task{job: j, lookup: lookup, quota: quota, repeats: in.Earlier != nil})
 	if err != nil {
 		return out, err
 	}
@@ -138,24 +138,6 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 		out.Documents = slices.Concat(in.Earlier.Documents[:j.CRDs.Count], done.documents)
 	}
 	return out, nil
-}
-
-// task is a job, with the parts that stay in the parent.
-type task struct {
-	job    *job
-	lookup Lookup
-	quota  *Quota
-}
-
-func (r *Renderer) produce(ctx context.Context, t task) (*product, error) {
-	if !t.job.isHarmless() {
-		return r.pool.run(ctx, t)
-	}
-	done := t.job.execute(nil)
-	if done.Fault != nil {
-		return done, nil //nolint:nilerr // The fault is part of the product, as it is from a worker.
-	}
-	return done, t.quota.take(done.Usage)
 }
 
 func failedf(format string, args ...any) *fault.Fault {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/platformbundle/operator/internal/model/memory"
 )
 
 // growth is the factor by which a render's memory is raised each time it runs out.
@@ -14,23 +16,25 @@ var errEvicted = errors.New("the render made way for another")
 // schedule runs a task with the least memory that it can do with. A render has no effects, so it can start again.
 func (p *pool) schedule(ctx context.Context, t task) (*product, error) {
 	most := min(t.job.Limits.MemoryBytes, p.budget.heavy)
-	memory := min(p.budget.starting, most)
+	size := min(p.budget.starting, most)
+	most = min(most, t.quota.memory.MostForWorker())
 	// A worker holds the files, and at least one copy while it reads them.
 	least := 2 * int64(totalSize(t.job.Files))
 	for quick := true; ; quick = false {
 		var done *product
 		err := errOutOfMemory
-		if memory >= least && quick {
-			done, err = p.runQuick(ctx, t, memory)
-		} else if memory >= least {
-			done, err = p.runHeavy(ctx, t, memory)
+		if size >= least && quick {
+			done, err = p.runQuick(ctx, t, size)
+		} else if size >= least {
+			done, err = p.runHeavy(ctx, t, size)
 		}
 		switch {
 		case errors.Is(err, errEvicted):
+			size = min(size, most)
 		case !errors.Is(err, errOutOfMemory):
 			return done, err
-		case memory < most:
-			memory = min(max(memory, 1)*growth, most)
+		case size < most:
+			size = min(max(size, 1)*growth, most)
 		case most < t.job.Limits.MemoryBytes:
 			return nil, failedf("the source needs more than the limit of %d MiB of memory to render, "+
 				"which is what the operator's own memory limit leaves; "+
@@ -43,7 +47,7 @@ func (p *pool) schedule(ctx context.Context, t task) (*product, error) {
 }
 
 // runQuick runs a task in a quick place, for as long as that holds up no other.
-func (p *pool) runQuick(ctx context.Context, t task, memory int64) (*product, error) {
+func (p *pool) runQuick(ctx context.Context, t task, size int64) (*product, error) {
 	p.waiting.Add(1)
 	err := p.quick.Acquire(ctx, 1)
 	p.waiting.Add(-1)
@@ -52,11 +56,11 @@ func (p *pool) runQuick(ctx context.Context, t task, memory int64) (*product, er
 	}
 	running, end := context.WithCancelCause(ctx)
 	moved := make(chan bool)
-	go func() { moved <- p.moveWhenSlow(running, end, memory) }()
-	done, err := p.execute(running, t, memory)
+	go func() { moved <- p.moveWhenSlow(running, end, t, size) }()
+	done, err := p.execute(running, t, size)
 	end(nil)
 	if <-moved {
-		p.releaseHeavy(memory)
+		p.releaseHeavy(t, size)
 	} else {
 		p.quick.Release(1)
 	}
@@ -68,7 +72,7 @@ func (p *pool) runQuick(ctx context.Context, t task, memory int64) (*product, er
 
 // moveWhenSlow trades a slow render's quick place for a heavy one, and reports whether it did. If none is free and
 // another render waits, it ends this one.
-func (p *pool) moveWhenSlow(running context.Context, end context.CancelCauseFunc, memory int64) bool {
+func (p *pool) moveWhenSlow(running context.Context, end context.CancelCauseFunc, t task, size int64) bool {
 	const again = 100 * time.Millisecond
 	for wait := p.patience; ; wait = again {
 		select {
@@ -76,12 +80,9 @@ func (p *pool) moveWhenSlow(running context.Context, end context.CancelCauseFunc
 			return false
 		case <-time.After(wait):
 		}
-		if p.heavy.TryAcquire(1) {
-			if p.heavyMemory.TryAcquire(memory) {
-				p.quick.Release(1)
-				return true
-			}
-			p.heavy.Release(1)
+		if p.tryHeavy(t, size) {
+			p.quick.Release(1)
+			return true
 		}
 		if p.waiting.Load() > 0 {
 			end(errEvicted)
@@ -90,19 +91,41 @@ func (p *pool) moveWhenSlow(running context.Context, end context.CancelCauseFunc
 	}
 }
 
-func (p *pool) runHeavy(ctx context.Context, t task, memory int64) (*product, error) {
+func (p *pool) tryHeavy(t task, size int64) bool {
+	if !p.heavy.TryAcquire(1) {
+		return false
+	}
+	if p.heavyMemory.TryAcquire(size) {
+		if t.quota.memory.TryStartWorker(size) {
+			return true
+		}
+		p.heavyMemory.Release(size)
+	}
+	p.heavy.Release(1)
+	return false
+}
+
+func (p *pool) runHeavy(ctx context.Context, t task, size int64) (*product, error) {
 	if err := p.heavy.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	if err := p.heavyMemory.Acquire(ctx, memory); err != nil {
-		p.heavy.Release(1)
+	defer p.heavy.Release(1)
+	if err := p.heavyMemory.Acquire(ctx, size); err != nil {
 		return nil, err
 	}
-	defer p.releaseHeavy(memory)
-	return p.execute(ctx, t, memory)
+	defer p.heavyMemory.Release(size)
+	err := t.quota.memory.StartWorker(ctx, size)
+	if errors.Is(err, memory.ErrNoRoom) {
+		return nil, crowdedError{wanted: size}
+	} else if err != nil {
+		return nil, err
+	}
+	defer t.quota.memory.EndWorker(size)
+	return p.execute(ctx, t, size)
 }
 
-func (p *pool) releaseHeavy(memory int64) {
-	p.heavyMemory.Release(memory)
+func (p *pool) releaseHeavy(t task, size int64) {
+	t.quota.memory.EndWorker(size)
+	p.heavyMemory.Release(size)
 	p.heavy.Release(1)
 }

@@ -77,6 +77,8 @@ type Builder struct {
 	referenced map[manifest.ID]string
 	// apiChanges are those that have caused a build.
 	apiChanges []string
+	// resident holds the releases that the memory budget was told of, and is nil if a build has told it since.
+	resident *[3]*release.Release
 }
 
 // Cancel ends the build that is running, if any.

@@ -54,7 +54,7 @@ func (b *Builder) start(
 ) {
 	ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))
 	r.Spec, r.Began, r.done = goal.Digest, time.Now(), make(chan struct{})
-	b.Running = r
+	b.Running, b.resident = r, nil
 	owners := ownershipCheck{CRDCheck: NewCRDCheck(b.Cluster, goal, revisions), claims: b.Claims, bundle: goal.Name}
 	permissions, known := newRBACCheck(b.Cluster, goal, revisions), revisions.Secrets
 	b.Tally.started.Add(1)

@@ -1,0 +1,141 @@
+// Package memory divides the container's memory among sources, rendered objects and the workers of large renders.
+//
+// Builds that need little draw on the shared part, any number at once. One build at a time has the turn, and draws on
+// the large part, beside those workers and the objects that bundles keep.
+//
+// It cannot deadlock. The build that has the turn waits only for workers that are running, which wait for nothing.
+// Any other work that finds no room ends, and so holds no connection and no worker while it waits to begin again.
+package memory
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"sync"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fault"
+)
+
+// Sizes are the parts of a Budget, in bytes. The zero value sets no bound.
+type Sizes struct {
+	Shared, Large int64
+	// Resident is the most of Large that bundles may keep between builds. With 0, that is not counted.
+	Resident int64
+}
+
+// ErrNoRoom ends work that is to begin again when there is room, and ErrTooSmall work for which there will be none.
+var (
+	ErrNoRoom   = fault.Transientf(v1alpha1.ReasonSourceUnavailable, "there is no memory to spare")
+	ErrTooSmall = fault.Invalidf(v1alpha1.ReasonSourceInvalid, "the bundle's sources need more memory than the "+
+		"operator's limit leaves them; raise resources.limits.memory, or use smaller ones")
+)
+
+// Budget is shared by all builds of a process.
+type Budget struct {
+	sizes Sizes
+
+	// mu also guards the accounts and their leases.
+	mu sync.Mutex
+	// shared is in use of the shared part, and workers and resident of the large one.
+	shared, workers, resident int64
+	bundles                   map[string]int64
+	// holder has the turn, which then goes to the head of the queue.
+	holder *Account
+	queue  []*Lease
+	// changed is closed, and replaced, when those that wait may find room.
+	changed chan struct{}
+}
+
+// NewBudget returns one of which nothing is in use.
+func NewBudget(sizes Sizes) *Budget {
+	unbounded := int64(math.MaxInt64 / 4)
+	sizes.Shared, sizes.Large = cmp.Or(sizes.Shared, unbounded), cmp.Or(sizes.Large, unbounded)
+	return &Budget{sizes: sizes, bundles: map[string]int64{}, changed: make(chan struct{})}
+}
+
+// Use is what is drawn on a Budget.
+type Use struct {
+	Shared, Large int64
+	// Waiting counts the loads in the queue.
+	Waiting int
+}
+
+// Use returns what is drawn now.
+func (b *Budget) Use() Use {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return Use{Shared: b.shared, Large: b.sizes.Large - b.free(), Waiting: len(b.queue)}
+}
+
+// Admit is SetResident for a bundle whose build is yet to be accepted. It refuses growth that there is no room for.
+func (b *Budget) Admit(ctx context.Context, bundle string, size int64) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	growth := func() int64 { return size - b.bundles[bundle] }
+	needsRoom := func() bool { return b.sizes.Resident > 0 && growth() > 0 }
+	refused := func() bool { return b.resident+growth() > b.sizes.Resident }
+	// Small bundles may overdraw a little, or each would wait for any large render.
+	err := b.await(ctx, func() bool { return !needsRoom() || refused() || growth() <= b.free()+b.sizes.Shared/8 })
+	switch {
+	case cmp.Or(err, ctx.Err()) != nil:
+		return ctx.Err()
+	case !needsRoom():
+		return nil
+	case refused():
+		return fault.Invalidf(v1alpha1.ReasonRenderFailed, "the objects of all bundles would take more than the %d MiB "+
+			"that the operator's memory limit leaves them; raise resources.limits.memory", b.sizes.Resident>>20)
+	}
+	b.setResident(bundle, size)
+	return nil
+}
+
+// SetResident records what a bundle keeps between builds.
+func (b *Budget) SetResident(bundle string, size int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.sizes.Resident > 0 {
+		b.setResident(bundle, size)
+	}
+}
+
+func (b *Budget) setResident(bundle string, size int64) {
+	b.resident += size - b.bundles[bundle]
+	b.bundles[bundle] = size
+	if size == 0 {
+		delete(b.bundles, bundle)
+	}
+	b.announce()
+}
+
+// attainable is what the large part would have left if no worker ran.
+func (b *Budget) attainable() int64 {
+	if b.holder == nil {
+		return b.sizes.Large - b.resident
+	}
+	return b.sizes.Large - b.resident - b.holder.held.large
+}
+
+func (b *Budget) free() int64 { return b.attainable() - b.workers }
+
+func (b *Budget) announce() {
+	close(b.changed)
+	b.changed = make(chan struct{})
+}
+
+// await returns once done holds. It is called with the lock, and has it whenever it calls done or returns.
+func (b *Budget) await(ctx context.Context, done func() bool) error {
+	for !done() {
+		changed := b.changed
+		b.mu.Unlock()
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+		b.mu.Lock()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+package release
+
+import "github.com/platformbundle/operator/internal/model/manifest"
+
+// objectOverhead is what is kept for an object beside its JSON: its step, its record, and the watch's summary.
+const objectOverhead = 3 << 10
+
+// MemoryOf estimates the bytes that a bundle keeps for its releases, which may be nil and may share objects.
+func MemoryOf(releases ...*Release) (size int64) {
+	counted := map[*manifest.Object]bool{}
+	count := func(object *manifest.Object) {
+		if !counted[object] {
+			counted[object] = true
+			size += int64(len(object.JSON)) + objectOverhead
+		}
+	}
+	for _, r := range releases {
+		for _, c := range r.Components() {
+			for _, object := range c.Objects {
+				count(object)
+			}
+			for _, hook := range c.Hooks {
+				count(hook.Object)
+			}
+		}
+	}
+	return size
+}
