@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"math"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	kwatch "k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/live"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // run fills a feed until ctx ends.
@@ -68,16 +71,24 @@ type summary struct {
 	object *live.Object
 }
 
-func summarize(item any) *live.Object {
-	if s, ok := item.(*summary); ok {
-		return s.object
+func (s store) summarize(item any) *live.Object {
+	if reduced, ok := item.(*summary); ok {
+		return reduced.object
 	}
-	return live.Summarize(item.(*unstructured.Unstructured).Object) // The reflector checks the type.
+	object := item.(*unstructured.Unstructured) // The reflector checks the type.
+	if spec, isRaw := object.Object["spec"].(json.RawMessage); isRaw {
+		known, _ := s.feed.get(types.NamespacedName{Name: object.GetName()})
+		if same := known.WithStatus(object.Object); same != nil {
+			return same
+		}
+		object.Object["spec"], _ = manifest.Parse(spec) // The stream's decoder has checked it.
+	}
+	return live.Summarize(object.Object)
 }
 
-func (store) Transformer() cache.TransformFunc {
+func (s store) Transformer() cache.TransformFunc {
 	return func(item any) (any, error) {
-		object := summarize(item)
+		object := s.summarize(item)
 		return &summary{
 			ObjectMeta: metav1.ObjectMeta{Namespace: object.Key.Namespace, Name: object.Key.Name}, object: object,
 		}, nil
@@ -87,19 +98,19 @@ func (store) Transformer() cache.TransformFunc {
 func (s store) Add(item any) error { return s.Update(item) }
 
 func (s store) Update(item any) error {
-	s.feed.observe(summarize(item), false)
+	s.feed.observe(s.summarize(item), false)
 	return nil
 }
 
 func (s store) Delete(item any) error {
-	s.feed.observe(summarize(item), true)
+	s.feed.observe(s.summarize(item), true)
 	return nil
 }
 
 func (s store) Replace(items []any, version string) error {
 	objects := make([]*live.Object, len(items))
 	for i, item := range items {
-		objects[i] = summarize(item)
+		objects[i] = s.summarize(item)
 	}
 	s.feed.replace(objects, version)
 	return nil

@@ -1,7 +1,9 @@
 package watch
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -40,7 +42,7 @@ func stream(
 		return nil, err
 	}
 	return kwatch.NewStreamWatcherWithLogger(klog.FromContext(ctx),
-		&events{body, kjson.NewDecoderCaseSensitivePreserveInts(body)},
+		&events{body: body, decoder: kjson.NewDecoderCaseSensitivePreserveInts(body), crds: resource == CRDs.Resource},
 		apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")), nil
 }
 
@@ -53,14 +55,36 @@ var (
 type events struct {
 	body    io.Closer
 	decoder kjson.Decoder
+	// crds leaves each object's spec as a json.RawMessage, since most events of a CRD are about its status.
+	crds bool
+}
+
+type event[T any] struct {
+	Type   kwatch.EventType `json:"type"`
+	Object T                `json:"object"`
+}
+
+func (e *events) next() (next event[manifest.Fields], err error) {
+	if !e.crds {
+		err = e.decoder.Decode(&next)
+		return next, err
+	}
+	var shallow event[map[string]json.RawMessage]
+	err = e.decoder.Decode(&shallow)
+	next.Type, next.Object = shallow.Type, manifest.Fields{}
+	for key, raw := range shallow.Object {
+		var value any = raw
+		if key != "spec" {
+			err = cmp.Or(err, kjson.UnmarshalCaseSensitivePreserveInts(raw, &value))
+		}
+		next.Object[key] = value
+	}
+	return next, err
 }
 
 func (e *events) Decode() (kwatch.EventType, runtime.Object, error) {
-	var event struct {
-		Type   kwatch.EventType `json:"type"`
-		Object manifest.Fields  `json:"object"`
-	}
-	if err := e.decoder.Decode(&event); err != nil {
+	event, err := e.next()
+	if err != nil {
 		return "", nil, err
 	}
 	object := &unstructured.Unstructured{Object: event.Object}

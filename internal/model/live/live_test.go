@@ -169,3 +169,49 @@ func BenchmarkSummarizeLargeCRD(b *testing.B) {
 		live.Summarize(crd)
 	}
 }
+
+func TestWithStatusAgreesWithSummarizeOrDeclines(t *testing.T) {
+	const crd = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: widgets.example.com
+  uid: a
+  generation: 1
+  resourceVersion: "1"
+  labels: {platformbundle.io/bundle: mesh}
+  managedFields:
+  - {manager: platformbundle, operation: Apply, fieldsV1: {f:spec: {f:versions: {}}}}
+  # other managers
+spec: {group: example.com, names: {kind: Widget}, versions: [{name: v1, served: true}]}
+status: {storedVersions: [v1], conditions: []}
+`
+	const managers = "# other managers"
+	for edit, c := range map[string]struct {
+		old, new   string
+		statusOnly bool
+	}{
+		"established":     {"conditions: []", `conditions: [{type: Established, status: "True"}]`, true},
+		"stored versions": {"storedVersions: [v1]", "storedVersions: [v1, v2]", true},
+		"a status writer": {managers, "- {manager: server, subresource: status, fieldsV1: {f:status: {}}}", true},
+		"another writer":  {managers, "- {manager: kubectl, fieldsV1: {f:spec: {f:versions: {}}}}", false},
+		"the spec":        {"generation: 1", "generation: 2", false},
+		"made anew":       {"uid: a", "uid: b", false},
+		"a label":         {"bundle: mesh", "bundle: other", false},
+		"deleted":         {"uid: a", "uid: a\n  deletionTimestamp: '2026-01-01T00:00:00Z'", false},
+	} {
+		t.Run(edit, func(t *testing.T) {
+			g, before := NewWithT(t), summarize(t, crd)
+			text := strings.NewReplacer(c.old, c.new, `resourceVersion: "1"`, `resourceVersion: "2"`).Replace(crd)
+			documents, err := manifest.Decode("crd.yaml", []byte(text))
+			g.Expect(err).NotTo(HaveOccurred())
+			var want *live.Object
+			if c.statusOnly {
+				want = live.Summarize(documents[0].Fields)
+			}
+			delete(documents[0].Fields, "spec")
+			g.Expect(before.WithStatus(documents[0].Fields)).To(Equal(want))
+			g.Expect(before).To(Equal(summarize(t, crd)), "a summary never changes")
+		})
+	}
+}

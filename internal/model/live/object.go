@@ -63,6 +63,8 @@ type Object struct {
 	Labels map[string]string
 	// Definition is set for CRDs.
 	Definition *manifest.Definition
+	// metadataDigest is set for CRDs. See WithStatus.
+	metadataDigest string
 	// BindsOnUse marks a StorageClass whose claims wait for their first consumer.
 	BindsOnUse bool
 }
@@ -119,7 +121,7 @@ func Summarize(fields manifest.Fields) *Object {
 		o.Held = slices.Contains(manifest.Get[[]any](metadata, "finalizers"), any(v1alpha1.JobFinalizer))
 	}
 	if kind == manifest.CRD {
-		o.Definition = manifest.DefinitionOf(fields)
+		o.Definition, o.metadataDigest = manifest.DefinitionOf(fields), digestBesideStatus(metadata)
 	}
 	return o
 }
@@ -143,7 +145,7 @@ func Same(a, b *Object) bool {
 		return a == b
 	}
 	x := *a
-	x.ResourceVersion = b.ResourceVersion
+	x.ResourceVersion, x.metadataDigest = b.ResourceVersion, b.metadataDigest
 	return reflect.DeepEqual(&x, b)
 }
 

@@ -30,10 +30,8 @@ func DefinitionOf(crd Fields) *Definition {
 		Kind:       schema.GroupKind{Group: Text(crd, "spec", "group"), Kind: Text(crd, "spec", "names", "kind")},
 		Plural:     Text(crd, "spec", "names", "plural"),
 		Namespaced: Text(crd, "spec", "scope") != "Cluster",
+		Stored:     StoredVersions(crd),
 		Shapes:     map[string]Shape{},
-	}
-	for _, stored := range Get[[]any](crd, "status", "storedVersions") {
-		definition.Stored = append(definition.Stored, fmt.Sprint(stored))
 	}
 	for _, version := range Maps(crd, "spec", "versions") {
 		definition.Versions = append(definition.Versions, Text(version, "name"))
@@ -50,6 +48,14 @@ func DefinitionOf(crd Fields) *Definition {
 		}
 	}
 	return definition
+}
+
+// StoredVersions lists those in which a live CRD may have objects.
+func StoredVersions(crd Fields) (versions []string) {
+	for _, stored := range Get[[]any](crd, "status", "storedVersions") {
+		versions = append(versions, fmt.Sprint(stored))
+	}
+	return versions
 }
 
 // StoredBeside lists the versions other than the given one in which objects may be stored.
