@@ -18,7 +18,9 @@ type draft struct {
 	reused bool
 	// documents holds a fresh render, until it is normalised.
 	documents []manifest.Document
-	faults    []*fault.Fault
+	// crdFiles is the digest of its crds/, if a later render may take those objects as they are.
+	crdFiles string
+	faults   []*fault.Fault
 }
 
 func (d *draft) fail(err error) { d.faults = append(d.faults, fault.From(err).At(d.place)) }

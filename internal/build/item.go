@@ -77,7 +77,7 @@ func (it *item) take(stored *release.Component) {
 	c.Warnings, c.Conversions, c.Unchecked = stored.Warnings, stored.Conversions, stored.Unchecked
 	c.Objects, c.Hooks, c.SkippedHooks = stored.Objects, stored.Hooks, stored.SkippedHooks
 	c.Certificates, c.LookedUp = stored.Certificates, stored.LookedUp
-	c.Dropped, c.Regenerated = stored.Dropped, stored.Regenerated
+	c.Dropped, c.Regenerated, c.CRDsDir = stored.Dropped, stored.Regenerated, stored.CRDsDir
 	it.reused = true
 	if !slices.Contains(it.past.own(), stored) {
 		c.Takeover = "" // It did that under its former name.

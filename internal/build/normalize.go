@@ -26,7 +26,7 @@ type normalizer struct {
 
 func (n *normalizer) run(ctx context.Context, d *draft, past *past) {
 	c := d.component
-	stored := c.Objects
+	stored, warnings := c.Objects, len(c.Warnings)
 	c.Objects = nil
 	var hooks []weighedHook
 	for _, object := range stored {
@@ -44,6 +44,7 @@ func (n *normalizer) run(ctx context.Context, d *draft, past *past) {
 	if len(hooks) > 0 {
 		c.Hooks = sortHooks(hooks)
 	}
+	d.noteCRDs(len(c.Warnings) > warnings)
 	d.documents = nil
 }
 

@@ -111,12 +111,13 @@ func (r *renderer) renderFilled(
 	if err := in.unfilled(); err != nil && (it.reused || source.IsChart(in.artifact.Files)) {
 		return nil, err
 	}
-	output, err := r.renderOrAdopt(ctx, it, func(revision int32) (*render.Output, error) {
+	renderAs := func(revision int32, known render.KnownCRDs) (*render.Output, error) {
 		c.Revision = revision
 		input := in.forRender(revision, r.apis.capabilities(it, before.apiVersions))
-		input.Quota, input.Lookup = r.quota, seen.lookup
+		input.Quota, input.Lookup, input.Known = r.quota, seen.lookup, known
 		return r.renderKeeping(ctx, it, input)
-	})
+	}
+	output, err := r.renderOrAdopt(ctx, it, renderAs)
 	if err != nil || in.substitution == nil || output.IsChart {
 		return output, err
 	}
@@ -128,7 +129,7 @@ func (r *renderer) renderFilled(
 }
 
 // renderFunc renders a component as a revision of its release.
-type renderFunc func(revision int32) (*render.Output, error)
+type renderFunc func(revision int32, known render.KnownCRDs) (*render.Output, error)
 
 func (r *renderer) renderOrAdopt(ctx context.Context, it *item, renderAs renderFunc) (*render.Output, error) {
 	if err := r.apis.discover(); err != nil {
@@ -140,7 +141,12 @@ func (r *renderer) renderOrAdopt(ctx context.Context, it *item, renderAs renderF
 	} else if old != nil {
 		return r.takeOver(ctx, it, old, renderAs)
 	}
-	return renderAs(it.past.revisionOf(it.component, it.inputs.outdated))
+	known := it.knownCRDs()
+	output, err := renderAs(it.past.revisionOf(it.component, it.inputs.outdated), known)
+	if err == nil {
+		it.takeCRDs(known, output)
+	}
+	return output, err
 }
 
 func (it *item) accept(output *render.Output) {
@@ -157,7 +163,7 @@ func (it *item) accept(output *render.Output) {
 	if it.spec.IssueCertificates {
 		it.takeCertificates()
 	}
-	if len(output.Documents) > 0 {
+	if len(output.Documents)+len(c.Objects) > 0 {
 		return
 	}
 	if it.past.current != nil && len(it.past.current.Objects) > 0 && it.past.current.Spec == c.Spec {

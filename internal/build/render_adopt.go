@@ -43,7 +43,7 @@ func (r *renderer) takeOver(
 	}
 	if cmp.Or(string(bytes.TrimSpace(it.inputs.values)), "{}") == string(old.Values) {
 		c.Takeover = release.TakeoverAsIs
-		output, err := renderAs(old.Revision)
+		output, err := renderAs(old.Revision, render.KnownCRDs{})
 		if err != nil {
 			return output, err
 		}
@@ -64,7 +64,7 @@ func (r *renderer) takeOver(
 		}
 	}
 	c.Takeover = release.TakeoverUpgrade
-	output, err := renderAs(old.Revision + 1)
+	output, err := renderAs(old.Revision+1, render.KnownCRDs{})
 	if err != nil {
 		return output, err
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"sync"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -44,7 +45,8 @@ type Engine struct {
 	claims *ownership.Claims
 	moves  *ownership.Moves
 	// roused holds the bundles that something other than a watch has asked a pass for.
-	roused sync.Map
+	roused   sync.Map
+	starting sync.Once
 
 	mu       sync.Mutex
 	sessions map[string]*session
@@ -65,7 +67,10 @@ func NewEngine(options Options) *Engine {
 func (e *Engine) Pass(
 	ctx context.Context, c *kube.Cluster, bundle *v1alpha1.PlatformBundle, peers revision.Peers,
 ) (Report, error) {
+	budget := e.Pipeline.Fetcher.Memory()
+	e.starting.Do(func() { budget.Expect(maps.Keys(e.Generations())) })
 	s, err := e.sessionOf(ctx, c, bundle)
+	budget.Opened(bundle.Name)
 	left, isLeft := errors.AsType[*leftByAnother](err)
 	if isLeft || !bundle.DeletionTimestamp.IsZero() || err != nil && fault.From(err).Class != fault.Transient {
 		e.moves.Declare(bundle, nil) // No build will come.
@@ -118,6 +123,7 @@ func (e *Engine) Forget(bundle string) {
 	if s := e.drop(bundle); s != nil {
 		s.cluster.Watches.Forget(bundle)
 	}
+	e.Pipeline.Fetcher.Memory().Opened(bundle)
 	e.claims.Forget(bundle)
 	e.moves.Forget(bundle)
 	e.roused.Delete(bundle)

@@ -1,6 +1,8 @@
 package envtest_test
 
 import (
+	"fmt"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -38,6 +40,28 @@ var _ = Describe("A CRD in a chart's crds/", func() {
 		Expect(outer.history()).To(HaveLen(1))
 		outer.uninstallWith(v1alpha1.DeletionPolicyPurge)
 		Expect(crd).To(beGone())
+	})
+
+	It("stays through changes of values, and follows patches that come and go, and its file", func() {
+		app := older("app")
+		b := install(app)
+		cluster.restartOperator()
+		written := len(writesTo(widgetCRD()))
+		b.upgrade(withValues(app, "a: 1"))
+		b.upgrade(withValues(app, "a: 2"))
+		Expect(widgetCRD()).To(belongTo(b))
+		Expect(writesTo(widgetCRD())).To(HaveLen(written))
+
+		patched := app
+		patched.Patches = []v1alpha1.Patch{{Patch: fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1,
+			kind: CustomResourceDefinition, metadata: {name: %s, labels: {patched: "yes"}}}`, widgetCRD().manifest.GetName())}}
+		isPatched := haveField(".metadata.labels.patched", "yes")
+		b.upgrade(patched)
+		Expect(widgetCRD()).To(isPatched)
+		b.upgrade(app)
+		Expect(widgetCRD()).NotTo(isPatched)
+		b.upgrade(newer("app"))
+		Expect(widgetCRD()).To(haveColour())
 	})
 
 	It("stalls neither of two bundles that come at once", func() {

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/test/chartrepo"
 )
 
@@ -30,6 +31,36 @@ var _ = Describe("Many bundles at once", func() {
 			b.awaitReady()
 		}
 		Expect(peak()).To(BeNumerically("<", containerLimit))
+	})
+
+	It("stall with a remedy when their objects outgrow the container, and go on when there is room", func() {
+		// They wait for approval, so the API server has only their state to hold.
+		large := func(name string) bundle {
+			spec := specOfComponents(fromTemplate("app", `{{ range $i := until 22 }}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: `+name+`-{{ $i }}}, data: {a: {{ repeat 1000000 "x" }} }}
+{{ end }}`))
+			spec.Approval = v1alpha1.ApprovalManual
+			return submitSpec(spec)
+		}
+		const waits, full = v1alpha1.ReasonAwaitingApproval, v1alpha1.ReasonRenderFailed
+		limitOperatorTo(384 << 20) // Bundles may keep 60 MiB.
+		first, second := large("first"), large("second")
+		first.awaitNotReady(waits)
+		second.awaitNotReady(waits)
+		cluster.restartOperator()
+		third := large("third")
+		third.awaitStalled(full, "objects of all bundles", "raise resources.limits.memory")
+		install(inline("app", configMap("small", "a")))
+
+		first.uninstall()
+		third.reconcile()
+		third.awaitNotReady(waits)
+
+		fourth := large("fourth")
+		fourth.awaitStalled(full)
+		limitOperatorTo(1 << 30)
+		fourth.awaitNotReady(waits)
 	})
 
 	It("hold up neither a repair nor a rollout while they wait for a webhook", func() {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -67,4 +68,14 @@ func memoryOfFamily(pid string) (total int64) {
 		total += (resident - mapped) * int64(os.Getpagesize())
 	}
 	return total
+}
+
+// limitOperatorTo restarts the operator with a memory limit that nothing enforces, until the spec ends.
+func limitOperatorTo(limit int64) {
+	GinkgoHelper()
+	restartWith := func(value string) {
+		cluster.whileOperatorIsDown(func() { Expect(os.Setenv("PLATFORMBUNDLE_MEMORY_LIMIT", value)).To(Succeed()) })
+	}
+	restartWith(strconv.FormatInt(limit, 10))
+	DeferCleanup(restartWith, "")
 }

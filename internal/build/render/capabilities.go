@@ -57,24 +57,6 @@ func (j *job) offerAPIs(c *chart.Chart, scope chartutil.Values, own []string) re
 	return answers
 }
 
-// apisOf returns the APIs of the first copy of each CRD that is not among the skipped.
-func apisOf(documents []manifest.Document, skipped []string) (apis []string) {
-	for _, document := range documents {
-		id := manifest.IDOf(document.Fields)
-		if !id.Is(manifest.CRD) || slices.Contains(skipped, id.Name) {
-			continue
-		}
-		skipped = append(slices.Clip(skipped), id.Name)
-		definition := manifest.DefinitionOf(document.Fields)
-		only := manifest.Text(document.Fields, "spec", "version") // A v1beta1 CRD need not list its versions.
-		if only != "" && len(definition.Versions) == 0 {
-			definition.Served = []string{only}
-		}
-		apis = append(apis, definition.APIs()...)
-	}
-	return apis
-}
-
 var (
 	wholeList = regexp.MustCompile(`\.APIVersions([^.]|$)`)
 	quotedAPI = regexp.MustCompile(`"\^?([a-z0-9-]+(?:\.[a-z0-9-]+)+)(?:/(v\d\w*(?:/\w+)?)?)?/?"`)

@@ -65,19 +65,6 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 	return nil
 }
 
-// readCRDs begins a product with a chart's crds/. If the parent has them, they only count toward the limits.
-func (j *job) readCRDs(files []source.File, out *product) []*fault.Fault {
-	if j.CRDs != nil {
-		out.CRDs, out.Usage = j.CRDs, j.CRDs.Usage
-		return nil
-	}
-	faults := out.decodeFiles(manifest.Decoder{Usage: &out.Usage}, files)
-	out.CRDs = &crdsDir{
-		Count: len(out.documents), Usage: out.Usage, APIs: apisOf(out.documents, j.Capabilities.ForeignCRDs),
-	}
-	return faults
-}
-
 func (p *product) decodeFiles(decoder manifest.Decoder, files []source.File) (faults []*fault.Fault) {
 	for _, file := range files {
 		if p.Usage.Excess() != "" {

@@ -1,11 +1,9 @@
 package render
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,17 +110,6 @@ func (c Capabilities) forChart(target *chart.Chart) (*chartutil.Capabilities, er
 		APIVersions: c.APIVersions,
 		HelmVersion: chartutil.DefaultCapabilities.HelmVersion,
 	}, nil
-}
-
-// crdFiles returns the crds/ of a chart and then those of its sub-charts, as Helm installs them. A sub-chart under two
-// aliases gives its files once.
-func crdFiles(c *chart.Chart) (files []source.File) {
-	for _, crd := range c.CRDObjects() {
-		if !slices.ContainsFunc(files, func(file source.File) bool { return bytes.Equal(file.Data, crd.File.Data) }) {
-			files = append(files, source.File{Name: filepath.ToSlash(crd.Filename), Data: crd.File.Data})
-		}
-	}
-	return files
 }
 
 func templateFiles(rendered map[string]string) (files []source.File) {

@@ -14,7 +14,9 @@ func newJob(in Input, l limits) *job {
 		Replay: in.Replay, Limits: l,
 	}
 	if in.Earlier != nil {
-		j.CRDs = in.Earlier.crds
+		j.CRDs, j.Repeats = in.Earlier.crds, true
+	} else if in.Known.Digest != "" {
+		j.CRDs = in.Known.dir(in.Capabilities.ForeignCRDs)
 	}
 	if !j.isKustomization() {
 		j.narrow()

@@ -12,8 +12,6 @@ type task struct {
 	job    *job
 	lookup Lookup
 	quota  *Quota
-	// repeats means that an earlier render has paid for this one.
-	repeats bool
 }
 
 // produce renders, and pays for the documents before it decodes them. If it has to wait for that memory, it drops
@@ -24,7 +22,7 @@ func (r *Renderer) produce(ctx context.Context, t task) (*product, error) {
 		if err != nil || done.Fault != nil {
 			return done, err
 		}
-		if t.repeats {
+		if t.job.Repeats {
 			return done, done.decode()
 		}
 		lacking := done.memory() - paid

@@ -54,8 +54,10 @@ type job struct {
 	Capabilities Capabilities
 	Replay       random.Replay
 	Limits       limits
-	// CRDs is set if the parent has the documents of the chart's crds/.
+	// CRDs is set if the parent has what came of a crds/, which with Repeats is sure to be this chart's.
 	CRDs *crdsDir
+	// Repeats means that an earlier render had the same files and values, and has paid for this one.
+	Repeats bool
 	// floatsOnly makes a float of every number in the values.
 	floatsOnly bool
 }
@@ -72,14 +74,6 @@ type result struct {
 	Fault *fault.Fault
 	// Count is how many documents follow, each as a frame with its origin and one with its fields.
 	Count int
-}
-
-// crdsDir is what the rest of a render needs to know of a chart's crds/.
-type crdsDir struct {
-	// Count is how many of the first documents are its own.
-	Count int
-	Usage manifest.Usage
-	APIs  []string
 }
 
 // product is a result with its documents. Those from a worker are frames until they are decoded.

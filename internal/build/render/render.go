@@ -61,6 +61,8 @@ type Input struct {
 	// Earlier, if set, is a render of the same files and values on the same cluster. A chart's crds/, which are most of
 	// the work, are then not read again, and the two outputs share those documents. Quota counts only the earlier one.
 	Earlier *Output
+	// Known takes the place of the documents of crds/, if it is of the same files.
+	Known KnownCRDs
 }
 
 // Output is the result of a render.
@@ -80,6 +82,9 @@ type Output struct {
 	Random random.Log
 	// SkippedHooks names the hooks that never run, as the source writes them.
 	SkippedHooks []manifest.ID
+	// CRDsDigest identifies a chart's crds/, if that has only v1 CRDs. If it is that of Input.Known, they are not among
+	// the Documents.
+	CRDsDigest string
 
 	crds *crdsDir
 }
@@ -123,7 +128,7 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 		return found, nil
 	}
 	quota := cmp.Or(in.Quota, NewQuota(memory.NewBudget(memory.Sizes{}).Account()))
-	done, err := r.produce(ctx, task{job: j, lookup: lookup, quota: quota, repeats: in.Earlier != nil})
+	done, err := r.produce(ctx, task{job: j, lookup: lookup, quota: quota})
 	if err != nil {
 		return out, err
 	}
@@ -134,7 +139,10 @@ func (r *Renderer) Render(ctx context.Context, in Input) (*Output, error) {
 	}
 	out.Documents, out.Warnings, out.SkippedHooks = done.documents, done.Warnings, done.SkippedHooks
 	out.Random, out.Unchecked, out.crds = done.Random, done.Unchecked, done.CRDs
-	if j.CRDs != nil {
+	if done.CRDs != nil {
+		out.CRDsDigest = done.CRDs.Digest
+	}
+	if j.Repeats && j.CRDs != nil {
 		out.Documents = slices.Concat(in.Earlier.Documents[:j.CRDs.Count], done.documents)
 	}
 	return out, nil

@@ -40,6 +40,8 @@ type Budget struct {
 	// shared is in use of the shared part, and workers and resident of the large one.
 	shared, workers, resident int64
 	bundles                   map[string]int64
+	// unopened holds the bundles of which it is not yet known what they keep.
+	unopened map[string]bool
 	// holder has the turn, which then goes to the head of the queue.
 	holder *Account
 	queue  []*Lease
@@ -66,46 +68,6 @@ func (b *Budget) Use() Use {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return Use{Shared: b.shared, Large: b.sizes.Large - b.free(), Waiting: len(b.queue)}
-}
-
-// Admit is SetResident for a bundle whose build is yet to be accepted. It refuses growth that there is no room for.
-func (b *Budget) Admit(ctx context.Context, bundle string, size int64) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	growth := func() int64 { return size - b.bundles[bundle] }
-	needsRoom := func() bool { return b.sizes.Resident > 0 && growth() > 0 }
-	refused := func() bool { return b.resident+growth() > b.sizes.Resident }
-	// Small bundles may overdraw a little, or each would wait for any large render.
-	err := b.await(ctx, func() bool { return !needsRoom() || refused() || growth() <= b.free()+b.sizes.Shared/8 })
-	switch {
-	case cmp.Or(err, ctx.Err()) != nil:
-		return ctx.Err()
-	case !needsRoom():
-		return nil
-	case refused():
-		return fault.Invalidf(v1alpha1.ReasonRenderFailed, "the objects of all bundles would take more than the %d MiB "+
-			"that the operator's memory limit leaves them; raise resources.limits.memory", b.sizes.Resident>>20)
-	}
-	b.setResident(bundle, size)
-	return nil
-}
-
-// SetResident records what a bundle keeps between builds.
-func (b *Budget) SetResident(bundle string, size int64) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.sizes.Resident > 0 {
-		b.setResident(bundle, size)
-	}
-}
-
-func (b *Budget) setResident(bundle string, size int64) {
-	b.resident += size - b.bundles[bundle]
-	b.bundles[bundle] = size
-	if size == 0 {
-		delete(b.bundles, bundle)
-	}
-	b.announce()
 }
 
 // attainable is what the large part would have left if no worker ran.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -183,5 +184,24 @@ func TestOnlyMuchGrowthWaitsForWorkers(t *testing.T) {
 		g.Expect(admitted).To(BeEmpty())
 		other.EndWorker(512)
 		g.Expect(<-admitted).To(Succeed())
+	})
+}
+
+func TestAfterARestartMuchGrowthWaitsForTheOtherBundles(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, budget := NewWithT(t), NewBudget(Sizes{Shared: 128, Large: 512, Resident: 256})
+		budget.Expect(slices.Values([]string{"stored", "gone"}))
+		g.Expect(budget.Admit(t.Context(), "small", 2)).To(Succeed())
+		outcomes := make(chan error, 2)
+		for _, size := range []int64{100, 10} {
+			go func() { outcomes <- budget.Admit(t.Context(), fmt.Sprint(size), size) }()
+		}
+		synctest.Wait()
+		g.Expect(outcomes).To(BeEmpty())
+
+		budget.SetResident("stored", 200)
+		budget.Opened("stored")
+		g.Expect(<-outcomes).To(HaveOccurred())
+		g.Expect(<-outcomes).To(Succeed(), "it does not wait for ever")
 	})
 }

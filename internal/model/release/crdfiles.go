@@ -3,6 +3,7 @@ package release
 import (
 	"slices"
 
+	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -20,6 +21,24 @@ type CRDFile struct {
 // FromCRDsDir reports whether one of the component's objects is a file of a chart's crds/.
 func (c *Component) FromCRDsDir(o *manifest.Object) bool {
 	return c.Version != "" && o.Origin.InCRDsDir()
+}
+
+// CRDsDir holds the digests of the files of a chart's crds/, and of the objects that came of them. With it, a later
+// render need not read the same files again, which for many charts is most of the work.
+type CRDsDir struct {
+	Files   string `json:"files"`
+	Objects string `json:"objects"`
+}
+
+// CRDsDirObjects returns the component's objects that are from crds/, and their digest.
+func (c *Component) CRDsDirObjects() (objects []*manifest.Object, sum string) {
+	var parts []string
+	for _, o := range c.Objects {
+		if c.FromCRDsDir(o) {
+			objects, parts = append(objects, o), append(parts, o.Hash)
+		}
+	}
+	return objects, digest.Of(parts...)
 }
 
 // HasInCRDsDir reports whether any of the component's copies of an object is a file of a chart's crds/.

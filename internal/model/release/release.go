@@ -88,6 +88,8 @@ type Provenance struct {
 	APIs Answers `json:"apis,omitzero"`
 	// SharedCRDs names the CRDs of crds/ that exist and are left to others.
 	SharedCRDs []string `json:"sharedCRDs,omitempty"`
+	// CRDsDir is set if the objects of crds/ depend on nothing but its files.
+	CRDsDir CRDsDir `json:"crdsDir,omitzero"`
 	// ReadsSecrets means that values or variables came from a Secret, which a later spec may no longer name.
 	ReadsSecrets bool `json:"readsSecrets,omitempty"`
 }
