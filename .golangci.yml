@@ -139,7 +139,11 @@ linters:
             - pkg: github.com/platformbundle/operator/internal/kube
             - pkg: github.com/platformbundle/operator/internal/model
         pure:
-          files: ["**/internal/engine/decide/**", "**/internal/engine/revision/**", "**/internal/fleet/rollout/**"]
+          files:
+            - "**/internal/certs/issuer/**"
+            - "**/internal/engine/decide/**"
+            - "**/internal/engine/revision/**"
+            - "**/internal/fleet/rollout/**"
           deny:
             - {pkg: context, desc: a decision makes no request}
             - pkg: github.com/platformbundle/operator/internal/engine/execute

@@ -12,14 +12,14 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/certs/certmanager"
+	"github.com/platformbundle/operator/internal/certs/issuer"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/kube/readonly"
 	"github.com/platformbundle/operator/internal/model/live"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
-	"github.com/platformbundle/operator/internal/model/pki"
-	"github.com/platformbundle/operator/internal/model/release"
+	"github.com/platformbundle/operator/internal/store"
 )
 
 // retryHandover paces the requests of a handover that fail.
@@ -31,79 +31,96 @@ type kept struct {
 	overlay apply.Overlay
 }
 
-// overlaid reports whether the bundle's last write gave an object a certificate or a CA.
-func (r *Round) overlaid(id manifest.ID) bool {
-	entry := r.record.Inventory[id]
-	return entry != nil && entry.Overlay != ""
+// handovers gives to cert-manager what the operator has issued so far, with no gap between the two.
+type handovers struct {
+	cluster *kube.Cluster
+	kept    map[manifest.ID]kept
+	// prepared holds the hash of each Certificate whose Secret is prepared for it.
+	prepared map[manifest.ID]string
 }
 
-// handOver prepares the Secret of a Certificate that is about to be created, if the operator has issued it so far.
-func (r *Round) handOver(ctx context.Context, certificate *manifest.Object) *Hold {
-	entry := r.record.Inventory[certificate.ID]
-	if r.plan == nil || entry == nil || entry.UID != "" {
-		delete(r.handedOver, certificate.ID)
+// overlay serves an object to which the operator gives no certificate and no CA. The plan may be nil. A hold means that
+// a request has failed.
+func (h *handovers) overlay(
+	ctx context.Context, record *store.Record, p *order.Plan, object *manifest.Object, actual *live.Object,
+) (apply.Overlay, *issuer.Hold) {
+	ref := kube.Ref{Resource: manifest.Injectable[object.ID.Kind], Name: object.ID.Name}
+	switch {
+	case object.ID.Is(order.CertManagerCertificate):
+		return apply.Overlay{}, h.prepare(ctx, record, p, object)
+	case actual == nil || !overlaid(record, object.ID):
+		delete(h.kept, object.ID)
+	case p.LeavesToCertManager(object.ID):
+		return h.keep(ctx, kube.DataRef(object.ID), object, actual.ResourceVersion)
+	case object.Injector == manifest.CAInjector:
+		return h.keep(ctx, ref, object, actual.ResourceVersion)
+	}
+	return apply.Overlay{}, nil
+}
+
+// prepare annotates the Secret of a Certificate that is about to be created, if the operator has issued it so far.
+func (h *handovers) prepare(
+	ctx context.Context, record *store.Record, p *order.Plan, certificate *manifest.Object,
+) *issuer.Hold {
+	entry := record.Inventory[certificate.ID]
+	if p == nil || entry == nil || entry.UID != "" {
+		delete(h.prepared, certificate.ID)
 		return nil
 	}
 	secret := order.SecretOf(certificate)
-	if !r.overlaid(secret) || r.handedOver[certificate.ID] == certificate.Hash {
+	if !overlaid(record, secret) || h.prepared[certificate.ID] == certificate.Hash {
 		return nil
 	}
-	err := r.annotate(ctx, secret, certificate)
+	err := h.annotate(ctx, record, p, certificate)
 	if err != nil && !errors.Is(err, readonly.ErrWrite) {
-		r.wakeAt(r.now.Add(retryHandover))
-		return &Hold{Detail: "waits for " + secret.String() + " to be handed over: " + apply.Classify(err).Detail}
+		cause := apply.Classify(err).Detail
+		return &issuer.Hold{Detail: "waits for " + secret.String() + " to be handed over: " + cause}
 	}
-	r.handedOver[certificate.ID] = certificate.Hash
+	h.prepared[certificate.ID] = certificate.Hash
 	return nil
 }
 
-func (r *Round) annotate(ctx context.Context, secret manifest.ID, certificate *manifest.Object) error {
+func (h *handovers) annotate(
+	ctx context.Context, record *store.Record, p *order.Plan, certificate *manifest.Object,
+) error {
+	secret := order.SecretOf(certificate)
 	ref := kube.DataRef(secret)
-	fields, err := r.cluster.Get(ctx, ref)
-	if fields == nil || live.Summarize(fields).UID != r.record.Inventory[secret].UID {
+	fields, err := h.cluster.Get(ctx, ref)
+	if fields == nil || live.Summarize(fields).UID != record.Inventory[secret].UID {
 		return err
 	}
-	handover := certmanager.Handover{Bundle: r.bundle.Name, Certificate: certificate, Data: manifest.DataOf(fields)}
-	for _, component := range r.record.Current.Components() {
-		if component.Name == r.plan.Steps[certificate.ID].Component {
+	handover := certmanager.Handover{Bundle: record.Bundle, Certificate: certificate, Data: manifest.DataOf(fields)}
+	for _, component := range record.Current.Components() {
+		if component.Name == p.Steps[certificate.ID].Component {
 			handover.Objects = component.Objects
 		}
 	}
-	for _, issued := range r.record.Previous.AllCertificates() {
+	for _, issued := range record.Previous.AllCertificates() {
 		if issued.Secret == secret {
 			handover.Issued = &issued
 		}
 	}
 	metadata := manifest.Fields{"annotations": handover.Annotations()}
 	patch, _ := json.Marshal(manifest.Fields{"metadata": metadata}) // Strings always encode.
-	fields, err = r.cluster.Patch(ctx, ref, types.MergePatchType, patch)
-	r.cluster.Seen(ref, fields)
+	fields, err = h.cluster.Patch(ctx, ref, types.MergePatchType, patch)
+	h.cluster.Seen(ref, fields)
 	return err
 }
 
 // keep lays over an object what the operator last gave it and cert-manager is to keep from now on, until cert-manager
 // has written there. An apply that left it out sooner would remove it.
-func (r *Round) keep(ctx context.Context, object *manifest.Object, actual *live.Object) (apply.Overlay, *Hold) {
-	ref := kube.Ref{Resource: manifest.Injectable[object.ID.Kind], Name: object.ID.Name}
-	switch {
-	case actual == nil || !r.overlaid(object.ID):
-		delete(r.kept, object.ID)
-		return apply.Overlay{}, nil
-	case r.plan.LeavesToCertManager(object.ID):
-		ref = kube.DataRef(object.ID)
-	case object.Injector != manifest.CAInjector:
-		return apply.Overlay{}, nil
-	}
-	if last := r.kept[object.ID]; last.version == actual.ResourceVersion {
+func (h *handovers) keep(
+	ctx context.Context, ref kube.Ref, object *manifest.Object, version string,
+) (apply.Overlay, *issuer.Hold) {
+	if last := h.kept[object.ID]; last.version == version {
 		return last.overlay, nil
 	}
-	fields, err := r.cluster.Get(ctx, ref)
+	fields, err := h.cluster.Get(ctx, ref)
 	if err != nil {
-		r.wakeAt(r.now.Add(retryHandover))
-		return apply.Overlay{}, &Hold{Detail: "cannot be read: " + apply.Classify(err).Detail}
+		return apply.Overlay{}, &issuer.Hold{Detail: "cannot be read: " + apply.Classify(err).Detail}
 	}
-	r.kept[object.ID] = kept{version: actual.ResourceVersion, overlay: notTakenOver(fields, object.Sites)}
-	return r.kept[object.ID].overlay, nil
+	h.kept[object.ID] = kept{version: version, overlay: notTakenOver(fields, object.Sites)}
+	return h.kept[object.ID].overlay, nil
 }
 
 // notTakenOver returns the data of a Secret, or the caBundles at some sites, that only the operator has written.
@@ -126,37 +143,4 @@ func notTakenOver(object manifest.Fields, sites []manifest.Site) apply.Overlay {
 		}
 	}
 	return overlay
-}
-
-// certManagerHolds reports whether cert-manager still keeps a certificate's Secret, for a Certificate that waits to be
-// pruned.
-func (r *Round) certManagerHolds(certificate *release.Certificate) bool {
-	s := r.secrets[certificate.Secret]
-	return s != nil && s.summary != nil &&
-		r.plan.TakesFromCertManager(certificate.Secret, s.summary.IssuedFor, r.record.Holds)
-}
-
-// keepsPair reports whether cert-manager's certificate stays for now. It would put its own straight back, and the
-// callers have yet to trust the bundle's CA.
-func (r *Round) keepsPair(certificate *release.Certificate) bool {
-	pair := r.secrets[certificate.Secret].pair
-	uncovered := func(host string) bool { return pair.Chain[0].VerifyHostname(host) != nil }
-	return r.certManagerHolds(certificate) && pair != nil && r.now.Before(pair.Chain[0].NotAfter) &&
-		!slices.ContainsFunc(certificate.Profile.Hosts, uncovered)
-}
-
-// inherit has callers go on trusting the certificates that an issuer takes over from cert-manager, until those expire:
-// nothing tells when a server has reloaded.
-func (r *Round) inherit(i *issuer) {
-	for _, certificate := range i.certificates {
-		s, key := r.secrets[certificate.Secret], keyOf(certificate.Secret)
-		first := r.certManagerHolds(certificate) && s.pair != nil && i.Inherited[key].Roots == nil
-		if first || r.keepsPair(certificate) {
-			i.Inherit(key, s.pair, pki.ParseCertificates(s.data[pki.TLSLayout.Roots]))
-		}
-	}
-	i.ExpireInherited(r.now)
-	for _, inherited := range i.Inherited {
-		r.wakeAt(inherited.Until.Add(time.Millisecond))
-	}
 }

@@ -1,6 +1,9 @@
 // Package certs keeps a bundle's certificates valid and its CA published, from one pass to the next.
 //
-// It writes the bundle's own objects only through the overlays that it hands to the rollout, so that a caBundle
+// Package issuer decides. This one reads for it, and acts: a secretReader shows it the Secrets, a lookout the servers,
+// and an injector takes its roots to objects outside the bundle. A Round puts these in order.
+//
+// The bundle's own objects are written only through the overlays that a Round hands to the rollout, so that a caBundle
 // arrives in its object's own apply.
 package certs
 
@@ -11,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/certs/issuer"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
@@ -29,24 +32,27 @@ type Options struct {
 
 // Keeper is what is remembered of one bundle's certificates.
 type Keeper struct {
-	Options
+	store   *store.Store
 	cluster *kube.Cluster
 
 	caSecret  *store.CASecret
-	secrets   map[manifest.ID]*secret
-	sightings map[string]*sighting
-	outsiders map[manifest.ID]*outsider
-	kept      map[manifest.ID]kept
-	// handedOver holds the hash of each Certificate whose Secret is prepared for it.
-	handedOver map[manifest.ID]string
+	secrets   *secretReader
+	lookout   *lookout
+	handovers *handovers
+	outsiders outsiders
 }
 
 // NewKeeper makes no request.
 func NewKeeper(options Options, c *kube.Cluster) *Keeper {
 	return &Keeper{
-		Options: options, cluster: c,
-		secrets: map[manifest.ID]*secret{}, sightings: map[string]*sighting{}, outsiders: map[manifest.ID]*outsider{},
-		kept: map[manifest.ID]kept{}, handedOver: map[manifest.ID]string{},
+		store: options.Store, cluster: c,
+		secrets: &secretReader{cluster: c, reserved: options.Store.Reserved, contents: map[watched]*content{}},
+		lookout: &lookout{
+			prober: prober{cluster: c, dialCluster: options.DialCluster, dialURL: options.DialURL},
+			wake:   options.Wake, sightings: map[string]*sighting{},
+		},
+		handovers: &handovers{cluster: c, kept: map[manifest.ID]kept{}, prepared: map[manifest.ID]string{}},
+		outsiders: outsiders{},
 	}
 }
 
@@ -61,137 +67,63 @@ func (k *Keeper) Lose(gone func(types.UID) bool) {
 	}
 }
 
-// Round is the keeper's part in one pass: Begin, then Overlay for each object, then Finish.
-type Round struct {
-	*Keeper
-	Report
-	bundle *v1alpha1.PlatformBundle
-	record *store.Record
-	plan   *order.Plan
-	now    time.Time
-	// preview means that nothing of the round is written.
-	preview bool
-
-	issuers []*issuer
-	// handouts holds, by the Secret of a mesh's CA, what the istiod beside it hands out.
-	handouts map[manifest.ID]*handout
-	// unsure means that some object that may hold the CA cannot be seen.
-	unsure bool
-}
-
-// Report is what a round found.
-type Report struct {
-	// Fault stalls the bundle. If it is an Obstacle too, nothing new is rolled out.
-	Fault    *fault.Fault
-	Obstacle bool
-	// Waiting names the objects outside the bundle that lack its CA.
-	Waiting  []string
-	Warnings []string
-	// Unsynced means that a watch has not started yet.
-	Unsynced bool
-	// Next is when something falls due. It may be zero.
-	Next time.Time
-
-	Certificates []v1alpha1.CertificateStatus
-	Authority    *v1alpha1.AuthorityStatus
-}
-
 // Begin brings the bundle's authorities up to date, and stores them. The plan is that of record.Current, or nil.
 func (k *Keeper) Begin(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time,
 ) (*Round, error) {
-	r, err := (&Round{Keeper: k, bundle: bundle, record: record, plan: p, now: now}).open(ctx)
+	r, err := k.open(ctx, record, issuer.Inputs{Bundle: bundle, Plan: p, Now: now})
 	if err != nil || len(r.issuers) == 0 {
 		return r, err
 	}
-	return r, r.Store.SaveCASecret(ctx, r.caSecret)
+	return r, k.store.SaveCASecret(ctx, k.caSecret)
 }
 
 // Preview is Begin with no write. A CA that it has to make lasts as long as the keeper.
 func (k *Keeper) Preview(
 	ctx context.Context, bundle *v1alpha1.PlatformBundle, record *store.Record, p *order.Plan, now time.Time,
 ) (*Round, error) {
-	return (&Round{Keeper: k, bundle: bundle, record: record, plan: p, now: now, preview: true}).open(ctx)
+	return k.open(ctx, record, issuer.Inputs{Bundle: bundle, Plan: p, Now: now, Preview: true})
 }
 
-func (r *Round) open(ctx context.Context) (*Round, error) {
-	k, bundle, p := r.Keeper, r.bundle, r.plan
-	if p == nil || len(p.Certificates) == 0 {
-		clear(k.secrets)
-		return r, nil
-	}
-	if k.caSecret == nil {
-		var err error
-		if k.caSecret, err = k.Store.LoadCASecret(ctx, bundle.Name); err != nil {
+func (k *Keeper) open(ctx context.Context, record *store.Record, in issuer.Inputs) (*Round, error) {
+	r := &Round{keeper: k, record: record, plan: in.Plan, now: in.Now}
+	if in.Plan != nil && len(in.Plan.Certificates) > 0 {
+		if err := k.loadCASecret(ctx, in.Bundle.Name); err != nil {
 			return nil, err
 		}
+		in.CASecret = k.store.Namespace() + "/" + store.CASecretName(in.Bundle.Name)
+		r.issuers = issuer.All(in, &r.Findings)
 	}
-	k.caSecret.Account = k.cluster.Account
-	r.issuers = issuersOf(bundle, p.Certificates)
-	if err := r.readSecrets(ctx); err != nil {
+	r.injector = &injector{
+		matcher: matcher{bundle: in.Bundle.Name, issuers: r.issuers, found: &r.Findings},
+		cluster: k.cluster, outsiders: k.outsiders, record: record, plan: in.Plan, now: in.Now, report: &r.Report,
+	}
+	if err := k.secrets.observe(ctx, r.issuers, record, in.Plan); err != nil {
 		return nil, err
 	}
 	for _, i := range r.issuers {
-		if err := r.follow(ctx, i); err != nil {
+		look, err := i.Follow(k.caSecret.Authorities, k.lookout.latest(i), k.secrets.unwatched(ctx))
+		if err != nil {
 			return nil, err
 		}
-		if i.Authority != nil {
-			r.inherit(i)
-			r.holdRoots(i)
+		if look == issuer.ForgetSighting {
+			k.lookout.forget(i)
 		}
 	}
 	return r, nil
 }
 
-// Changes says what a round may do to objects outside the bundle, besides keeping their CA current.
-type Changes struct {
-	// Inject allows a first injection, and Release frees objects that are no targets any more.
-	Inject, Release bool
-	// Save stores the record, which lists an object before it is injected.
-	Save func(context.Context) error
-}
-
-// Finish follows the rollout's writes. It injects into objects outside the bundle, and moves rotations on.
-func (r *Round) Finish(ctx context.Context, changes Changes) error {
-	if err := r.readSecrets(ctx); err != nil {
-		return err
-	}
-	callers, err := r.injectOutside(ctx, changes)
-	if err != nil || len(r.issuers) == 0 {
-		return err
-	}
-	for _, c := range r.ownCallers() {
-		callers = append(callers, r.catchUp(ctx, c))
-	}
-	for _, i := range r.issuers {
-		switch {
-		case i.Authority == nil || r.Unsynced:
-		case i.fleet != nil:
-			r.keepStep(ctx, i, callers)
-		default:
-			r.rotate(ctx, i, callers)
+func (k *Keeper) loadCASecret(ctx context.Context, bundle string) (err error) {
+	if k.caSecret == nil {
+		if k.caSecret, err = k.store.LoadCASecret(ctx, bundle); err != nil {
+			return err
 		}
 	}
-	r.describe()
-	if err := r.Store.SaveCASecret(ctx, r.caSecret); err != nil {
-		return err
-	}
-	if r.Fault != nil && r.Fault.Reason == v1alpha1.ReasonMeshRootConflict {
-		r.caSecret = nil // The remedy may be to restore it, or to delete a Secret that nothing watches.
-		r.wakeAt(r.now.Add(5 * time.Second))
-	}
+	k.caSecret.Account = k.cluster.Account
 	return nil
 }
 
-func (r *Round) stall(f *fault.Fault, obstacle bool) {
-	if r.Fault == nil {
-		r.Fault = f
-	}
-	r.Obstacle = r.Obstacle || obstacle
-}
-
-func (r *Round) wakeAt(t time.Time) {
-	if !t.IsZero() && (r.Next.IsZero() || t.Before(r.Next)) {
-		r.Next = t
-	}
+// Release takes the bundle's CA out of every outside object, and drops them from the record.
+func (k *Keeper) Release(ctx context.Context, record *store.Record) error {
+	return k.outsiders.release(ctx, k.cluster, record, nil)
 }

@@ -1,16 +1,16 @@
 package certs
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/certs/issuer"
+	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/model/live"
 	"github.com/platformbundle/operator/internal/model/manifest"
-	"github.com/platformbundle/operator/internal/model/release"
 )
 
 // caller is an object that may need the CA.
@@ -31,24 +31,36 @@ func liveCaller(id manifest.ID, object *live.Object, own bool) caller {
 // matchedSite is a call that one of the bundle's certificates answers.
 type matchedSite struct {
 	manifest.Site
-	issuer      *issuer
-	certificate *release.Certificate
+	issuer      *issuer.Issuer
+	certificate *issuer.Certificate
 }
 
 // roots returns the site's caBundle.
-func (s matchedSite) roots() []byte { return s.issuer.rootsOf(s.certificate).PEM() }
+func (s matchedSite) roots() []byte { return s.certificate.Roots(s.issuer.Authority).PEM() }
+
+// lacksRoots reports whether the site has another caBundle in an object that exists.
+func (s matchedSite) lacksRoots(c caller) bool {
+	return c.live.Trust[s.Key].Value != manifest.CABundleValue(s.roots())
+}
+
+// matcher tells which certificate answers which call. It makes no request.
+type matcher struct {
+	bundle  string
+	issuers []*issuer.Issuer
+	found   *issuer.Findings
+}
 
 // match returns the sites of an object that get a CA, and warns of those that would if they were not another's.
-func (r *Round) match(c caller) []matchedSite {
+func (m matcher) match(c caller) []matchedSite {
 	var matched []matchedSite
 	for _, site := range c.Sites {
-		found, ok := r.answerer(c, site)
+		found, ok := m.answerer(c, site)
 		if !ok {
 			continue
 		}
-		if other := r.otherInjector(c, site); other != "" {
-			r.warn(fmt.Sprintf("certificate %s: %s gets no CA, since %s manages its caBundle",
-				found.certificate.Name, c.id, other))
+		if other := m.otherInjector(c, site); other != "" {
+			m.found.Warnf("certificate %s: %s gets no CA, since %s manages its caBundle",
+				found.certificate.Name, c.id, other)
 			continue
 		}
 		matched = append(matched, found)
@@ -57,9 +69,9 @@ func (r *Round) match(c caller) []matchedSite {
 }
 
 // answerer prefers the certificate that has the site's name to one that only selects the whole object.
-func (r *Round) answerer(c caller, site manifest.Site) (found matchedSite, ok bool) {
-	for _, i := range r.issuers {
-		for _, certificate := range i.certificates {
+func (m matcher) answerer(c caller, site manifest.Site) (found matchedSite, ok bool) {
+	for _, i := range m.issuers {
+		for _, certificate := range i.Certificates {
 			candidate := matchedSite{Site: site, issuer: i, certificate: certificate}
 			covers := func(s manifest.Site) bool { return certificate.Profile.Covers(s.Host) }
 			byService := certificate.Service != "" &&
@@ -86,7 +98,7 @@ func selects(target v1alpha1.InjectionTarget, c caller) bool {
 }
 
 // otherInjector names the controller that would write its own CA straight back.
-func (r *Round) otherInjector(c caller, site manifest.Site) string {
+func (m matcher) otherInjector(c caller, site manifest.Site) string {
 	if c.Injector != "" || c.live == nil {
 		return c.Injector
 	}
@@ -97,7 +109,7 @@ func (r *Round) otherInjector(c caller, site manifest.Site) string {
 		// In our own object, the annotation says whether cainjector still does.
 		case !c.own && strings.HasSuffix(manager, manifest.CAInjector):
 			return manifest.CAInjector
-		case c.own || manager == live.GuestManager(r.bundle.Name):
+		case c.own || manager == live.GuestManager(m.bundle):
 		case strings.HasPrefix(manager, live.GuestManager("")):
 			return "PlatformBundle " + strings.TrimPrefix(manager, live.GuestManager(""))
 		case manager == v1alpha1.FieldManager:
@@ -107,8 +119,55 @@ func (r *Round) otherInjector(c caller, site manifest.Site) string {
 	return ""
 }
 
-func (r *Round) warn(warning string) {
-	if !slices.Contains(r.Warnings, warning) {
-		r.Warnings = append(r.Warnings, warning)
+// caBundles returns the roots for each of an object's sites.
+func (m matcher) caBundles(c caller) (apply.Overlay, *issuer.Hold) {
+	overlay := apply.Overlay{CABundles: map[string][]byte{}}
+	for _, site := range m.match(c) {
+		if site.issuer.Authority == nil {
+			return apply.Overlay{}, &issuer.Hold{Detail: site.issuer.Lacks}
+		}
+		overlay.CABundles[site.Key] = site.roots()
 	}
+	return overlay, nil
+}
+
+// issued reports whether the certificates that answer an object's calls exist. Until then its old CA may be right.
+func (m matcher) issued(c caller) bool {
+	missing := func(s matchedSite) bool { return !s.certificate.IsUnder(s.issuer.Authority) }
+	return !slices.ContainsFunc(m.match(c), missing)
+}
+
+// lagging returns those of the callers that lack an issuer's roots.
+func (m matcher) lagging(i *issuer.Issuer, all []caller) (ids []manifest.ID) {
+	for _, c := range all {
+		if slices.ContainsFunc(m.match(c), func(s matchedSite) bool { return s.issuer == i && s.lacksRoots(c) }) {
+			ids = append(ids, c.id)
+		}
+	}
+	return ids
+}
+
+// servers returns the calls at which an issuer's certificates can be seen, or why some cannot.
+func (m matcher) servers(i *issuer.Issuer, all []caller) (sites []manifest.Site, doubt string) {
+	var matched []matchedSite
+	for _, c := range all {
+		matched = append(matched, m.match(c)...)
+	}
+	for _, certificate := range i.Certificates {
+		// In a fleet, the lockstep decides when a mesh is done with a root.
+		seen := certificate.Idle || certificate.Mesh && i.InFleet()
+		for _, site := range matched {
+			// Only a host that the bundle names is dialled.
+			if site.issuer == i && certificate.Profile.Covers(site.Host) {
+				site.Key, seen = "", true
+				if !slices.Contains(sites, site.Site) {
+					sites = append(sites, site.Site)
+				}
+			}
+		}
+		if !seen {
+			return nil, "the users of certificate " + certificate.Name + " cannot be seen"
+		}
+	}
+	return sites, ""
 }

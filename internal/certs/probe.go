@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 
+	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/pki"
@@ -21,11 +22,33 @@ type Dialer func(ctx context.Context, network, address string) (net.Conn, error)
 
 const handshakeTimeout = 3 * time.Second
 
+// prober shakes hands with the servers behind a call.
+type prober struct {
+	cluster              *kube.Cluster
+	dialCluster, dialURL Dialer
+}
+
+// doubt says why it cannot be ruled out that a server presents a certificate under some roots, or returns "".
+func (p prober) doubt(ctx context.Context, sites []manifest.Site, retired pki.Certificates) (doubt string) {
+	defer fault.Recover(func(err error) { doubt = err.Error() })
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for _, site := range sites {
+		switch chains, all := p.presented(ctx, site); {
+		case slices.ContainsFunc(chains, func(chain pki.Certificates) bool { return chain.Under(retired) }):
+			return site.Host + " still presents one"
+		case !all:
+			doubt = "the certificate of " + site.Host + " cannot be seen"
+		}
+	}
+	return doubt
+}
+
 // presented returns the certificates of the servers behind a site, and whether every server was seen.
-func (k *Keeper) presented(ctx context.Context, site manifest.Site) (chains []pki.Certificates, all bool) {
-	dial, addresses := k.DialURL, []string{net.JoinHostPort(site.Host, strconv.Itoa(site.Port))}
+func (p prober) presented(ctx context.Context, site manifest.Site) (chains []pki.Certificates, all bool) {
+	dial, addresses := p.dialURL, []string{net.JoinHostPort(site.Host, strconv.Itoa(site.Port))}
 	if site.Service.Name != "" {
-		dial, addresses = k.DialCluster, k.serviceAddresses(ctx, site)
+		dial, addresses = p.dialCluster, p.serviceAddresses(ctx, site)
 	}
 	for _, address := range addresses {
 		if chain := handshake(ctx, dial, address, site.Host); chain != nil {
@@ -35,15 +58,15 @@ func (k *Keeper) presented(ctx context.Context, site manifest.Site) (chains []pk
 	return chains, len(chains) > 0 && len(chains) == len(addresses)
 }
 
-func (k *Keeper) serviceAddresses(ctx context.Context, site manifest.Site) []string {
+func (p prober) serviceAddresses(ctx context.Context, site manifest.Site) []string {
 	namespace := site.Service.Namespace
-	service, err := k.cluster.Get(ctx, kube.Ref{
+	service, err := p.cluster.Get(ctx, kube.Ref{
 		Resource: corev1.SchemeGroupVersion.WithResource("services"), Namespace: namespace, Name: site.Service.Name,
 	})
 	if err != nil {
 		return nil
 	}
-	endpointSlices, err := k.cluster.List(ctx, kube.Ref{
+	endpointSlices, err := p.cluster.List(ctx, kube.Ref{
 		Resource: discoveryv1.SchemeGroupVersion.WithResource("endpointslices"), Namespace: namespace,
 		Selector: discoveryv1.LabelServiceName + "=" + site.Service.Name,
 	})

@@ -111,5 +111,5 @@ func (u uninstaller) removeAll(ctx context.Context) (teardown.Remains, error) {
 	if left.Any() || err != nil {
 		return left, err
 	}
-	return left, u.keeper.Release(ctx, u.Revisions.Record, nil)
+	return left, u.keeper.Release(ctx, u.Revisions.Record)
 }

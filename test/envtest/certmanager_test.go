@@ -97,6 +97,17 @@ spec:
 		Entry("comes with it", false),
 	)
 
+	It("signs with a CA that a later component has the operator issue, and issues that once", func() {
+		authority := ownObject(certManagerV1, "Certificate", "authority").
+			with(`spec: {secretName: %s, isCA: true, commonName: authority, issuerRef: {name: issuer}}`, usersCA)
+		b := install(
+			app(issuer(`{ca: {secretName: `+usersCA+`}}`), certificate()),
+			issuing(inline("authority", selfSigned(), authority)))
+		Expect(hooks.secret().leaf().CheckSignatureFrom(secretNamed(usersCA).leaf())).To(Succeed())
+		Expect(b.status().Certificates).To(HaveEach(HaveField("ExpiresAt", Not(BeNil()))))
+		b.expectIdleReconcile()
+	})
+
 	DescribeTable("is refused, with nothing written, for",
 		func(issuerSpec, certificateSpec, complaint string) {
 			submit(app(issuer(issuerSpec), certificate().with(`spec: %s`, certificateSpec))).

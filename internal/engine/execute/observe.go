@@ -9,7 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/certs/issuer"
 	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/apply"
@@ -127,7 +127,7 @@ func (x *Executor) layOver(ctx context.Context, w *write, changing bool) *decide
 	if !changing && w.Recorded.Overlay == "" {
 		return nil
 	}
-	var hold *certs.Hold
+	var hold *issuer.Hold
 	w.Overlay, hold = x.Certs.Overlay(ctx, w.Request.Object, w.Live)
 	switch {
 	case hold != nil && hold.Final:

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/certs"
+	"github.com/platformbundle/operator/internal/certs/issuer"
 	"github.com/platformbundle/operator/internal/engine/decide"
 	"github.com/platformbundle/operator/internal/engine/ownership"
 	"github.com/platformbundle/operator/internal/engine/revision"
@@ -122,7 +122,7 @@ func conflict(step *order.Step, detail string) *fault.Fault {
 		return fault.Transientf(v1alpha1.ReasonProgressing,
 			"%s has just been taken by another, and is about to be shared", step.ID)
 	case step.Certificate != nil && step.Certificate.Mesh:
-		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "%s", certs.MeshHasCA(step.ID))
+		return fault.Blockedf(v1alpha1.ReasonMeshRootConflict, "%s", issuer.MeshHasCA(step.ID))
 	}
 	return fault.Blockedf(v1alpha1.ReasonOwnershipConflict, "%s %s", step.ID, detail)
 }

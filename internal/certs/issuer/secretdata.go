@@ -1,0 +1,72 @@
+package issuer
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/platformbundle/operator/internal/model/pki"
+)
+
+// Hold is why an object cannot be given its certificate or its CA.
+type Hold struct {
+	// Detail completes a sentence that begins with the object's name.
+	Detail string
+	// Final means that waiting will not help.
+	Final bool
+}
+
+// Content is what a certificate's Secret is to hold.
+type Content struct {
+	Data map[string][]byte
+	// Because is set if a certificate has just been issued, and says what was wrong with the last.
+	Because string
+}
+
+// SecretData issues a certificate if need be. Until the bundle has rolled out, that keeps the names of the last.
+func (i *Issuer) SecretData(c *Certificate, secretType corev1.SecretType, rolledOut bool) (Content, *Hold) {
+	switch {
+	case i.Authority == nil:
+		return Content{}, &Hold{Detail: i.Lacks}
+	case c.Live.Data == nil && c.hasOtherRoot(i.Authority):
+		return Content{}, &Hold{Detail: "is not put back while istiod has another root"}
+	}
+	pair, because, err := i.pairFor(c, rolledOut)
+	switch {
+	case err != nil:
+		detail := "cannot be issued: " + err.Error() + "; change the certificate or the CA"
+		return Content{}, &Hold{Detail: detail, Final: true}
+	case pair == nil:
+		return Content{}, &Hold{Detail: i.Lacks}
+	}
+	layout, roots := c.Layout(), c.rootsBeside(i.Authority, pair, i.in.Now)
+	standard, data := pki.TLSLayout.Write(pair, i.Published()), layout.Write(pair, i.Published())
+	standard[pki.TLSLayout.Roots], data[layout.Roots] = roots, roots
+	if c.Mesh && secretType == corev1.SecretTypeTLS {
+		maps.Copy(data, standard) // That type demands these keys.
+	}
+	for key, source := range c.Keys {
+		data[key] = standard[string(source)]
+	}
+	return Content{Data: data, Because: because}, nil
+}
+
+// pairFor returns nil if there is no certificate, and nobody can sign one.
+func (i *Issuer) pairFor(c *Certificate, rolledOut bool) (pair *pki.Pair, because string, err error) {
+	s, profile, now := c.Live, c.profile(i.Policy.Algorithm), i.in.Now
+	if !rolledOut && c.IsUnder(i.Authority) {
+		profile = profile.Keeping(s.Pair) // Something may still call the server by its old name.
+	}
+	why := i.Fault(s.Pair, profile, now)
+	switch {
+	case why == "" || c.keepsPair(now):
+		return s.Pair, "", nil
+	case i.Fault(s.pending, profile, now) == "": // A write that is refused is tried again with the same certificate.
+		return s.pending, "", nil
+	}
+	if pair, err = i.Issue(profile, now); err != nil {
+		return nil, "", err
+	}
+	s.pending = pair
+	return pair, "the last one " + why, nil
+}
