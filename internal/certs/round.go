@@ -56,7 +56,7 @@ func (r *Round) Overlay(
 	for _, i := range r.issuers {
 		for _, c := range i.Certificates {
 			if c.Secret == object.ID {
-				return r.secretData(ctx, i, c, object)
+				return r.secretData(ctx, i, c, object, actual)
 			}
 		}
 	}
@@ -68,9 +68,12 @@ func (r *Round) Overlay(
 }
 
 func (r *Round) secretData(
-	ctx context.Context, i *issuer.Issuer, c *issuer.Certificate, secret *manifest.Object,
+	ctx context.Context, i *issuer.Issuer, c *issuer.Certificate, secret *manifest.Object, actual *live.Object,
 ) (apply.Overlay, *issuer.Hold) {
-	content, hold := i.SecretData(c, corev1.SecretType(manifest.Text(secret.Fields(), "type")), r.record.Complete)
+	content, hold := i.SecretData(c, issuer.Write{
+		Type:    corev1.SecretType(manifest.Text(secret.Fields(), "type")),
+		Creates: actual == nil, RolledOut: r.record.Complete,
+	})
 	if content.Because != "" {
 		log.FromContext(ctx).Info("Issued a certificate", "certificate", c.Name, "because", content.Because)
 	}

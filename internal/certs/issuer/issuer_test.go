@@ -5,7 +5,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -59,7 +58,7 @@ func (w *world) observe(c *Certificate) {
 // pass writes the Secret, and tells the issuer of some progress.
 func (w *world) pass(p Progress) (*Issuer, Look) {
 	i := w.begin()
-	content, hold := i.SecretData(i.Certificates[0], corev1.SecretTypeOpaque, true)
+	content, hold := i.SecretData(i.Certificates[0], Write{})
 	w.Expect(hold).To(BeNil())
 	w.secret, p.At = content.Data, w.now
 	w.observe(i.Certificates[0])
@@ -121,8 +120,8 @@ func TestAdvance(t *testing.T) {
 func TestARefusedWriteIsTriedAgainWithTheSameCertificate(t *testing.T) {
 	w := newWorld(t, false)
 	i := w.begin()
-	first, _ := i.SecretData(i.Certificates[0], corev1.SecretTypeTLS, true)
-	again, _ := i.SecretData(i.Certificates[0], corev1.SecretTypeTLS, true)
+	first, _ := i.SecretData(i.Certificates[0], Write{})
+	again, _ := i.SecretData(i.Certificates[0], Write{})
 	w.Expect(first.Because).To(Equal("the last one is missing or damaged"))
 	w.Expect(again).To(Equal(Content{Data: first.Data}))
 }
@@ -150,4 +149,17 @@ func TestNoRootIsPutBesideTheOneThatAMeshHas(t *testing.T) {
 			w.Expect(w.stored).To(BeEmpty())
 		})
 	}
+}
+
+func TestAMeshsCAThatIsDeletedDuringAPassIsNotPutBackBesideAnotherRoot(t *testing.T) {
+	w := newWorld(t, true)
+	w.pass(Progress{})
+	other, err := pki.NewRoot("other", 365*day, pki.ECDSA, w.now)
+	w.Expect(err).NotTo(HaveOccurred())
+	w.handout = &Handout{Roots: other.Roots}
+	i := w.begin()
+	_, hold := i.SecretData(i.Certificates[0], Write{})
+	w.Expect(hold).To(BeNil())
+	_, hold = i.SecretData(i.Certificates[0], Write{Creates: true})
+	w.Expect(hold).To(HaveField("Detail", ContainSubstring("is not put back")))
 }

@@ -23,15 +23,24 @@ type Content struct {
 	Because string
 }
 
-// SecretData issues a certificate if need be. Until the bundle has rolled out, that keeps the names of the last.
-func (i *Issuer) SecretData(c *Certificate, secretType corev1.SecretType, rolledOut bool) (Content, *Hold) {
+// Write is what the rollout knows when it comes to a certificate's Secret.
+type Write struct {
+	Type corev1.SecretType
+	// Creates means that the Secret does not exist. It may have been deleted since it was read for the issuer.
+	Creates bool
+	// RolledOut is false while something may still call the server by an old name.
+	RolledOut bool
+}
+
+// SecretData issues a certificate if need be.
+func (i *Issuer) SecretData(c *Certificate, w Write) (Content, *Hold) {
 	switch {
 	case i.Authority == nil:
 		return Content{}, &Hold{Detail: i.Lacks}
-	case c.Live.Data == nil && c.hasOtherRoot(i.Authority):
+	case (w.Creates || c.Live.Data == nil) && c.hasOtherRoot(i.Authority):
 		return Content{}, &Hold{Detail: "is not put back while istiod has another root"}
 	}
-	pair, because, err := i.pairFor(c, rolledOut)
+	pair, because, err := i.pairFor(c, w.RolledOut)
 	switch {
 	case err != nil:
 		detail := "cannot be issued: " + err.Error() + "; change the certificate or the CA"
@@ -42,7 +51,7 @@ func (i *Issuer) SecretData(c *Certificate, secretType corev1.SecretType, rolled
 	layout, roots := c.Layout(), c.rootsBeside(i.Authority, pair, i.in.Now)
 	standard, data := pki.TLSLayout.Write(pair, i.Published()), layout.Write(pair, i.Published())
 	standard[pki.TLSLayout.Roots], data[layout.Roots] = roots, roots
-	if c.Mesh && secretType == corev1.SecretTypeTLS {
+	if c.Mesh && w.Type == corev1.SecretTypeTLS {
 		maps.Copy(data, standard) // That type demands these keys.
 	}
 	for key, source := range c.Keys {
@@ -55,7 +64,7 @@ func (i *Issuer) SecretData(c *Certificate, secretType corev1.SecretType, rolled
 func (i *Issuer) pairFor(c *Certificate, rolledOut bool) (pair *pki.Pair, because string, err error) {
 	s, profile, now := c.Live, c.profile(i.Policy.Algorithm), i.in.Now
 	if !rolledOut && c.IsUnder(i.Authority) {
-		profile = profile.Keeping(s.Pair) // Something may still call the server by its old name.
+		profile = profile.Keeping(s.Pair)
 	}
 	why := i.Fault(s.Pair, profile, now)
 	switch {
