@@ -191,7 +191,7 @@ func noteReferences(key string, value any, named map[string]bool) {
 			noteReferences(key, item, named)
 		}
 	case manifest.Fields:
-		if slices.Contains([]string{"valuesFrom", "varsFrom", "secretRef", "configMap"}, key) {
+		if slices.Contains([]string{"valuesFrom", "varsFrom", "secretRef", "trustedRootRef", "configMap"}, key) {
 			name := "/" + manifest.Text(value, "name")
 			named[name], named[manifest.Text(value, "namespace")+name] = true, true
 		}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	. "github.com/onsi/gomega"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -72,4 +74,29 @@ func TestInputErrorsNameTheLine(t *testing.T) {
 			NewWithT(t).Expect(inputFrom(t, saved)).Error().To(MatchError(ContainSubstring(c.want)))
 		}
 	}
+}
+
+func TestASubfolderGivesWhatABundleNames(t *testing.T) {
+	const ref = "{kind: ConfigMap, namespace: app, name: wanted}"
+	for field, component := range map[string]string{
+		"valuesFrom":     "{valuesFrom: [" + ref + "]}",
+		"configMap":      "{source: {configMap: " + ref + "}}",
+		"secretRef":      "{source: {secretRef: " + ref + "}}",
+		"trustedRootRef": "{source: {verify: {trustedRootRef: " + ref + "}}}",
+	} {
+		g, folder := NewWithT(t), t.TempDir()
+		g.Expect(os.CopyFS(folder, fstest.MapFS{
+			"bundle.yaml": {Data: []byte("apiVersion: platformbundle.io/v1alpha1\nkind: PlatformBundle\n" +
+				"metadata: {name: mesh}\nspec: {phases: [{components: [" + component + "]}]}")},
+			"more/wanted.yaml": {Data: []byte(configMapNamed("wanted"))},
+			"more/stray.yaml":  {Data: []byte(configMapNamed("stray"))},
+		})).To(Succeed())
+		in, err := NewEnv(genericiooptions.IOStreams{}, "test").readInput(t.Context(), &inputFlags{files: []string{folder}})
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(in.Others).To(ConsistOf(HaveField("Origin.File", HaveSuffix("wanted.yaml"))), field)
+	}
+}
+
+func configMapNamed(name string) string {
+	return "apiVersion: v1\nkind: ConfigMap\nmetadata: {namespace: app, name: " + name + "}"
 }
