@@ -43,12 +43,14 @@ func TestAddressesOf(t *testing.T) {
 		port   int
 		want   []string
 	}{
-		"each pod, ready or not":         {service, endpointSlices{slice("IPv4", pod1), slice("IPv4", pod2)}, 443, []string{"192.0.2.1:9443", "192.0.2.2:9443"}},
-		"dual stack":                     {service, dualStack, 443, []string{"192.0.2.1:9443"}},
-		"dual stack, IPv6 first":         {"ipFamilies: [IPv6, IPv4]", dualStack, 443, []string{"[2001:db8::1]:9443"}},
-		"a port that the Service lacks":  {service, dualStack, 9443, nil},
-		"no endpoints":                   {service, nil, 443, []string{"192.0.2.100:443"}},
-		"one endpoint that is no pod":    {service, endpointSlices{slice("IPv4", handWired)}, 443, []string{"192.0.2.100:443"}},
+		"each pod, ready or not": {service, endpointSlices{slice("IPv4", pod1), slice("IPv4", pod2)}, 443,
+			[]string{"192.0.2.1:9443", "192.0.2.2:9443"}},
+		"dual stack":                    {service, dualStack, 443, []string{"192.0.2.1:9443"}},
+		"dual stack, IPv6 first":        {"ipFamilies: [IPv6, IPv4]", dualStack, 443, []string{"[2001:db8::1]:9443"}},
+		"a port that the Service lacks": {service, dualStack, 9443, nil},
+		"no endpoints":                  {service, nil, 443, []string{"192.0.2.100:443"}},
+		"one endpoint that is no pod": {service, endpointSlices{slice("IPv4", handWired)}, 443,
+			[]string{"192.0.2.100:443"}},
 		"two of them":                    {service, endpointSlices{slice("IPv4", handWired+","+handWired)}, 443, nil},
 		"one of them beside a pod":       {service, endpointSlices{slice("IPv4", handWired+","+pod1)}, 443, nil},
 		"one of them, and no cluster IP": {"clusterIP: None", endpointSlices{slice("IPv4", handWired)}, 443, nil},
@@ -89,7 +91,8 @@ func TestHandshakeSeesTheCertificate(t *testing.T) {
 			server, dial := podServer(t)
 			server.TLS = config
 			server.StartTLS()
-			g.Expect(handshake(t.Context(), dial, podAddress, "web.ns.svc").PEM()).To(Equal(pki.Certificates{server.Certificate()}.PEM()))
+			g.Expect(handshake(t.Context(), dial, podAddress, "web.ns.svc").PEM()).To(
+				Equal(pki.Certificates{server.Certificate()}.PEM()))
 			g.Expect(asked).To(Receive(Equal("web.ns.svc")))
 		})
 	}

@@ -84,12 +84,14 @@ func (c objectClient[T, L]) replaceSpec(
 	return c.Patch(ctx, name, types.JSONPatchType, patch, options)
 }
 
-// specFields returns nil for no object.
-func specFields[T object](o T) manifest.Fields {
+// fieldsOf returns nil for no object.
+func fieldsOf[T object](o T) manifest.Fields {
 	data, _ := json.Marshal(o)        // It was decoded from JSON.
 	fields, _ := manifest.Parse(data) // A nil pointer gives no fields.
-	return manifest.Map(fields, "spec")
+	return fields
 }
+
+func specFields[T object](o T) manifest.Fields { return manifest.Map(fieldsOf(o), "spec") }
 
 func encodeJSON[T manifest.Fields | []manifest.Fields](value T) []byte {
 	data, _ := json.Marshal(value) // It was decoded from JSON.

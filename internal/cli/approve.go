@@ -83,7 +83,7 @@ func matchPlan(bundle *v1alpha1.PlatformBundle, seen string) (string, error) {
 	switch plan := bundle.Status.Plan; {
 	case seen != "" && len(start) < shortestDigest:
 		return "", fmt.Errorf("give at least %d digits of the plan's digest", shortestDigest)
-	case view.VerdictOf(bundle).State == view.Pending:
+	case view.VerdictOf(bundle).State == report.Pending:
 		return refuse("the operator has yet to plan the latest change; see `kubectl bundle status %s --watch`",
 			bundle.Name)
 	case plan == nil && bundle.Spec.Approval != v1alpha1.ApprovalManual:

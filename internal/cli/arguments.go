@@ -66,9 +66,9 @@ func (e *Env) completeBundleName(
 	defer cancel()
 	bundles, _ := client.all(ctx)
 	var names []cobra.Completion
-	for i := range bundles {
-		if strings.HasPrefix(bundles[i].Name, typed) {
-			names = append(names, cobra.CompletionWithDesc(bundles[i].Name, string(view.VerdictOf(&bundles[i]).State)))
+	for _, bundle := range bundles {
+		if strings.HasPrefix(bundle.Name, typed) {
+			names = append(names, cobra.CompletionWithDesc(bundle.Name, string(view.VerdictOf(bundle).State)))
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

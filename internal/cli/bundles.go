@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/gentype"
@@ -81,13 +79,4 @@ func explainRequest(err error) error {
 		}
 	}
 	return err
-}
-
-// all returns the cluster's bundles, by name.
-func (c *bundleClient) all(ctx context.Context) ([]v1alpha1.PlatformBundle, error) {
-	list, err := c.List(ctx, metav1.ListOptions{})
-	if err != nil {
-		return nil, explainRequest(err)
-	}
-	return list.Items, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/platformbundle/operator/internal/report"
 )
 
-func newCheckCommand(env *Env) *cobra.Command {
+func checkCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check (-f FILE | -f DIR | -k DIR)",
 		Short: "Find the faults of a bundle or a fleet, with no cluster",
@@ -44,6 +44,18 @@ type checkResult struct {
 	Valid   bool   `json:"valid"`
 	Objects int    `json:"objects"`
 	report.Findings
+
+	phases int
+}
+
+func (r checkResult) print(page report.Page) {
+	if r.Valid {
+		fmt.Fprintf(page.Out, "Bundle %s is valid: %s in %s.\n", r.Bundle,
+			report.Count(r.Objects, "object"), report.Count(r.phases, "phase"))
+	} else {
+		fmt.Fprintf(page.Out, "Bundle %s has %s.\n", r.Bundle, report.Count(len(r.Faults), "fault"))
+	}
+	page.Findings(r.Findings)
 }
 
 func (p *preview) check(ctx context.Context, checker *offline.Checker, in *input) error {
@@ -55,24 +67,14 @@ func (p *preview) check(ctx context.Context, checker *offline.Checker, in *input
 	for i, r := range renderings {
 		result := checkResult{Bundle: r.name, Valid: len(r.Faults) == 0, Findings: r.Findings}
 		if r.plan != nil {
-			result.Objects = len(r.plan.Steps)
+			result.Objects, result.phases = len(r.plan.Steps), len(r.plan.Phases)
 		}
 		if !result.Valid {
 			verdict = &ExitError{Status: ExitNo}
 		}
-		switch p.separate(i); {
-		case p.output.chosen():
-			if err := p.output.print(p.Out, result); err != nil {
-				return err
-			}
-			continue
-		case result.Valid:
-			fmt.Fprintf(p.Out, "Bundle %s is valid: %s in %s.\n", r.name,
-				report.Count(result.Objects, "object"), report.Count(len(r.plan.Phases), "phase"))
-		default:
-			fmt.Fprintf(p.Out, "Bundle %s has %s.\n", r.name, report.Count(len(r.Faults), "fault"))
+		if err := p.show(i, result, result.print); err != nil {
+			return err
 		}
-		p.page(p.Out).Findings(r.Findings)
 	}
 	valid, err := p.checkFleets(ctx, checker, in)
 	if err == nil && !valid {

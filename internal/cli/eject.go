@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -143,7 +142,7 @@ func (e *ejection) refusal() error {
 			b.Name, b.Annotations[v1alpha1.FleetAnnotation], v1alpha1.FleetAnnotation)
 	case e.component == "":
 		return nil
-	case verdict.State != view.Ready && verdict.Reason != v1alpha1.ReasonDegraded && !b.Spec.Suspend:
+	case verdict.State != report.Ready && verdict.Reason != v1alpha1.ReasonDegraded && !b.Spec.Suspend:
 		return fmt.Errorf("bundle %s is %s, and a component can be ejected only once its spec is rolled out; "+
 			"see `kubectl bundle status %[1]s`", b.Name, verdict.State)
 	}
@@ -224,10 +223,10 @@ func (e *ejection) confirmExport(ctx context.Context, export *helmexport.Export)
 
 func (e *ejection) dependentNotes(ctx context.Context) (notes []string) {
 	bundles, _ := e.client.all(ctx) // The right to list them is not needed to eject one.
-	for i := range bundles {
-		if slices.Contains(bundles[i].Spec.DependsOn, v1alpha1.Dependency{Name: e.bundle.Name}) {
+	for _, other := range bundles {
+		if slices.Contains(other.Spec.DependsOn, v1alpha1.Dependency{Name: e.bundle.Name}) {
 			notes = append(notes, fmt.Sprintf("Bundle %s rolls out no change until you take %s out of its dependsOn.",
-				bundles[i].Name, e.bundle.Name))
+				other.Name, e.bundle.Name))
 		}
 	}
 	return notes
@@ -309,9 +308,8 @@ func (e *ejection) removeComponent(ctx context.Context) (err error) {
 			operations = append(operations, manifest.Fields{"op": "remove", "path": path})
 		}
 	}
-	patch, _ := json.Marshal(operations) // Strings and numbers always encode.
 	name := e.bundle.Name
-	e.bundle, err = e.client.Patch(ctx, name, types.JSONPatchType, patch,
+	e.bundle, err = e.client.Patch(ctx, name, types.JSONPatchType, encodeJSON(operations),
 		metav1.PatchOptions{FieldManager: requestManager})
 	if err != nil {
 		return fmt.Errorf("taking the component out of the spec: %w; run `%s` again", err, ejectLine(name, e.component))

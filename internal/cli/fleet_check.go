@@ -50,10 +50,7 @@ func (p *preview) checkFleets(ctx context.Context, checker *offline.Checker, in 
 			return false, err
 		}
 		valid = valid && result.Valid
-		p.separate(len(in.Bundles) + i)
-		if !p.output.chosen() {
-			p.printFleetCheck(result)
-		} else if err := p.output.print(p.Out, result); err != nil {
+		if err := p.show(len(in.Bundles)+i, result, result.print); err != nil {
 			return false, err
 		}
 	}
@@ -132,20 +129,20 @@ func mergeEqual[T comparable](
 	return merged
 }
 
-func (p *preview) printFleetCheck(result fleetCheckResult) {
-	if result.Valid {
-		fmt.Fprintf(p.Out, "Fleet %s is valid.\n", result.Fleet)
+func (r fleetCheckResult) print(page report.Page) {
+	if r.Valid {
+		fmt.Fprintf(page.Out, "Fleet %s is valid.\n", r.Fleet)
 	} else {
-		fmt.Fprintf(p.Out, "Fleet %s has %s.\n", result.Fleet, report.Count(len(result.Faults), "fault"))
+		fmt.Fprintf(page.Out, "Fleet %s has %s.\n", r.Fleet, report.Count(len(r.Faults), "fault"))
 	}
-	for _, checked := range result.Checked {
+	for _, checked := range r.Checked {
 		outcome := report.Count(checked.Objects, "object")
 		if !checked.Valid {
 			outcome = report.Count(len(checked.findings.Faults), "fault")
 		}
-		fmt.Fprintf(p.Out, "  with %s: %s\n", checked, outcome)
+		fmt.Fprintf(page.Out, "  with %s: %s\n", checked, outcome)
 	}
-	p.page(p.Out).Findings(result.Findings)
+	page.Findings(r.Findings)
 }
 
 // renderFleets renders each fleet's bundle for the one member that its selector and --labels describe.

@@ -32,7 +32,7 @@ const (
 	triesPerSample = 3
 )
 
-// memberChoice choose the members in which a fleet is planned, and the way to them.
+// memberChoice chooses the members in which a fleet is planned, and the way to them.
 type memberChoice struct {
 	named     []string
 	all       bool
@@ -58,7 +58,6 @@ func (f *memberChoice) given() bool { return f.all || len(f.named)+len(f.context
 type fleetPlanner struct {
 	*preview
 	choice   *memberChoice
-	full     bool
 	pipeline build.Pipeline
 	hub      client.Reader
 	fleet    *v1alpha1.PlatformFleet
@@ -71,17 +70,17 @@ type fleetMember struct {
 	cluster inventory.Cluster
 }
 
-// planFleet reads the ConfigMaps and Secrets among others in place of the hub's. The plan is incomplete if a member
+// planFleet reads the ConfigMaps and Secrets of data in place of the hub's. The plan is incomplete if a member
 // that was asked for could not be planned, and no other stands for it.
 func (p *preview) planFleet(
-	ctx context.Context, c fleetCandidate, others []manifest.Document, choice *memberChoice, full bool,
+	ctx context.Context, c fleetCandidate, data []manifest.Document, choice *memberChoice,
 ) (plan *report.FleetPlan, complete bool, err error) {
 	plan = &report.FleetPlan{Fleet: c.name, Groups: []report.PlanGroup{}}
 	if len(c.faults) > 0 {
 		plan.Findings = report.FindingsOf(nil, nil, c.faults, report.NewMask(nil, nil))
 		return plan, true, nil
 	}
-	hub, err := p.hubReader(others)
+	hub, err := p.hubReader(data)
 	if err != nil {
 		return nil, false, err
 	}
@@ -99,7 +98,7 @@ func (p *preview) planFleet(
 		return nil, false, err
 	}
 	defer closeIt()
-	planner := &fleetPlanner{preview: p, choice: choice, full: full, pipeline: pipeline, hub: hub, fleet: c.fleet}
+	planner := &fleetPlanner{preview: p, choice: choice, pipeline: pipeline, hub: hub, fleet: c.fleet}
 	faults := p.checkOperator(ctx, c.fleet)
 	planner.content, err = content.Build(ctx, content.Inputs{
 		Fleet: c.fleet, Reader: hub, Fetcher: pipeline.Fetcher,
@@ -121,12 +120,11 @@ func (p *preview) planFleet(
 	return plan, planner.planSamples(ctx, samples, plan), ctx.Err()
 }
 
-func (p *preview) hubReader(others []manifest.Document) (client.Reader, error) {
+func (p *preview) hubReader(data []manifest.Document) (client.Reader, error) {
 	config, err := p.RESTConfig()
 	if err != nil {
 		return nil, err
 	}
-	data := slices.DeleteFunc(slices.Clone(others), func(d manifest.Document) bool { return !holdsData(d) })
 	if config, err = offline.Overlay(config, data); err != nil {
 		return nil, err
 	}
@@ -242,18 +240,13 @@ func (p *fleetPlanner) planSamples(ctx context.Context, samples [][]fleetMember,
 }
 
 // planFleets prints the plans of the fleets, after those of the bundles, and returns the exit status.
-func (p *preview) planFleets(ctx context.Context, in *input, choice *memberChoice, full bool) (status int, err error) {
+func (p *preview) planFleets(ctx context.Context, in *input, choice *memberChoice) (status int, err error) {
 	for i, candidate := range in.Fleets {
-		plan, complete, err := p.planFleet(ctx, candidate, in.Others, choice, full)
+		plan, complete, err := p.planFleet(ctx, candidate, in.data(), choice)
 		if err != nil {
 			return 0, err
 		}
-		p.separate(len(in.Bundles) + i)
-		if !p.output.chosen() {
-			page := p.page(p.Out)
-			page.Full = full
-			page.FleetPlan(plan)
-		} else if err := p.output.print(p.Out, plan); err != nil {
+		if err := p.show(len(in.Bundles)+i, plan, func(page report.Page) { page.FleetPlan(plan) }); err != nil {
 			return 0, err
 		}
 		status = max(status, planStatus(plan.HasFaults() || !complete, plan.Changed))

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/report"
 )
 
@@ -25,14 +24,10 @@ func refuseSuspendedFleet(fleet *v1alpha1.PlatformFleet) error {
 	return nil
 }
 
-func (r fleetRequests) suspend(ctx context.Context, c *bundleClient, fleet *v1alpha1.PlatformFleet) (err error) {
-	state := "was suspended already"
-	if !fleet.Spec.Suspend {
-		state = "is suspended"
-		fleet, err = c.fleets.merge(ctx, fleet.Name, manifest.Fields{"spec": manifest.Fields{"suspend": true}})
-		if err != nil {
-			return err
-		}
+func (r fleetRequests) suspend(ctx context.Context, c *bundleClient, fleet *v1alpha1.PlatformFleet) error {
+	fleet, state, err := c.fleets.suspend(ctx, fleet, fleet.Spec.Suspend)
+	if err != nil {
+		return err
 	}
 	if r.wait.wait {
 		g := fleetGoal{written: fleet, enough: func(report.Fleet) bool { return true }}
@@ -45,14 +40,10 @@ func (r fleetRequests) suspend(ctx context.Context, c *bundleClient, fleet *v1al
 	return nil
 }
 
-func (r fleetRequests) resume(ctx context.Context, c *bundleClient, fleet *v1alpha1.PlatformFleet) (err error) {
-	state := "was not suspended"
-	if fleet.Spec.Suspend {
-		state = "is resumed"
-		fleet, err = c.fleets.merge(ctx, fleet.Name, manifest.Fields{"spec": manifest.Fields{"suspend": nil}})
-		if err != nil {
-			return err
-		}
+func (r fleetRequests) resume(ctx context.Context, c *bundleClient, fleet *v1alpha1.PlatformFleet) error {
+	fleet, state, err := c.fleets.resume(ctx, fleet, fleet.Spec.Suspend)
+	if err != nil {
+		return err
 	}
 	fmt.Fprintf(r.Out, "Fleet %s %s.\n", fleet.Name, state)
 	return r.wait.awaitFleetRollout(ctx, r.Env, c, fleetGoal{written: fleet})
@@ -89,11 +80,7 @@ func (r fleetRequests) rollback(ctx context.Context, c *bundleClient, fleet *v1a
 	if !r.wait.wait {
 		return nil
 	}
-	began := func(f report.Fleet) bool {
-		return slices.ContainsFunc(f.Status.History, func(revision v1alpha1.Revision) bool {
-			return revision.Cause == v1alpha1.CauseRollback && revision.Revision > newestOf(fleet.Status.History)
-		})
-	}
+	began := func(f report.Fleet) bool { return rolledBackSince(fleet.Status.History, f.Status.History) }
 	fleets, err := r.wait.awaitFleets(ctx, c, r.display(), fleetGoal{
 		written: written, enough: func(f report.Fleet) bool { return !began(f) },
 		answered: func(f *v1alpha1.PlatformFleet) bool {
@@ -109,7 +96,8 @@ func (r fleetRequests) rollback(ctx context.Context, c *bundleClient, fleet *v1a
 	case fleets[0].Status.History[0].Outcome != v1alpha1.OutcomeSucceeded:
 		return fleetResult(fleets)
 	}
-	fmt.Fprintf(r.Out, "Fleet %s is rolled back, as revision %d.\n", fleet.Name, newestOf(fleets[0].Status.History))
+	fmt.Fprintf(r.Out, "Fleet %s is rolled back, as revision %d.\n",
+		fleet.Name, report.Newest(fleets[0].Status.History))
 	return nil
 }
 

@@ -52,14 +52,16 @@ func TestCheckOfAFleet(t *testing.T) {
 		"an unknown component": {
 			smallFleet + small + "    omit: [mor]", "", ExitNo, `standard input line 22: spec.overrides[0].omit: the bundle has no`,
 		},
-		"an unknown field":    {smallFleet + "  stage: []", "", ExitNo, "standard input line 20: spec.stage: unknown field"},
+		"an unknown field": {smallFleet + "  stage: []", "", ExitNo,
+			"standard input line 20: spec.stage: unknown field"},
 		"a label":             {using("cluster.labels.example.com/pods"), "", 0, "--labels example.com/pods=VALUE"},
 		"a label, strictly":   {using("cluster.labels.pods"), "--strict", ExitNo, "Unchecked"},
 		"a label, given":      {using("cluster.labels.pods"), "--strict --labels pods=3", 0, "is valid"},
 		"an override's var":   {using("n") + small + `    vars: {"n": "2"}`, "", 0, "only overrides set the var n"},
 		"nobody's var":        {using("n"), "", ExitNo, "SubstitutionFailed"},
 		"a copy not in sight": {copied, "", ExitNo, "ReferenceMissing"},
-		"a misspelt kind":     {strings.Replace(smallFleet, "PlatformFleet", "Fleet", 1), "", ExitNo, "`kind: PlatformFleet`"},
+		"a misspelt kind": {strings.Replace(smallFleet, "PlatformFleet", "Fleet", 1), "", ExitNo,
+			"`kind: PlatformFleet`"},
 		"a copy": {
 			copied + "---\n{apiVersion: v1, kind: Secret, metadata: {namespace: fleet, name: vars}, stringData: {pods: '2'}}",
 			"", 0, "is valid",
@@ -122,7 +124,8 @@ func TestMembersThatAPlanSamples(t *testing.T) {
 		}
 		g.Expect(got).To(Equal(want))
 	}
-	g.Expect((&memberChoice{named: []string{"x"}}).samples(members)).Error().To(MatchError(ContainSubstring("e, b, c, d")))
+	g.Expect((&memberChoice{named: []string{"x"}}).samples(members)).Error().To(
+		MatchError(ContainSubstring("e, b, c, d")))
 	_, _, faults = membersOf(fleet, clusters[:3])
 	g.Expect(faults).To(ConsistOf(MatchError(ContainSubstring("stage canary has no member"))))
 }

@@ -51,25 +51,15 @@ func getPartCommand(
 }
 
 func (r *revisionReader) printManifest(revision report.Revision) error {
-	items := []manifest.Fields{}
+	var objects []commented
 	for _, object := range revision.Manifest(r.component, r.showSecrets) {
-		if *r.output == outputJSON {
-			items = append(items, object.Fields)
-			continue
-		}
-		comment := release.Place(object.Phase, object.Component)
+		comment := fmt.Sprintf("revision %d, %s", revision.Number, release.Place(object.Phase, object.Component))
 		if object.Events != nil {
 			comment += ": hook at " + strings.Join(object.Events, ", ")
 		}
-		fmt.Fprintf(r.Out, "---\n# revision %d, %s\n", revision.Number, strings.Join(strings.Fields(comment), " "))
-		if err := r.output.print(r.Out, object.Fields); err != nil {
-			return err
-		}
+		objects = append(objects, commented{object.Fields, comment})
 	}
-	if *r.output != outputJSON {
-		return nil
-	}
-	return r.output.print(r.Out, manifest.Fields{"apiVersion": "v1", "kind": "List", "items": items})
+	return r.output.printObjects(r.Out, objects)
 }
 
 func (r *revisionReader) printValues(revision report.Revision) error {

@@ -13,7 +13,7 @@ import (
 
 var graphFormats = map[string]func(*graph.Graph) string{"mermaid": (*graph.Graph).Mermaid, "dot": (*graph.Graph).DOT}
 
-func newGraphCommand(env *Env) *cobra.Command {
+func graphCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "graph (-f FILE | NAME)",
 		Short: "Draw a bundle's phases and what needs what",
@@ -51,10 +51,8 @@ A bundle in a file is rendered with no cluster, as by check.`,
 			build = graph.Objects
 		}
 		for i, r := range renderings {
-			p.separate(i)
-			if !p.output.chosen() {
-				fmt.Fprint(p.Out, graphFormats[*format](build(r.name, r.plan)))
-			} else if err := p.output.print(p.Out, build(r.name, r.plan)); err != nil {
+			g := build(r.name, r.plan)
+			if err := p.show(i, g, func(report.Page) { fmt.Fprint(p.Out, graphFormats[*format](g)) }); err != nil {
 				return err
 			}
 		}

@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/helmimport"
 	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/model/lastapplied"
 )
 
 func importCommand(env *Env) *cobra.Command {
@@ -119,4 +121,17 @@ func reportImport(env *Env, result *helmimport.Result) error {
 		return &ExitError{ExitNo, errors.New("the bundle is incomplete:\n  " + strings.Join(result.Gaps, "\n  "))}
 	}
 	return nil
+}
+
+// bundleToExtend returns the cluster's bundle of that name as its author declared it, or nil.
+func bundleToExtend(ctx context.Context, c *kube.Cluster, name string) (*v1alpha1.PlatformBundle, error) {
+	live, err := storedBundle(ctx, c, name)
+	if live == nil || err != nil {
+		return nil, err
+	}
+	if !live.DeletionTimestamp.IsZero() {
+		return nil, fmt.Errorf("bundle %s is being deleted; wait until it is gone, or import under another name", name)
+	}
+	live.Spec.Suspend = live.Spec.Suspend && !suspendedByHand(live)
+	return lastapplied.WithNulls(live), nil
 }

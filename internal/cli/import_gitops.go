@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -141,9 +140,7 @@ func refuseToReplace(ctx context.Context, c *kube.Cluster, bundle *v1alpha1.Plat
 
 // refusalsOf returns what the API server would hold against a bundle.
 func refusalsOf(bundle *v1alpha1.PlatformBundle) (gaps []string) {
-	data, _ := json.Marshal(bundle) // It holds only JSON values.
-	fields, _ := manifest.Parse(data)
-	_, findings := offline.Admit(fields)
+	_, findings := offline.Admit(fieldsOf(bundle))
 	for _, finding := range findings {
 		gaps = append(gaps, "bundle "+bundle.Name+" has to be corrected: "+finding)
 	}

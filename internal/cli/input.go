@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
@@ -105,4 +106,14 @@ func (in *input) refusal() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func holdsData(document manifest.Document) bool {
+	id := manifest.IDOf(document.Fields)
+	return id.Is(manifest.ConfigMap) || id.Is(manifest.Secret)
+}
+
+// data returns the ConfigMaps and Secrets among the Others.
+func (in *input) data() []manifest.Document {
+	return slices.DeleteFunc(slices.Clone(in.Others), func(d manifest.Document) bool { return !holdsData(d) })
 }

@@ -57,7 +57,8 @@ func TestInputErrorsNameTheLine(t *testing.T) {
 		{"adopt:", "adoptt:", "line 18: spec.phases[0].components[1].adoptt: unknown field: remove it"},
 		{"adopt:", "Adopt:", "line 18: spec.phases[0].components[1].Adopt: unknown field"},
 		{"adopt: true", `adopt: "true"`, "line 18: spec.phases[0].components[1].adopt: must be true or false"},
-		{`"1.30"`, "1.30", "line 20: spec.phases[0].components[1].source.helm.version: must be text: put its value in quotes"},
+		{`"1.30"`, "1.30",
+			"line 20: spec.phases[0].components[1].source.helm.version: must be text: put its value in quotes"},
 		{"chart: b, ", "", "line 20: spec.phases[0].components[1].source.helm.chart: is required"},
 		{"5m", "5 min", `line 12: spec.phases[0].timeout: is not a duration`},
 		{"- name: main", "  name: main", "line 10: spec.phases: must be a list"},
@@ -66,7 +67,8 @@ func TestInputErrorsNameTheLine(t *testing.T) {
 		{"name: mesh", "name: Mesh", "(e.g. 'example.com')"},
 		{"v1alpha1", "v1", "line 6: apiVersion: write `apiVersion: platformbundle.io/v1alpha1`"},
 		{"kind: PlatformBundle", "kind: Platformbundle", "line 6: apiVersion: write"},
-		{twoComponents, twoComponents + "---\n" + twoComponents, "line 27: bundle mesh is also at standard input line 6"},
+		{twoComponents, twoComponents + "---\n" + twoComponents,
+			"line 27: bundle mesh is also at standard input line 6"},
 		{twoComponents, "", "there is no PlatformBundle in standard input"},
 	} {
 		text := strings.Replace(twoComponents, c.from, c.to, 1)

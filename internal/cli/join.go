@@ -61,7 +61,8 @@ func (f *memberFlags) open(name string) (*rest.Config, error) {
 	if file.Contexts[name] == nil {
 		return nil, fmt.Errorf("the kubeconfig has no context %q: see `kubectl config get-contexts`", name)
 	}
-	config, err := clientcmd.NewNonInteractiveClientConfig(*file, name, &clientcmd.ConfigOverrides{}, rules).ClientConfig()
+	chosen := clientcmd.NewNonInteractiveClientConfig(*file, name, &clientcmd.ConfigOverrides{}, rules)
+	config, err := chosen.ClientConfig()
 	if err != nil {
 		return nil, fmt.Errorf("reading context %q of the kubeconfig: %w", name, err)
 	}
@@ -143,7 +144,8 @@ func completeRequest(request *join.Request, copyTo, accounts []string) error {
 		if len(validation.IsDNS1123Label(namespace))+len(validation.IsDNS1123Subdomain(name)) > 0 {
 			return fmt.Errorf("--service-account: write %q as NAMESPACE/NAME", account)
 		}
-		request.Needs.Accounts = append(request.Needs.Accounts, v1alpha1.ObjectReference{Namespace: namespace, Name: name})
+		request.Needs.Accounts = append(request.Needs.Accounts,
+			v1alpha1.ObjectReference{Namespace: namespace, Name: name})
 	}
 	return nil
 }
@@ -168,7 +170,8 @@ func (e *Env) printJoined(name string, joined *join.Joined) {
 
 func leaveCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{Use: "leave NAME", Short: "Take a cluster off the hub. Its add-ons keep running"}
-	member := addMemberFlags(env, command, "The kubeconfig context of the cluster. The default is the one it joined with")
+	member := addMemberFlags(env, command,
+		"The kubeconfig context of the cluster. The default is the one it joined with")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		hub, err := env.openHub(command.Context())
 		if err != nil {
@@ -184,7 +187,8 @@ func leaveCommand(env *Env) *cobra.Command {
 			fmt.Fprintf(env.Out, "The %s was not made by join, so it has only lost its label.\n", left.Kept)
 		case left.Remains != nil:
 			fmt.Fprintf(env.ErrOut, "Warning: the hub's ServiceAccount is still there: %s\n"+
-				"If the cluster still exists, remove that with:\n  kubectl bundle leave %s -n %s --member-context CONTEXT\n",
+				"If the cluster still exists, remove that with:\n"+
+				"  kubectl bundle leave %s -n %s --member-context CONTEXT\n",
 				terminal.Printable(left.Remains.Error(), ' '), args[0], env.clustersNamespace())
 		}
 		return nil

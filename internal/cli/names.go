@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -96,17 +97,11 @@ func isHidden(err error) bool { return apierrors.IsNotFound(err) || apierrors.Is
 
 // visibleFleets returns nil if the cluster has no fleet API, or the user may not list fleets.
 func (c *bundleClient) visibleFleets(ctx context.Context) ([]*v1alpha1.PlatformFleet, error) {
-	list, err := c.fleets.List(ctx, metav1.ListOptions{})
-	if isHidden(err) {
+	fleets, err := c.fleets.all(ctx)
+	if apierrors.IsForbidden(err) || errors.Is(err, errNoFleetAPI) {
 		return nil, nil
-	} else if err != nil {
-		return nil, c.fleets.explain(err)
 	}
-	fleets := make([]*v1alpha1.PlatformFleet, len(list.Items))
-	for i := range list.Items {
-		fleets[i] = &list.Items[i]
-	}
-	return fleets, nil
+	return fleets, err
 }
 
 // onBundleOrFleet makes a command take the name of a bundle or a fleet that exists.

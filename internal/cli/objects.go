@@ -40,7 +40,7 @@ func (c objectClient[T, L]) explain(err error) error {
 	return explainRequest(err)
 }
 
-// list returns the objects in the order of their names, and the list's resource version.
+// list also returns the list's resource version.
 func (c objectClient[T, L]) list(ctx context.Context, options metav1.ListOptions) (all []T, version string, err error) {
 	list, err := c.List(ctx, options)
 	if err != nil {
@@ -49,11 +49,18 @@ func (c objectClient[T, L]) list(ctx context.Context, options metav1.ListOptions
 	if version, err = meta.NewAccessor().ResourceVersion(list); err != nil {
 		return nil, "", err
 	}
+	all = make([]T, 0, meta.LenList(list))
 	err = meta.EachListItem(list, func(item runtime.Object) error {
 		all = append(all, item.(T))
 		return nil
 	})
 	return all, version, err
+}
+
+// all returns the objects in the order of their names. Only an error gives nil.
+func (c objectClient[T, L]) all(ctx context.Context) ([]T, error) {
+	all, _, err := c.list(ctx, metav1.ListOptions{})
+	return all, err
 }
 
 var errMissing = errors.New("there is no")
@@ -64,7 +71,7 @@ func (c objectClient[T, L]) named(ctx context.Context, name string) (T, error) {
 	if !apierrors.IsNotFound(err) {
 		return found, c.explain(err)
 	}
-	others, _, err := c.list(ctx, metav1.ListOptions{})
+	others, err := c.all(ctx)
 	switch {
 	case errors.Is(err, c.unserved):
 		return found, err
@@ -93,6 +100,23 @@ func (c objectClient[T, L]) merge(ctx context.Context, name string, patch manife
 
 func (c objectClient[T, L]) annotate(ctx context.Context, name, key, value string) (T, error) {
 	return c.merge(ctx, name, manifest.Fields{"metadata": manifest.Fields{"annotations": manifest.Fields{key: value}}})
+}
+
+// suspend and resume return the object as it then is, and what to say of it. suspended is its spec.suspend.
+func (c objectClient[T, L]) suspend(ctx context.Context, o T, suspended bool) (_ T, state string, err error) {
+	if suspended {
+		return o, "was suspended already", nil
+	}
+	o, err = c.merge(ctx, o.GetName(), manifest.Fields{"spec": manifest.Fields{"suspend": true}})
+	return o, "is suspended", err
+}
+
+func (c objectClient[T, L]) resume(ctx context.Context, o T, suspended bool) (_ T, state string, err error) {
+	if !suspended {
+		return o, "was not suspended", nil
+	}
+	o, err = c.merge(ctx, o.GetName(), manifest.Fields{"spec": manifest.Fields{"suspend": nil}})
+	return o, "is resumed", err
 }
 
 // newToken returns a value for a request's annotation that no earlier request has had.

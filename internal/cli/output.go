@@ -3,10 +3,14 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
+
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // outputFormat is the value of -o. It is empty for the form that people read.
@@ -56,4 +60,29 @@ func (f *outputFormat) print(out io.Writer, data any) error {
 	}
 	_, err = out.Write(text)
 	return err
+}
+
+// commented is an object, with the comment that heads it in YAML.
+type commented struct {
+	fields  manifest.Fields
+	comment string
+}
+
+// printObjects writes a List in JSON, and otherwise a document for each object.
+func (f *outputFormat) printObjects(out io.Writer, objects []commented) error {
+	items := []manifest.Fields{}
+	for _, o := range objects {
+		if *f == outputJSON {
+			items = append(items, o.fields)
+			continue
+		}
+		fmt.Fprintf(out, "---\n# %s\n", strings.Join(strings.Fields(o.comment), " "))
+		if err := f.print(out, o.fields); err != nil {
+			return err
+		}
+	}
+	if *f != outputJSON {
+		return nil
+	}
+	return f.print(out, manifest.Fields{"apiVersion": "v1", "kind": "List", "items": items})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/platformbundle/operator/internal/report"
 )
 
-func newPlanCommand(env *Env) *cobra.Command {
+func planCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan (-f FILE | NAME)",
 		Short: "Show what the operator would change",
@@ -34,12 +34,12 @@ would stall or no plan could be made.`,
 	p := newPreview(env, command)
 	p.addStateFlag(command)
 	members := addMemberChoice(command)
-	full := command.Flags().Bool("full", false, "Cut no diff short, and show the objects that are created too")
+	command.Flags().BoolVar(&p.full, "full", false, "Cut no diff short, and show the objects that are created too")
 	command.RunE = func(command *cobra.Command, names []string) error {
 		if err := p.fileOrName(command, names); err != nil {
 			return err
 		}
-		return p.plan(command.Context(), names, members, *full)
+		return p.plan(command.Context(), names, members)
 	}
 	return command
 }
@@ -51,7 +51,7 @@ func (p *preview) fileOrName(command *cobra.Command, names []string) error {
 	return nil
 }
 
-func (p *preview) plan(ctx context.Context, names []string, members *memberChoice, full bool) (err error) {
+func (p *preview) plan(ctx context.Context, names []string, members *memberChoice) (err error) {
 	if p.given, names, err = p.toPlan(ctx, names); err != nil {
 		return err
 	}
@@ -60,11 +60,11 @@ func (p *preview) plan(ctx context.Context, names []string, members *memberChoic
 	}
 	status := 0
 	if len(names)+len(p.given.Bundles) > 0 {
-		if status, err = p.planBundles(ctx, names, full); err != nil {
+		if status, err = p.planBundles(ctx, names); err != nil {
 			return err
 		}
 	}
-	ofFleets, err := p.planFleets(ctx, p.given, members, full)
+	ofFleets, err := p.planFleets(ctx, p.given, members)
 	if err != nil || max(status, ofFleets) == 0 {
 		return err
 	}
@@ -107,22 +107,17 @@ func planStatus(trouble, changed bool) int {
 }
 
 // planBundles prints the plans of the named bundle or of those in the files, and returns the exit status.
-func (p *preview) planBundles(ctx context.Context, names []string, full bool) (status int, err error) {
+func (p *preview) planBundles(ctx context.Context, names []string) (status int, err error) {
 	previews, err := p.previewAll(ctx, names)
 	if err != nil {
 		return 0, err
 	}
 	for i, o := range previews {
-		report := report.NewReport(o.name, o.Preview, full)
-		p.separate(i)
-		if !p.output.chosen() {
-			page := p.page(p.Out)
-			page.Full = full
-			page.Report(report)
-		} else if err := p.output.print(p.Out, report); err != nil {
+		plan := report.NewReport(o.name, o.Preview, p.full)
+		if err := p.show(i, plan, func(page report.Page) { page.Report(plan) }); err != nil {
 			return 0, err
 		}
-		status = max(status, planStatus(len(report.Faults) > 0, report.Changed))
+		status = max(status, planStatus(len(plan.Faults) > 0, plan.Changed))
 	}
 	return status, nil
 }

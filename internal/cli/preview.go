@@ -15,12 +15,7 @@ import (
 	"github.com/platformbundle/operator/internal/source"
 )
 
-// previewCommands returns the commands that show what a bundle would do, and change nothing.
-func previewCommands(env *Env) []*cobra.Command {
-	return []*cobra.Command{newCheckCommand(env), newRenderCommand(env), newPlanCommand(env), newGraphCommand(env)}
-}
-
-// preview is what those commands have in common.
+// preview is what the commands that show what a bundle would do have in common.
 type preview struct {
 	*Env
 	files   *inputFlags
@@ -35,6 +30,8 @@ type preview struct {
 	labels map[string]string
 	// strict makes a fault of whatever is left unchecked.
 	strict bool
+	// full cuts no diff short, and has one for objects that are created too.
+	full bool
 	// given stands in for the files, where they have been read already.
 	given *input
 }
@@ -69,7 +66,7 @@ func (p *preview) newPipeline() (shared build.Pipeline, closeIt func(), err erro
 }
 
 func (p *preview) page(out io.Writer) report.Page {
-	page := report.Page{Out: out}
+	page := report.Page{Out: out, Full: p.full}
 	if out == p.Out && p.Terminal() {
 		page.Width, _ = p.Size()
 		page.Color = p.Color()
@@ -77,18 +74,19 @@ func (p *preview) page(out io.Writer) report.Page {
 	return page
 }
 
-// separate goes between the outputs of two bundles. JSON needs nothing.
-func (p *preview) separate(index int) {
-	if index > 0 && *p.output == outputYAML {
-		fmt.Fprintln(p.Out, "---")
-	} else if index > 0 && !p.output.chosen() {
+// show prints the result at an index among several: as data if -o asks for that, and otherwise for people.
+func (p *preview) show(index int, data any, forPeople func(report.Page)) error {
+	if p.output.chosen() {
+		if index > 0 && *p.output == outputYAML {
+			fmt.Fprintln(p.Out, "---")
+		}
+		return p.output.print(p.Out, data)
+	}
+	if index > 0 {
 		fmt.Fprintln(p.Out)
 	}
-}
-
-func holdsData(document manifest.Document) bool {
-	id := manifest.IDOf(document.Fields)
-	return id.Is(manifest.ConfigMap) || id.Is(manifest.Secret)
+	forPeople(p.page(p.Out))
+	return nil
 }
 
 // readCandidates is readInput, and gives namespace to each ConfigMap and Secret that names none.
@@ -99,8 +97,8 @@ func (p *preview) readCandidates(ctx context.Context, namespace string) (in *inp
 			return nil, err
 		}
 	}
-	for _, document := range in.Others {
-		if manifest.IDOf(document.Fields).Namespace == "" && holdsData(document) {
+	for _, document := range in.data() {
+		if manifest.IDOf(document.Fields).Namespace == "" {
 			manifest.Map(document.Fields, "metadata")["namespace"] = namespace
 		}
 	}

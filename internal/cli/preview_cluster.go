@@ -104,15 +104,14 @@ func (p *preview) readForCluster(
 	if err != nil {
 		return nil, nil, err
 	}
-	others := slices.DeleteFunc(slices.Clone(in.Others), func(d manifest.Document) bool { return !holdsData(d) })
 	var names []string
-	for _, document := range others {
+	for _, document := range in.data() {
 		names = append(names, manifest.IDOf(document.Fields).String())
 	}
 	if len(names) > 0 {
 		notes = []string{"Read from the files, and not from the cluster: " + fault.Few(names, 5, ", ") + "."}
 	}
-	query.Config, err = offline.Overlay(query.Config, others)
+	query.Config, err = offline.Overlay(query.Config, in.data())
 	return in.Bundles, notes, err
 }
 
@@ -137,11 +136,11 @@ func (p *preview) previewOne(
 		}
 		query.Bundle = asApplied(wanted.bundle, live)
 	}
-	lack, err := p.findState(ctx, config, &query)
+	state, err := p.findState(ctx, config, wanted.name, live)
 	if err != nil {
 		return nil, err
 	}
-	query.Stateless = lack != ""
+	query.Namespace, query.Stateless = state.Namespace(), state.lack != ""
 	result, err := engine.Ask(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("planning bundle %s: %w", wanted.name, err)
@@ -149,10 +148,10 @@ func (p *preview) previewOne(
 	switch {
 	case query.Stateless && live == nil:
 		result.Notes = append(result.Notes,
-			lack+". An object that seems left by another bundle may still belong to it.")
+			state.lack+". An object that seems left by another bundle may still belong to it.")
 	case query.Stateless:
 		result.Notes = append(result.Notes,
-			lack+". This plan is made from live objects alone: values that charts generate show as changes, "+
+			state.lack+". This plan is made from live objects alone: values that charts generate show as changes, "+
 				"certificates are left out, and what is pruned and which hooks run are estimates.")
 		if live.Status.Plan != nil {
 			result.Notes = append(result.Notes,
@@ -204,7 +203,6 @@ func storedBundle(ctx context.Context, c *kube.Cluster, name string) (bundle *v1
 	if err != nil {
 		return nil, fmt.Errorf("reading bundle %s: %w", name, explainRequest(err))
 	}
-	data, _ := json.Marshal(fields) // It was decoded from JSON.
-	err = json.Unmarshal(data, &bundle)
+	err = json.Unmarshal(encodeJSON(fields), &bundle)
 	return bundle, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/platformbundle/operator/internal/cli/print/view"
 	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/report"
 )
 
 // holdups names what keeps a plan from being carried out, and shows in no object.
@@ -20,14 +21,14 @@ func holdups(ctx context.Context, c *kube.Cluster, query engine.Query) (notes []
 		case other == nil:
 			notes = append(notes, fmt.Sprintf("The rollout waits for bundle %s, which is not in the cluster. "+
 				"What that installs is not part of this plan.", dependency.Name))
-		case view.VerdictOf(other).State != view.Ready:
+		case view.VerdictOf(other).State != report.Ready:
 			notes = append(notes, fmt.Sprintf("The rollout waits for bundle %s, which is %s.",
 				dependency.Name, view.VerdictOf(other).State))
 		}
 	}
 	if query.Bundle == query.Live {
 		verdict := view.VerdictOf(query.Live)
-		if verdict.State == view.Stalled && verdict.Reason != v1alpha1.ReasonRolledBack {
+		if verdict.State == report.Stalled && verdict.Reason != v1alpha1.ReasonRolledBack {
 			notes = append(notes,
 				fmt.Sprintf("The bundle is stalled with %s. `kubectl bundle status %s` gives the cause.",
 					verdict.Reason, query.Live.Name))

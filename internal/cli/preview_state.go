@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 
-	"github.com/platformbundle/operator/internal/engine"
+	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/store"
 )
 
@@ -24,36 +24,51 @@ func (p *preview) addStateFlag(command *cobra.Command) {
 			usualStateNamespace)
 }
 
-// findState tells the query where the operator's state is. If that cannot be read, it returns why.
-func (p *preview) findState(ctx context.Context, config *rest.Config, query *engine.Query) (lack string, err error) {
-	name := query.Bundle.Name
-	query.Namespace = p.stateNamespace
-	if query.Namespace == "" {
-		found, err := store.Locate(ctx, config)
-		if err != nil && !apierrors.IsForbidden(err) {
-			return "", err
+// foundState is where a bundle's state is kept.
+type foundState struct {
+	*store.Store
+	// lack says why it cannot be read, if so. forbidden means that the user may not.
+	lack      string
+	forbidden bool
+}
+
+// findState is given the bundle that has the name in the cluster, or nil.
+func (p *preview) findState(
+	ctx context.Context, config *rest.Config, name string, live *v1alpha1.PlatformBundle,
+) (state foundState, err error) {
+	namespace := p.stateNamespace
+	if namespace == "" {
+		if namespace, err = locateState(ctx, config, name); err != nil {
+			return state, err
 		}
-		namespaces := found[name]
-		if len(namespaces) > 1 {
-			return "", fmt.Errorf("namespaces %s each hold state of bundle %s; choose one with --operator-namespace",
-				strings.Join(namespaces, ", "), name)
-		} else if len(namespaces) == 0 {
-			namespaces = slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(found))...)))
-		}
-		query.Namespace = append(namespaces, usualStateNamespace)[0]
 	}
-	store, err := store.NewStore(config, query.Namespace)
-	if err != nil {
-		return "", err
+	if state.Store, err = store.NewStore(config, namespace); err != nil {
+		return state, err
 	}
-	switch secrets, err := store.Existing(ctx, name); {
+	switch secrets, err := state.Existing(ctx, name); {
 	case apierrors.IsForbidden(err):
-		return "You may not read the operator's state, the Secrets in namespace " + query.Namespace, nil
+		state.lack, state.forbidden = "You may not read the operator's state, the Secrets in namespace "+namespace, true
 	case err != nil:
-		return "", err
-	case len(secrets) == 0 && query.Live != nil && len(query.Live.Status.History) > 0:
-		return "Namespace " + query.Namespace +
-			" holds no state of this bundle; name the right one with --operator-namespace", nil
+		return state, err
+	case len(secrets) == 0 && live != nil && len(live.Status.History) > 0:
+		state.lack = "Namespace " + namespace +
+			" holds no state of this bundle; name the right one with --operator-namespace"
 	}
-	return "", nil
+	return state, nil
+}
+
+// locateState returns the namespace that holds a bundle's state or, failing that, any other bundle's.
+func locateState(ctx context.Context, config *rest.Config, bundle string) (string, error) {
+	found, err := store.Locate(ctx, config)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return "", err
+	}
+	namespaces := found[bundle]
+	if len(namespaces) > 1 {
+		return "", fmt.Errorf("namespaces %s each hold state of bundle %s; choose one with --operator-namespace",
+			strings.Join(namespaces, ", "), bundle)
+	} else if len(namespaces) == 0 {
+		namespaces = slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(found))...)))
+	}
+	return append(namespaces, usualStateNamespace)[0], nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +25,7 @@ has stored the old one, such as a database, has to be told separately.`,
 	}
 	wait := addWaitFlags(command, rolloutTimeout)
 	env.onBundle(command, func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
-		value := command.Flags().Arg(1) + "@" + time.Now().UTC().Format(time.RFC3339Nano)
+		value := command.Flags().Arg(1) + "@" + newToken()
 		request, err := release.ParseRegeneration(value)
 		if err != nil {
 			return usageError(command, err)

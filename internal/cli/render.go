@@ -2,17 +2,15 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
-func newRenderCommand(env *Env) *cobra.Command {
+func renderCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "render -f FILE",
 		Short: "Print a bundle's objects, with no cluster",
@@ -36,35 +34,19 @@ func (p *preview) render(ctx context.Context, showSecrets bool) error {
 	if err != nil {
 		return err
 	}
-	items := []manifest.Fields{}
+	var objects []commented
 	for _, r := range renderings {
 		for _, o := range renderedObjects(r.plan) {
-			fields := o.Fields()
 			if !showSecrets {
-				fields = r.mask.Object(fields)
+				o.fields = r.mask.Object(o.fields)
 			}
-			if *p.output == outputJSON {
-				items = append(items, fields)
-				continue
-			}
-			fmt.Fprintf(p.Out, "---\n# bundle %s, %s\n", r.name, strings.Join(strings.Fields(o.comment), " "))
-			if err := p.output.print(p.Out, fields); err != nil {
-				return err
-			}
+			objects = append(objects, commented{o.fields, "bundle " + r.name + ", " + o.comment})
 		}
 	}
-	if *p.output != outputJSON {
-		return nil
-	}
-	return p.output.print(p.Out, manifest.Fields{"apiVersion": "v1", "kind": "List", "items": items})
+	return p.output.printObjects(p.Out, objects)
 }
 
-type renderedObject struct {
-	*manifest.Object
-	comment string
-}
-
-func renderedObjects(p *order.Plan) (objects []renderedObject) {
+func renderedObjects(p *order.Plan) (objects []commented) {
 	for _, phase := range p.Phases {
 		for _, step := range phase.Steps {
 			comment := release.Place(phase.Name, step.Component)
@@ -76,13 +58,12 @@ func renderedObjects(p *order.Plan) (objects []renderedObject) {
 			case step.Preview:
 				comment += ": rendered again when its phase starts"
 			}
-			objects = append(objects, renderedObject{step.Object, comment})
+			objects = append(objects, commented{step.Fields(), comment})
 		}
 		for _, c := range phase.Components {
 			for _, hook := range c.Hooks {
-				objects = append(objects, renderedObject{
-					hook.Object, release.Place(phase.Name, c.Name) + ": hook at " + strings.Join(hook.Events, ", "),
-				})
+				comment := release.Place(phase.Name, c.Name) + ": hook at " + strings.Join(hook.Events, ", ")
+				objects = append(objects, commented{hook.Fields(), comment})
 			}
 		}
 	}

@@ -62,19 +62,11 @@ func reconcileCommand(env *Env) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if after[0].Verdict().State == view.Ready && newestRevision(after[0].PlatformBundle) == newestRevision(bundle) {
+		sameRevision := report.Newest(after[0].Status.History) == report.Newest(bundle.Status.History)
+		if after[0].Verdict().State == report.Ready && sameRevision {
 			fmt.Fprintln(env.Out, "No new revision was needed.")
 		}
 		return rolloutResult(after)
 	}
 	return env.onBundleOrFleet(command, run, fleetRequests{env, wait}.reconcile)
-}
-
-func newestRevision(bundle *v1alpha1.PlatformBundle) int64 { return newestOf(bundle.Status.History) }
-
-func newestOf(history []v1alpha1.Revision) int64 {
-	if len(history) == 0 {
-		return 0
-	}
-	return history[0].Revision
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build"
-	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/lastapplied"
 	"github.com/platformbundle/operator/internal/report"
@@ -54,14 +53,11 @@ func newRevisionReader(env *Env, command *cobra.Command) *revisionReader {
 func (p *preview) openState(
 	ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle,
 ) (*store.Store, error) {
-	query := engine.Query{Bundle: bundle, Live: bundle}
-	lack, err := p.findState(ctx, client.config, &query)
-	if err != nil {
-		return nil, err
-	} else if lack != "" {
-		return nil, fmt.Errorf("the stored renders of bundle %s cannot be read. %s", bundle.Name, lack)
+	state, err := p.findState(ctx, client.config, bundle.Name, bundle)
+	if state.lack != "" {
+		return nil, fmt.Errorf("the stored renders of bundle %s cannot be read. %s", bundle.Name, state.lack)
 	}
-	return store.NewStore(client.config, query.Namespace)
+	return state.Store, err
 }
 
 // read returns revisions by number, where 0 is the newest.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -45,11 +44,7 @@ takes its members back, last stage first.`,
 		if !wait.wait {
 			return nil
 		}
-		began := func(b view.Bundle) bool {
-			return slices.ContainsFunc(b.Status.History, func(r v1alpha1.Revision) bool {
-				return r.Cause == v1alpha1.CauseRollback && r.Revision > newestRevision(bundle)
-			})
-		}
+		began := func(b view.Bundle) bool { return rolledBackSince(bundle.Status.History, b.Status.History) }
 		g.enough = func(b view.Bundle) bool { return isAnswered(b) && !began(b) }
 		bundles, err := wait.await(ctx, client, env.display(), g)
 		if err != nil {
@@ -63,7 +58,7 @@ takes its members back, last stage first.`,
 			return rolloutResult(bundles)
 		}
 		fmt.Fprintf(env.Out, "Bundle %s is rolled back, as revision %d.\n",
-			bundle.Name, newestRevision(bundles[0].PlatformBundle))
+			bundle.Name, report.Newest(bundles[0].Status.History))
 		return nil
 	}
 	onFleet := func(ctx context.Context, client *bundleClient, fleet *v1alpha1.PlatformFleet) error {
@@ -76,7 +71,7 @@ takes its members back, last stage first.`,
 }
 
 func (c *bundleClient) requestRollback(ctx context.Context, name string, to revisionNumber) (goal, error) {
-	token := time.Now().UTC().Format(time.RFC3339Nano)
+	token := newToken()
 	if to > 0 {
 		token = fmt.Sprintf("%s%d@%s", v1alpha1.RollbackToPrefix, to, token)
 	}
@@ -84,4 +79,11 @@ func (c *bundleClient) requestRollback(ctx context.Context, name string, to revi
 	return goal{written: written, answered: func(b *v1alpha1.PlatformBundle) bool {
 		return b.Status.LastHandledRollback == b.Annotations[v1alpha1.RollbackAnnotation]
 	}}, err
+}
+
+// rolledBackSince reports whether a history has a rollback that an earlier one lacked.
+func rolledBackSince(before, now []v1alpha1.Revision) bool {
+	return slices.ContainsFunc(now, func(r v1alpha1.Revision) bool {
+		return r.Cause == v1alpha1.CauseRollback && r.Revision > report.Newest(before)
+	})
 }

@@ -43,16 +43,12 @@ func newRoot(env *Env) *cobra.Command {
 	root.SetUsageTemplate(usageTemplate)
 	env.Flags.AddFlags(root.PersistentFlags())
 
-	addGroup(root, "Preview", previewCommands(env))
-	addGroup(root, "Install and follow",
-		[]*cobra.Command{applyCommand(env), statusCommand(env), uiCommand(env), importCommand(env)})
-	addGroup(root, "Look back", []*cobra.Command{historyCommand(env), getCommand(env), diffCommand(env)})
-	addGroup(root, "Operate", []*cobra.Command{
-		approveCommand(env), rollbackCommand(env), reconcileCommand(env),
-		suspendCommand(env), resumeCommand(env), rotateCACommand(env),
-		regenerateCommand(env), ejectCommand(env),
-	})
-	addGroup(root, "List clusters for fleets", []*cobra.Command{joinCommand(env), leaveCommand(env)})
+	addGroup(root, "Preview", checkCommand(env), renderCommand(env), planCommand(env), graphCommand(env))
+	addGroup(root, "Install and follow", applyCommand(env), statusCommand(env), uiCommand(env), importCommand(env))
+	addGroup(root, "Look back", historyCommand(env), getCommand(env), diffCommand(env))
+	addGroup(root, "Operate", approveCommand(env), rollbackCommand(env), reconcileCommand(env),
+		suspendCommand(env), resumeCommand(env), rotateCACommand(env), regenerateCommand(env), ejectCommand(env))
+	addGroup(root, "List clusters for fleets", joinCommand(env), leaveCommand(env))
 	root.AddCommand(versionCommand(env), optionsCommand(env))
 	addCompletion(root)
 	return root
@@ -69,7 +65,7 @@ func addCompletion(root *cobra.Command) {
 	}
 }
 
-func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 	for _, command := range commands {
 		command.GroupID = title

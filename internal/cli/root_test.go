@@ -52,7 +52,8 @@ func TestAClusterThatIsDownIsNamed(t *testing.T) {
 			streams, _, _, stderr := genericiooptions.NewTestIOStreams()
 			address := strings.Replace(server.URL, "http", "https", 1) // A failed handshake is not retried.
 			g.Expect(Run(t.Context(), NewEnv(streams, "test"), []string{"kubectl-bundle", command, "mesh", "--server", address, "--token", "any"})).To(Equal(ExitTrouble))
-			g.Expect(stderr.String()).To(ContainSubstring("the cluster at " + server.Listener.Addr().String() + " does not answer"))
+			g.Expect(stderr.String()).To(
+				ContainSubstring("the cluster at " + server.Listener.Addr().String() + " does not answer"))
 		})
 	}
 }

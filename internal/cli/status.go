@@ -87,8 +87,8 @@ func (c *bundleClient) currentScene(ctx context.Context, args []string) (scene v
 	if fleets == nil {
 		err = cmp.Or(bundlesErr, err)
 	}
-	for i := range bundles {
-		scene.Bundles = append(scene.Bundles, view.Bundle{PlatformBundle: &bundles[i]})
+	for _, bundle := range bundles {
+		scene.Bundles = append(scene.Bundles, view.Bundle{PlatformBundle: bundle})
 	}
 	for _, fleet := range fleets {
 		scene.Fleets = append(scene.Fleets, report.NewFleet(fleet))

@@ -7,21 +7,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
-	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/report"
 )
 
 func suspendCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{Use: "suspend NAME", Short: "Stop the rollouts and repairs of a bundle or a fleet"}
 	wait := addWaitFlags(command, answerTimeout)
-	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
-		state := "was suspended already"
-		if !bundle.Spec.Suspend {
-			state = "is suspended"
-			bundle, err = client.merge(ctx, bundle.Name, manifest.Fields{"spec": manifest.Fields{"suspend": true}})
-			if err != nil {
-				return err
-			}
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
+		bundle, state, err := client.suspend(ctx, bundle, bundle.Spec.Suspend)
+		if err != nil {
+			return err
 		}
 		if wait.wait {
 			if _, err := wait.await(ctx, client, noDisplay{}, goal{written: bundle, enough: isAnswered}); err != nil {
@@ -41,17 +36,13 @@ func suspendCommand(env *Env) *cobra.Command {
 func resumeCommand(env *Env) *cobra.Command {
 	command := &cobra.Command{Use: "resume NAME", Short: "Lift a suspension, and follow the rollout"}
 	wait := addWaitFlags(command, rolloutTimeout)
-	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) (err error) {
-		state := "was not suspended"
+	run := func(ctx context.Context, client *bundleClient, bundle *v1alpha1.PlatformBundle) error {
 		if fleet := report.FleetOf(bundle); fleet != "" && bundle.Spec.Suspend {
 			fmt.Fprintf(env.ErrOut, "The hub of fleet %s puts back any edit that was made meanwhile.\n", fleet)
 		}
-		if bundle.Spec.Suspend {
-			state = "is resumed"
-			bundle, err = client.merge(ctx, bundle.Name, manifest.Fields{"spec": manifest.Fields{"suspend": nil}})
-			if err != nil {
-				return err
-			}
+		bundle, state, err := client.resume(ctx, bundle, bundle.Spec.Suspend)
+		if err != nil {
+			return err
 		}
 		fmt.Fprintf(env.Out, "Bundle %s %s.\n", bundle.Name, state)
 		return wait.awaitRollout(ctx, env, client, goal{written: bundle})

@@ -8,9 +8,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/cli/ui"
-	"github.com/platformbundle/operator/internal/engine"
 	"github.com/platformbundle/operator/internal/report"
-	"github.com/platformbundle/operator/internal/store"
 )
 
 // uiSource reads the cluster for the web view, as status, plan and diff do for the terminal.
@@ -52,19 +50,14 @@ func (c objectClient[T, L]) feed(ctx context.Context, set func(map[string]T, err
 
 // checkState fails unless the bundle's state can be read. Without it, a plan is not the one that waits.
 func (s uiSource) checkState(ctx context.Context, bundle *v1alpha1.PlatformBundle) error {
-	query := engine.Query{Bundle: bundle, Live: bundle}
-	lack, err := s.findState(ctx, s.client.config, &query)
-	if err != nil || lack == "" {
+	switch state, err := s.findState(ctx, s.client.config, bundle.Name, bundle); {
+	case state.forbidden:
+		return ui.Forbidden(state.lack + ". Diffs are made from it.")
+	case state.lack != "":
+		return errors.New(state.lack)
+	default:
 		return explainRequest(err)
 	}
-	state, err := store.NewStore(s.client.config, query.Namespace)
-	if err != nil {
-		return err
-	}
-	if _, err := state.Existing(ctx, bundle.Name); apierrors.IsForbidden(err) {
-		return ui.Forbidden(lack + ". Diffs are made from it.")
-	}
-	return errors.New(lack)
 }
 
 func (s uiSource) waitingPlan(ctx context.Context, bundle *v1alpha1.PlatformBundle) (*report.Report, error) {

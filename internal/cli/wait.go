@@ -58,12 +58,12 @@ type goal struct {
 // atRest reports whether the operator has got as far as it can by itself.
 func atRest(b view.Bundle) bool {
 	state := b.Verdict().State
-	return state != view.Pending && state != view.Progressing
+	return state != report.Pending && state != report.Progressing
 }
 
-func isAnswered(b view.Bundle) bool { return b.Verdict().State != view.Pending }
+func isAnswered(b view.Bundle) bool { return b.Verdict().State != report.Pending }
 
-func isStalled(b view.Bundle) bool { return b.Verdict().State == view.Stalled }
+func isStalled(b view.Bundle) bool { return b.Verdict().State == report.Stalled }
 
 // await returns the bundles once each is at rest, or has got far enough.
 func (w *waitFlags) await(
@@ -155,7 +155,7 @@ func heldByDependency(b view.Bundle, followed []view.Bundle) bool {
 	others := slices.DeleteFunc(slices.Clone(followed), func(other view.Bundle) bool { return other.Name == b.Name })
 	return slices.ContainsFunc(others, func(other view.Bundle) bool {
 		return slices.Contains(b.Spec.DependsOn, v1alpha1.Dependency{Name: other.Name}) &&
-			(atRest(other) && other.Verdict().State != view.Ready || heldByDependency(other, others))
+			(atRest(other) && other.Verdict().State != report.Ready || heldByDependency(other, others))
 	})
 }
 
@@ -163,9 +163,9 @@ func rolloutResult(bundles []view.Bundle) error {
 	var held error
 	for _, b := range bundles {
 		switch verdict := b.Verdict(); verdict.State {
-		case view.Stalled:
+		case report.Stalled:
 			return &ExitError{ExitNo, fmt.Errorf("bundle %s is stalled: %s", b.Name, verdict.Reason)}
-		case view.AwaitingApproval, view.Suspended:
+		case report.AwaitingApproval, report.Suspended:
 			held = &ExitError{Status: ExitHeld}
 		}
 	}

@@ -47,5 +47,6 @@ func TestRecoverReportsOnlyAPanic(t *testing.T) {
 			job()
 		}()
 	}
-	NewWithT(t).Expect(reported).To(HaveExactElements(MatchError("internal error, please report it with the operator's log: boom")))
+	NewWithT(t).Expect(reported).To(
+		HaveExactElements(MatchError("internal error, please report it with the operator's log: boom")))
 }

@@ -39,3 +39,9 @@ func DescribeNetworkError(err error) string {
 		return "the connection failed before the download was complete; check the server and any proxy"
 	}
 }
+
+// IsTransientStatus reports whether a server that gives an HTTP status may soon give another by itself.
+func IsTransientStatus(status int) bool {
+	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests ||
+		status >= http.StatusInternalServerError
+}

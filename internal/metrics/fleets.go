@@ -31,7 +31,8 @@ type Fleets func() []v1alpha1.PlatformFleet
 // Describe implements prometheus.Collector.
 func (Fleets) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
-		fleetCondition, fleetReason, fleetRevision, fleetProblems, stageState, stageRevision, stageMembers, fleetCAExpiry,
+		fleetCondition, fleetReason, fleetRevision, fleetProblems, fleetCAExpiry,
+		stageState, stageRevision, stageMembers,
 	} {
 		out <- desc
 	}

@@ -19,6 +19,17 @@ func BuildInfo(version string) prometheus.Collector {
 	}, func() float64 { return 1 })
 }
 
+// Builds reports the builds of all bundles, which run outside the work queue.
+func Builds(count func() (running, ended int)) prometheus.Collector {
+	now := prometheus.NewDesc(prefix+"builds_running", "Bundles that are being fetched and rendered.", nil, nil)
+	total := prometheus.NewDesc(prefix+"builds_total", "Builds that have ended, with any result.", nil, nil)
+	return prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		running, ended := count()
+		out <- gauge(now, float64(running))
+		out <- counter(total, ended)
+	})
+}
+
 // perBundle describes a metric whose first label is the bundle's name.
 func perBundle(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(prefix+name, help, append([]string{"bundle"}, labels...), nil)

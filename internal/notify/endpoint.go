@@ -106,7 +106,7 @@ func errorOf(status int) error {
 		return nil
 	case status/100 == 3:
 		return answered("redirects are not followed, so put the final URL in its Secret")
-	case status/100 == 5, status == http.StatusTooManyRequests, status == http.StatusRequestTimeout:
+	case fault.IsTransientStatus(status):
 		return answered("check it if this lasts")
 	}
 	err := answered("check the url in its Secret, and its type")

@@ -65,7 +65,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	for _, block := range l.teams().Attachments[0].Content.Body {
 		g.Expect(block.Inlines[0].Text).NotTo(MatchRegexp(`<at>|\]\(|://|\{\{|\x1b`))
 	}
-	g.Expect(failure(strings.Repeat("&", maxMessage)).slack().Blocks[1].Text.Text).To(Equal(strings.Repeat("&amp;", 600)))
+	g.Expect(failure(strings.Repeat("&", maxMessage)).slack().Blocks[1].Text.Text).To(
+		Equal(strings.Repeat("&amp;", 600)))
 }
 
 // The example is the one that the libraries of Standard Webhooks test with.

@@ -69,9 +69,11 @@ func TestTransitionsOfABundle(t *testing.T) {
 	}
 	on := func(events ...v1alpha1.NotificationEvent) []v1alpha1.NotificationEvent { return events }
 	for name, c := range map[string]transitionCase{
-		"a success is silent":       {nil, []string{ready1, rolling2, ready2}, ""},
-		"unless it is asked for":    {on("Succeeded"), []string{ready1, degraded, ready1, rolling2, ready2}, "Succeeded:2"},
-		"a failure, and its end":    {nil, []string{ready1, failed2, rolling2, failed2, ready2}, "Failed:2 Recovered:2"},
+		"a success is silent": {nil, []string{ready1, rolling2, ready2}, ""},
+		"unless it is asked for": {on("Succeeded"), []string{ready1, degraded, ready1, rolling2, ready2},
+			"Succeeded:2"},
+		"a failure, and its end": {nil, []string{ready1, failed2, rolling2, failed2, ready2},
+			"Failed:2 Recovered:2"},
 		"a recovery is one message": {on("Succeeded", "Recovered"), []string{ready1, failed2, ready2}, "Recovered:2"},
 		"a rollback":                {nil, []string{ready1, rolling2, goingBack, wentBack}, "Failed:2 RolledBack:3"},
 		"a quick rollback":          {nil, []string{rolling2, wentBack}, "Failed:2 RolledBack:3"},
@@ -81,10 +83,12 @@ func TestTransitionsOfABundle(t *testing.T) {
 			"Failed:2 Stalled:2"},
 		"a stall that returns while a plan waits": {nil, []string{ready1, broken, plan("a"), broken, plan("b"), ready2},
 			"Stalled:1 AwaitingApproval:1 Stalled:1 AwaitingApproval:1 Recovered:2"},
-		"what was so before":       {nil, []string{failed2, failed2, ready2}, "Recovered:2"},
-		"a Pod that is replaced":   {nil, []string{ready1, degraded, ready1}, ""},
-		"the same, when asked for": {on("Degraded", "Recovered"), []string{ready1, degraded, ready1}, "Degraded:1 Recovered:1"},
-		"each plan": {nil, []string{ready1, plan("a"), status("Progressing", "1:Succeeded"), plan("a"), plan("b"), ready2},
+		"what was so before":     {nil, []string{failed2, failed2, ready2}, "Recovered:2"},
+		"a Pod that is replaced": {nil, []string{ready1, degraded, ready1}, ""},
+		"the same, when asked for": {on("Degraded", "Recovered"), []string{ready1, degraded, ready1},
+			"Degraded:1 Recovered:1"},
+		"each plan": {nil,
+			[]string{ready1, plan("a"), status("Progressing", "1:Succeeded"), plan("a"), plan("b"), ready2},
 			"AwaitingApproval:1 AwaitingApproval:1"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -37,7 +37,8 @@ func TestAPlanStartsWithWhatIsDeletedAndWhatRestarts(t *testing.T) {
 		"  Restarted (1): ConfigMap ns/web\n  Nothing is deleted.\n":           {restarted},
 		"  Deleted (1): ConfigMap ns/old\n  Restarted (1): ConfigMap ns/web\n": {restarted, pruned},
 	} {
-		NewWithT(t).Expect(printed(&engine.Preview{Changes: changes})).To(HavePrefix("Plan for bundle b\n" + want + "\n"))
+		NewWithT(t).Expect(printed(&engine.Preview{Changes: changes})).To(
+			HavePrefix("Plan for bundle b\n" + want + "\n"))
 	}
 }
 

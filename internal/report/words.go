@@ -85,6 +85,14 @@ func DescribeCounts(r v1alpha1.Revision) string {
 	return cmp.Or(strings.Join(counts, " "), "none")
 }
 
+// Newest returns the number of the newest revision, or 0.
+func Newest(history []v1alpha1.Revision) int64 {
+	if len(history) == 0 {
+		return 0
+	}
+	return history[0].Revision
+}
+
 // RevisionName is a revision's number, or "none".
 func RevisionName(revision int64) string {
 	if revision == 0 {

@@ -45,12 +45,6 @@ func IsChart(files []File) bool {
 	return slices.ContainsFunc(files, func(file File) bool { return file.Name == ChartFile })
 }
 
-// Inline returns the artifact of manifests that are written in the bundle.
-func Inline(text string) *Artifact {
-	data := []byte(text)
-	return &Artifact{Digest: digestOf(data), Files: []File{{Name: "inline", Data: data}}}
-}
-
 func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
 
 func invalidf(format string, args ...any) *fault.Fault {

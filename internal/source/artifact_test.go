@@ -6,10 +6,16 @@ import (
 	"compress/gzip"
 	"slices"
 	"testing"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
 func TestInline(t *testing.T) {
-	artifact := Inline("abc")
+	request := Request{Source: v1alpha1.Source{Inline: "abc"}}
+	_, artifact, err := NewFetcher(Options{}).Session().Pin(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	const want = "sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
 	if artifact.Digest != want || namesOf(artifact) != "inline" || string(artifact.Files[0].Data) != "abc" {
 		t.Errorf("got %+v", artifact)

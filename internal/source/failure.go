@@ -43,9 +43,8 @@ func (e endpoint) failure(err error) error {
 
 func (e endpoint) statusFault(status statusError) *fault.Fault {
 	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
-	busy := status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
 	switch {
-	case busy, status >= http.StatusInternalServerError:
+	case fault.IsTransientStatus(int(status)):
 		return fault.Transientf(v1alpha1.ReasonSourceUnavailable, "%v; check it if this lasts", status)
 	case denied && e.identity != nil:
 		return unavailablef("%v; %s", status, e.identity.Remedy())

@@ -116,11 +116,6 @@ func (g *guard) dialer() *net.Dialer {
 	return &net.Dialer{Timeout: connectTimeout, Control: g.checkConnection}
 }
 
-// Dialer returns a dialer that refuses the same addresses as a source's download does.
-func Dialer(allowLoopback bool) *net.Dialer {
-	return &net.Dialer{Control: newGuard(allowLoopback).checkConnection}
-}
-
 func newTransport(dialer *net.Dialer, config *tls.Config) *http.Transport {
 	return &http.Transport{
 		DialContext:            dialer.DialContext,

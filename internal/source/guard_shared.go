@@ -3,6 +3,7 @@ package source
 import (
 	"crypto/tls"
 	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 )
@@ -35,4 +36,19 @@ func CheckLiteral(host string, allowLoopback bool) error {
 		return checkAddress(address, allowLoopback)
 	}
 	return nil
+}
+
+// Transport returns a transport that passes the same guard as a source's download. It trusts the ca.crt of a Secret,
+// and presents its tls.crt and tls.key. A refused address is a fault.
+func Transport(secret map[string][]byte, allowLoopback bool) (http.RoundTripper, error) {
+	l := login{ca: string(secret["ca.crt"]), cert: string(secret["tls.crt"]), key: string(secret["tls.key"])}
+	if err := l.check(); err != nil {
+		return nil, err
+	}
+	return newGuard(allowLoopback).with(l.tlsConfig(), false), nil
+}
+
+// Dialer returns a dialer that refuses the same addresses as a source's download does.
+func Dialer(allowLoopback bool) *net.Dialer {
+	return &net.Dialer{Control: newGuard(allowLoopback).checkConnection}
 }

@@ -73,6 +73,3 @@ func (r *Resolution) loadCheckout(ctx context.Context) (*content, error) {
 		return contentOf("the checkout "+dir, checkout), nil
 	})
 }
-
-// IsLitter reports whether a file is hidden, or was left behind by an editor or a merge tool.
-func IsLitter(name string) bool { return isLitter(name) }

@@ -19,14 +19,7 @@ func (r *Resolution) resolveRegistryChart(ctx context.Context, credentials *secr
 	if err := r.holdToDigest(ctx, repo, source.Version, err); err != nil {
 		return err
 	}
-	load := r.load
-	r.load = func(ctx context.Context) (*content, error) {
-		chart, err := load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return chart, chart.requireChart()
-	}
+	r.demand((*content).requireChart)
 	return nil
 }
 
@@ -42,10 +35,8 @@ func (r *Resolution) pullListed(ctx context.Context, e endpoint, ref string, ent
 		return nil, err
 	}
 	listed.Version = entry.Version
+	listed.demand((*content).requireChart)
 	chart, err := listed.load(ctx)
-	if err == nil {
-		err = chart.requireChart()
-	}
 	// No rule says whether such an entry has the digest of the manifest or that of the archive.
 	sum := entry.checksum(e.named)
 	if err == nil && r.chartDigest().hex == "" && sum.digest() != chart.digest {

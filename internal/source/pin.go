@@ -60,21 +60,16 @@ func (r *Resolution) holdToDigest(ctx context.Context, repo *registry, version s
 			repo.endpoint.place, version, tagged, sum.digest(), sum.remedy(tagged))
 	}
 	r.Version = version
-	load := r.load
-	r.load = func(ctx context.Context) (*content, error) {
-		chart, err := load(ctx)
-		if err != nil {
-			return nil, err
-		}
+	r.demand(func(chart *content) error {
 		// A new version with a forgotten old digest must not install the old chart.
 		own, _ := readChartFile(chart.files.below(chart.files.wrapper()), ChartFile)
 		if _, admitted := pickVersion([]string{own.Version}, version); !admitted {
-			return nil, fault.Invalidf(v1alpha1.ReasonChecksumMismatch,
+			return fault.Invalidf(v1alpha1.ReasonChecksumMismatch,
 				"%s has version %s at the digest %s, not %s; correct digest or version",
 				repo.endpoint.place, fault.Clip(own.Version, maxVersionBytes), sum.digest(), version)
 		}
-		return chart, nil
-	}
+		return nil
+	})
 	return nil
 }
 

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -94,15 +95,27 @@ func (s *Session) Resolve(ctx context.Context, request Request) (*Resolution, er
 	case source.ConfigMap != nil:
 		r.load = r.loadConfigMap
 	default:
-		inline := Inline(source.Inline)
+		text := []byte(source.Inline)
 		r.load = func(context.Context) (*content, error) {
-			return &content{digest: inline.Digest, files: inline.Files}, nil
+			return &content{digest: digestOf(text), files: tree{{Name: "inline", Data: text}}}, nil
 		}
 	}
 	if err != nil {
 		return nil, nameDeadline(err)
 	}
 	return r, nil
+}
+
+// demand has what is loaded pass a check.
+func (r *Resolution) demand(check func(*content) error) {
+	load := r.load
+	r.load = func(ctx context.Context) (*content, error) {
+		loaded, err := load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return loaded, check(loaded)
+	}
 }
 
 func (r *Resolution) loadConfigMap(ctx context.Context) (*content, error) {
@@ -137,4 +150,17 @@ func (r *Resolution) Fetch(ctx context.Context) (*Artifact, error) {
 	artifact.Version, artifact.OpenEnded = r.Version, delivered.openEnded
 	artifact.delivered = delivered.digest
 	return artifact, nil
+}
+
+// Files returns all that a source delivers, whatever its path. A link that leads nowhere is left out.
+func (r *Resolution) Files(ctx context.Context) ([]File, error) {
+	delivered, err := r.load(ctx)
+	if err != nil {
+		return nil, nameDeadline(err)
+	}
+	listed, err := newFollower(delivered).list("", isNoLitter)
+	if err == nil && delivered.isChart() {
+		return slices.Clone(listed.files.below(listed.files.wrapper())), nil
+	}
+	return slices.Clone(listed.files), err
 }

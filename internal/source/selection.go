@@ -74,7 +74,7 @@ func (s selection) exists() bool { return s.links.exists(path.Join(s.wrapper, s.
 func (c *content) hasLinkBesideWrapper() bool {
 	prefix := c.files.wrapper() + "/"
 	return slices.ContainsFunc(c.omitted, func(o omission) bool {
-		return !strings.HasPrefix(o.name, prefix) && !isLitter(o.name)
+		return !strings.HasPrefix(o.name, prefix) && !IsLitter(o.name)
 	})
 }
 
@@ -156,7 +156,7 @@ func (s selection) manifests() (tree, error) {
 	for _, file := range all {
 		name := path.Join(s.at, file.Name)
 		switch {
-		case isLitter(file.Name):
+		case IsLitter(file.Name):
 		case isEntryPoint(file):
 			programs = append(programs, folderOf(name))
 		case slices.Contains(manifestExtensions, strings.ToLower(path.Ext(name))):
@@ -176,11 +176,11 @@ func (s selection) manifests() (tree, error) {
 	return files, nil
 }
 
-func isNoLitter(name string) bool { return !isLitter(name) }
+func isNoLitter(name string) bool { return !IsLitter(name) }
 
-// isLitter reports whether a file is hidden, or is the kind that editors and merge tools leave behind with the
+// IsLitter reports whether a file is hidden, or is the kind that editors and merge tools leave behind with the
 // extension intact.
-func isLitter(name string) bool {
+func IsLitter(name string) bool {
 	base := path.Base(name)
 	return strings.Contains("/"+name, "/.") || strings.HasPrefix(base, "#") || strings.HasPrefix(base, "~") ||
 		mergeLitter.MatchString(base)

@@ -66,9 +66,12 @@ func TestKeepsMistakesForTheTypeCheck(t *testing.T) {
 		given manifest.Fields
 		path  string
 	}{
-		"an unknown field":              {object(t, extensions, "Deployment", "spec: {replica: kept, "+template+"}"), ".spec.replica"},
-		"text where defaults belong":    {object(t, extensions, "Deployment", "spec: {strategy: kept, "+template+"}"), ".spec.strategy"},
-		"a field in a moved map":        {object(t, extensions, "Ingress", "spec: {backend: {port: kept}}"), ".spec.defaultBackend.port"},
+		"an unknown field": {object(t, extensions, "Deployment", "spec: {replica: kept, "+template+"}"),
+			".spec.replica"},
+		"text where defaults belong": {object(t, extensions, "Deployment", "spec: {strategy: kept, "+template+"}"),
+			".spec.strategy"},
+		"a field in a moved map": {object(t, extensions, "Ingress", "spec: {backend: {port: kept}}"),
+			".spec.defaultBackend.port"},
 		"an old field beside the new":   {object(t, extensions, "Ingress", "spec: {backend: {serviceName: kept, service: {name: b}}}"), ".spec.defaultBackend.serviceName"},
 		"a field of a metric":           {object(t, "autoscaling/v2beta1", "HorizontalPodAutoscaler", "spec: {metrics: [{pods: {goal: kept}}]}"), ".spec.metrics.0.pods.goal"},
 		"a CRD's field outside schemas": {widgetCRD(t, "version: v1, scoped: kept"), ".spec.scoped"},

@@ -27,9 +27,11 @@ var unchangedDefaults = map[string][]string{
 		"attachRequired=true", "fsGroupPolicy=ReadWriteOnceWithFSType", "requiresRepublish=false", "storageCapacity=false",
 		"volumeLifecycleModes.0=Persistent",
 	},
-	"CronJob":                  {podDefaults, "concurrencyPolicy=Allow", "failedJobsHistoryLimit=1", "successfulJobsHistoryLimit=3", "suspend=false"},
+	"CronJob": {podDefaults, "concurrencyPolicy=Allow", "failedJobsHistoryLimit=1",
+		"successfulJobsHistoryLimit=3", "suspend=false"},
 	"CustomResourceDefinition": {"strategy=None", "port=443", "listKind=.*List", "singular=.*"},
-	"DaemonSet":                {podDefaults, "revisionHistoryLimit=10", "type=RollingUpdate", "maxSurge=0", "maxUnavailable=1"},
+	"DaemonSet": {podDefaults, "revisionHistoryLimit=10", "type=RollingUpdate", "maxSurge=0",
+		"maxUnavailable=1"},
 	"Deployment": {
 		podDefaults, "replicas=1", "revisionHistoryLimit=10", "progressDeadlineSeconds=600", "type=RollingUpdate",
 		"max(Surge|Unavailable)=25%",
@@ -65,7 +67,8 @@ var departures = map[string][]string{
 	"DaemonSet default/v1beta2":              {"deprecated.daemonset.template.generation="},
 	"Deployment default/extensions-explicit": {"deprecated.deployment.rollback.to="},
 	// It does not follow references.
-	"HorizontalPodAutoscaler default/moved-targets": {"scaleTargetRef.apiVersion=apps/v1", "describedObject.apiVersion=networking.k8s.io/v1"},
+	"HorizontalPodAutoscaler default/moved-targets": {"scaleTargetRef.apiVersion=apps/v1",
+		"describedObject.apiVersion=networking.k8s.io/v1"},
 	// It loses the container's name.
 	"HorizontalPodAutoscaler default/every-metric": {"containerResource.container=app"},
 	// Normalising removes the empty map.

@@ -68,11 +68,15 @@ func TestExtractFollowsChains(t *testing.T) {
 	root := certificate("root", "name: self", "isCA: true")
 	byIssuer, byClusterIssuer := certificate("web", "name: ca", ""), certificate("web", "name: ca, kind: ClusterIssuer", "")
 	for name, c := range map[string]struct{ objects, want []string }{
-		"a CA that signs nothing":  {[]string{root}, []string{"app/root"}},
-		"a CA of the component":    {[]string{byIssuer, caIssuer("Issuer", "root-tls"), root}, []string{"app/web", "app/root, idle"}},
-		"through a ClusterIssuer":  {[]string{byClusterIssuer, caIssuer("ClusterIssuer", "root-tls"), root}, []string{"app/web", "app/root, idle"}},
-		"a CA made elsewhere":      {[]string{byIssuer, caIssuer("Issuer", "theirs")}, []string{"app/web, by Secret ns/theirs"}},
-		"a ClusterIssuer's Secret": {[]string{byClusterIssuer, caIssuer("ClusterIssuer", "theirs")}, []string{"app/web, by Secret cert-manager/theirs"}},
+		"a CA that signs nothing": {[]string{root}, []string{"app/root"}},
+		"a CA of the component": {[]string{byIssuer, caIssuer("Issuer", "root-tls"), root},
+			[]string{"app/web", "app/root, idle"}},
+		"through a ClusterIssuer": {[]string{byClusterIssuer, caIssuer("ClusterIssuer", "root-tls"), root},
+			[]string{"app/web", "app/root, idle"}},
+		"a CA made elsewhere": {[]string{byIssuer, caIssuer("Issuer", "theirs")},
+			[]string{"app/web, by Secret ns/theirs"}},
+		"a ClusterIssuer's Secret": {[]string{byClusterIssuer, caIssuer("ClusterIssuer", "theirs")},
+			[]string{"app/web, by Secret cert-manager/theirs"}},
 		"an intermediate under a CA made elsewhere": {
 			[]string{
 				certificate("web", "name: middle", ""), object("Issuer", "middle", "ca: {secretName: middle-tls}"),
@@ -104,12 +108,13 @@ func TestExtractFollowsChains(t *testing.T) {
 
 func TestExtractRefuses(t *testing.T) {
 	for want, objects := range map[string][]string{
-		"only Certificates, Issuers and ClusterIssuers":          {object("CertificateRequest", "request", "")},
-		"Issuer ns/public: its type is [acme]":                   {object("Issuer", "public", "acme: {}")},
-		"it has no spec.ca.secretName":                           {object("Issuer", "ca", "ca: {}")},
-		"its Issuer ns/absent is not a selfSigned or ca issuer":  {certificate("web", "name: absent", "")},
-		"its Issuer ns/self is not a selfSigned or ca issuer":    {certificate("web", "name: self, group: example.com", "")},
-		"its issuers form a circle":                              {certificate("web", "name: ca", "isCA: true"), caIssuer("Issuer", "web-tls")},
+		"only Certificates, Issuers and ClusterIssuers":         {object("CertificateRequest", "request", "")},
+		"Issuer ns/public: its type is [acme]":                  {object("Issuer", "public", "acme: {}")},
+		"it has no spec.ca.secretName":                          {object("Issuer", "ca", "ca: {}")},
+		"its Issuer ns/absent is not a selfSigned or ca issuer": {certificate("web", "name: absent", "")},
+		"its Issuer ns/self is not a selfSigned or ca issuer":   {certificate("web", "name: self, group: example.com", "")},
+		"its issuers form a circle": {certificate("web", "name: ca", "isCA: true"),
+			caIssuer("Issuer", "web-tls")},
 		`only cert-manager can serve: unknown field "keystores"`: {webWith("keystores: {}")},
 		"its spec is malformed":                                  {webWith("dnsNames: web")},
 		`its usage "code signing"`:                               {webWith("usages: [code signing]")},

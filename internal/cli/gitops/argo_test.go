@@ -17,7 +17,8 @@ func TestApplicationsRenderAsArgoCDHasThem(t *testing.T) {
 	c.Expect(imported.component("plain-one")).To(And(
 		HaveField("Source.Git.Tag", "v1.2.0"), HaveField("DeletionPolicy", v1alpha1.DeletionPolicyOrphan)))
 	c.Expect(imported.component("web").Ignore).To(ConsistOf(HaveField("Paths", ConsistOf("/spec/replicas"))))
-	c.Expect(imported.stderr).To(MatchRegexp(`(?s)approval: Manual.*patch .*/root .*"finalizers":null.*patch .*/web .*apply.*delete .*/web`))
+	c.Expect(imported.stderr).To(
+		MatchRegexp(`(?s)approval: Manual.*patch .*/root .*"finalizers":null.*patch .*/web .*apply.*delete .*/web`))
 
 	objects := c.rendered(imported)
 	c.Expect(objects).To(HaveKey("ConfigMap plain/one"))

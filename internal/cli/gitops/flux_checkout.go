@@ -86,7 +86,7 @@ func (f *flux) isKustomized(d manifest.Document) bool {
 
 func hasKustomization(folder string) bool {
 	t := tree{}
-	for _, name := range []string{source.KustomizationFile, "kustomization.yml", "Kustomization"} {
+	for _, name := range kustomizationNames {
 		if data, err := os.ReadFile(filepath.Join(folder, name)); err == nil {
 			t[name] = data
 		}

@@ -22,11 +22,13 @@ func TestAMonorepoRendersAsFluxHasIt(t *testing.T) {
 	c.Expect(imported.component("widgets")).To(And(HaveField("Namespace", "widgets"),
 		HaveField("ReleaseName", "widgets-widgets"), HaveField("StorageNamespace", "flux-system"), HaveField("Adopt", true)))
 	c.Expect(imported.component("controllers").DeletionPolicy).To(Equal(v1alpha1.DeletionPolicyOrphan))
-	c.Expect(imported.component("apps").Source).To(And(HaveField("Path", "apps/production"), HaveField("Git.Branch", "main")))
+	c.Expect(imported.component("apps").Source).To(
+		And(HaveField("Path", "apps/production"), HaveField("Git.Branch", "main")))
 	c.Expect(imported.bundles()[0].Spec.Phases[2].GetTimeout()).To(Equal(15 * time.Minute))
 	c.Expect(imported.stdout).To(mention("shop.${domain}", "${replicas:int}", "${tls:bool}"))
 	c.Expect(imported.stderr).To(mention("spec.install.remediation", "spec.retryInterval", "Flux's own install"))
-	c.Expect(imported.stderr).To(MatchRegexp(`(?s)patch .*/flux-system .*patch .*/apps .*patch -n shop .*/web .*apply.*delete .*/web`))
+	c.Expect(imported.stderr).To(
+		MatchRegexp(`(?s)patch .*/flux-system .*patch .*/apps .*patch -n shop .*/web .*apply.*delete .*/web`))
 
 	objects := c.rendered(imported)
 	c.Expect(objects).NotTo(HaveKey(MatchRegexp("Helm|Kustomization|Repository|ServiceAccount")))
@@ -36,9 +38,11 @@ func TestAMonorepoRendersAsFluxHasIt(t *testing.T) {
 	c.Expect(valuesOf(objects["ConfigMap shop/storefront-values"])).To(MatchJSON(
 		`{"host": "shop.example.com", "replicas": 3, "tls": true, "script": "echo ${HOME}", "tier": "gold"}`))
 	web, worker := objects["Deployment shop/storefront"], objects["Deployment shop/worker"]
-	c.Expect(podOf(web)).To(MatchYAML(`containers: [{name: main, image: "mirror.example.com/web:1", args: [serve, "3"]}]`))
+	c.Expect(podOf(web)).To(
+		MatchYAML(`containers: [{name: main, image: "mirror.example.com/web:1", args: [serve, "3"]}]`))
 	c.Expect(web["spec"]).To(HaveKeyWithValue("minReadySeconds", int64(5)))
-	c.Expect(podOf(worker)).To(MatchYAML(`containers: [{name: main, image: "registry.example.com/worker:2", args: [--in=prod]}]`))
+	c.Expect(podOf(worker)).To(
+		MatchYAML(`containers: [{name: main, image: "registry.example.com/worker:2", args: [--in=prod]}]`))
 	c.Expect(worker["spec"]).To(HaveKeyWithValue("replicas", int64(3)))
 	c.Expect(manifest.TextMap(worker, "metadata", "annotations")).To(HaveKeyWithValue(v1alpha1.KeepAnnotation, "true"))
 
@@ -102,20 +106,25 @@ func TestWhatIsNotCarriedOverIsListed(t *testing.T) {
 	const secret = "-- app/secret.yaml --\n{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: shop}, stringData: {password: hunter2}"
 	const encrypted = "ENC[AES256_GCM,data:hunter2,iv:aXY=,tag:dGFn,type:str]"
 	for name, test := range map[string]struct{ files, listed string }{
-		"a field of the future": {release("a", "upgrade: {quantum: {level: 0}}, shiny: [false]"), "spec.shiny[0], spec.upgrade.quantum.level"},
-		"a wrong type":          {release("a", "releaseName: 5"), "spec.releaseName"},
-		"hooks turned off":      {release("a", "install: {disableHooks: true}"), "spec.install.disableHooks"},
-		"another cluster":       {release("a", "kubeConfig: {secretRef: {name: far}}"), "spec.kubeConfig"},
-		"a cycle":               {release("a", "dependsOn: [{name: b}]") + release("b", "dependsOn: [{name: a}]"), "closes a cycle"},
-		"a missing source":      {strings.Replace(release("a", ""), "name: charts", "name: absent", 1), "HelmRepository shop/absent"},
-		"a cloud's login":       {strings.Replace(sources, "CHARTS", "CHARTS, provider: aws", 1) + release("a", ""), "of HelmRepository shop/charts: spec.provider"},
-		"a login in a URL":      {strings.Replace(sources, "CHARTS", `"http://me:hunter2@127.0.0.1:1"`, 1) + release("a", ""), "login in the URL"},
-		"SOPS":                  {kustomization("app", "decryption: {provider: sops}") + secret + ", sops: {version: a}}\n", "Secret shop/login is left out"},
+		"a field of the future": {release("a", "upgrade: {quantum: {level: 0}}, shiny: [false]"),
+			"spec.shiny[0], spec.upgrade.quantum.level"},
+		"a wrong type":     {release("a", "releaseName: 5"), "spec.releaseName"},
+		"hooks turned off": {release("a", "install: {disableHooks: true}"), "spec.install.disableHooks"},
+		"another cluster":  {release("a", "kubeConfig: {secretRef: {name: far}}"), "spec.kubeConfig"},
+		"a cycle": {release("a", "dependsOn: [{name: b}]") + release("b", "dependsOn: [{name: a}]"),
+			"closes a cycle"},
+		"a missing source": {strings.Replace(release("a", ""), "name: charts", "name: absent", 1),
+			"HelmRepository shop/absent"},
+		"a cloud's login": {strings.Replace(sources, "CHARTS", "CHARTS, provider: aws", 1) + release("a", ""),
+			"of HelmRepository shop/charts: spec.provider"},
+		"a login in a URL": {strings.Replace(sources, "CHARTS", `"http://me:hunter2@127.0.0.1:1"`, 1) + release("a", ""), "login in the URL"},
+		"SOPS":             {kustomization("app", "decryption: {provider: sops}") + secret + ", sops: {version: a}}\n", "Secret shop/login is left out"},
 		"SOPS in a generated Secret": {
 			kustomization("app", "") + "-- app/kustomization.yaml --\nsecretGenerator: [{name: login, files: [values.txt]}]\n" +
 				"-- app/values.txt --\npassword: " + encrypted + "\n", "encrypted with SOPS",
 		},
-		"SOPS in a HelmRelease": {release("a", `values: {password: "`+encrypted+`"}`), "HelmRelease shop/a: it is left out"},
+		"SOPS in a HelmRelease": {release("a", `values: {password: "`+encrypted+`"}`),
+			"HelmRelease shop/a: it is left out"},
 		"a patch of a Secret": {
 			kustomization("app", `patches: [{target: {kind: Secret}, patch: '[{"op": "add", "path": "/stringData/pin", "value": "hunter2"}]'}]`) + secret + "}\n",
 			"Secret shop/login is left out",
@@ -175,7 +184,8 @@ func TestAFolderWithoutAKustomizationIsBuiltAsFluxBuildsIt(t *testing.T) {
 	objects := c.rendered(imported)
 	c.Expect(objects).To(HaveLen(4))
 	for _, name := range []string{"plain-x", "listed-x", "added-x"} {
-		c.Expect(manifest.TextMap(objects["ConfigMap new/"+name], "metadata", "labels")).To(HaveKeyWithValue("team", "a"), name)
+		c.Expect(manifest.TextMap(objects["ConfigMap new/"+name], "metadata", "labels")).To(
+			HaveKeyWithValue("team", "a"), name)
 	}
 	c.Expect(imported.component("app-plain").Source.Git.Branch).To(Equal("master"))
 	c.Expect(imported.stderr).To(mention("a copy of ConfigMap new/added-x"))
@@ -202,7 +212,8 @@ func TestAChartMayComeFromAnyOfFluxsSources(t *testing.T) {
 		source("HelmChart", "chart: widgets, version: 2.0.0, sourceRef: {kind: HelmRepository, name: charts}"))
 	objects := c.rendered(c.importing("flux", ".", 0))
 	c.Expect(valuesOf(objects["ConfigMap shop/git-values"])).To(MatchJSON(`{"replicas": 1, "size": "small"}`))
-	c.Expect(objects).To(And(HaveKey("ConfigMap shop/shared-values"), Not(HaveKey(mention("CustomResourceDefinition")))))
+	c.Expect(objects).To(
+		And(HaveKey("ConfigMap shop/shared-values"), Not(HaveKey(mention("CustomResourceDefinition")))))
 
 	c = newCheckout(t, from("pushed", "chartRef: {kind: OCIRepository, name: a}")+source("OCIRepository",
 		`url: "oci://127.0.0.1:1/web", ref: {semver: 1.x, tag: old}, verify: {provider: cosign, secretRef: {name: keys}}`))

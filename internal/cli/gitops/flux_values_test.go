@@ -28,9 +28,11 @@ nameReference: [{kind: `+test.kind+`, version: v1, fieldSpecs: [{kind: HelmRelea
 size: small
 `)
 			imported := c.importing("flux", ".", 0)
-			c.Expect(valuesOf(c.rendered(imported)["ConfigMap shop/web-values"])).To(MatchJSON(`{"replicas": 1, "size": "small"}`))
+			c.Expect(valuesOf(c.rendered(imported)["ConfigMap shop/web-values"])).To(
+				MatchJSON(`{"replicas": 1, "size": "small"}`))
 			must(0, os.WriteFile(filepath.Join(c.dir, "app/values.yaml"), []byte("size: large"), 0o600))
-			c.Expect(valuesOf(c.rendered(imported)["ConfigMap shop/web-values"])).To(MatchJSON(`{"replicas": 1, "size": "large"}`))
+			c.Expect(valuesOf(c.rendered(imported)["ConfigMap shop/web-values"])).To(
+				MatchJSON(`{"replicas": 1, "size": "large"}`))
 		})
 	}
 }
@@ -60,10 +62,11 @@ func TestATargetPathWinsOverValuesWhereItDoesInFlux(t *testing.T) {
 		return "{kind: ConfigMap, name: a, valuesKey: text, targetPath: " + path + "}, "
 	}
 	for name, test := range map[string]struct{ from, values, want string }{
-		"in a mapping":            {at("db.user"), "db: {user: inline}", `"db": {"user": "stored"}`},
-		"at the top":              {at("user"), "user: inline", `"user": "inline"`},
-		"in a mapping of a file":  {file + at("db.user"), "db: {user: inline}", `"db": {"port": 1, "user": "inline"}`},
-		"where values has no key": {file + at("db.user"), "db: {host: inline}", `"db": {"port": 1, "host": "inline", "user": "stored"}`},
+		"in a mapping":           {at("db.user"), "db: {user: inline}", `"db": {"user": "stored"}`},
+		"at the top":             {at("user"), "user: inline", `"user": "inline"`},
+		"in a mapping of a file": {file + at("db.user"), "db: {user: inline}", `"db": {"port": 1, "user": "inline"}`},
+		"where values has no key": {file + at("db.user"), "db: {host: inline}",
+			`"db": {"port": 1, "host": "inline", "user": "stored"}`},
 		"in a mapping of an earlier path": {
 			at("db.user") + at("db.host"), "db: {user: inline, host: inline}", `"db": {"user": "stored", "host": "inline"}`,
 		},

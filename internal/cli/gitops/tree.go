@@ -57,9 +57,11 @@ func liesIn(name, folder string) bool {
 // cleanPath writes a path as a source has it: with no dots or slashes around it, and empty for the root.
 func cleanPath(name string) string { return path.Clean("/" + name)[1:] }
 
+var kustomizationNames = []string{source.KustomizationFile, "kustomization.yml", "Kustomization"}
+
 // kustomization returns the name of a folder's kustomization, or "".
 func (t tree) kustomization(folder string) string {
-	for _, base := range []string{source.KustomizationFile, "kustomization.yml", "Kustomization"} {
+	for _, base := range kustomizationNames {
 		name := path.Join(folder, base)
 		if data, ok := t[name]; ok && source.HasKustomization([]source.File{{Name: name, Data: data}}, folder) {
 			return name

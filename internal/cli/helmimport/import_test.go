@@ -41,15 +41,20 @@ func mayWrite(kind, resource string) string {
 
 func TestPhases(t *testing.T) {
 	for want, releases := range map[string][]*release{
-		"[[ns/c] [ns/b] [ns/a]]": {releaseOf("a", uses("B")), releaseOf("b", defines("B"), uses("C")), releaseOf("c", defines("C"))},
+		"[[ns/c] [ns/b] [ns/a]]": {releaseOf("a", uses("B")), releaseOf("b", defines("B"), uses("C")),
+			releaseOf("c", defines("C"))},
 		"[[ns/base] [ns/one ns/other] [ns/last]]": {
 			releaseOf("base", defines("C")), releaseOf("last", uses("B")),
 			releaseOf("one", defines("A"), uses("B"), uses("C")), releaseOf("other", defines("B"), uses("A")),
 		},
-		"[[ns/watcher] [ns/user]]":      {releaseOf("user", defines("A"), uses("B")), releaseOf("watcher", defines("B"), mayWrite("A", "as"))},
-		"[[ns/crds] [ns/controller]]":   {releaseOf("controller", mayWrite("A", "as")), releaseOf("crds", defines("A"))},
-		"[[ns/subcharted] [ns/app]]":    {releaseOf("app", uses("A")), releaseOf("subcharted", mayWrite("A", "as/status"))},
-		"[[ns/ownership] [ns/a-guest]]": {releaseOf("a-guest", uses("A")), releaseOf("ownership", "{apiVersion: v1, kind: Namespace, metadata: {name: ns}}")},
+		"[[ns/watcher] [ns/user]]": {releaseOf("user", defines("A"), uses("B")),
+			releaseOf("watcher", defines("B"), mayWrite("A", "as"))},
+		"[[ns/crds] [ns/controller]]": {releaseOf("controller", mayWrite("A", "as")),
+			releaseOf("crds", defines("A"))},
+		"[[ns/subcharted] [ns/app]]": {releaseOf("app", uses("A")),
+			releaseOf("subcharted", mayWrite("A", "as/status"))},
+		"[[ns/ownership] [ns/a-guest]]": {releaseOf("a-guest", uses("A")),
+			releaseOf("ownership", "{apiVersion: v1, kind: Namespace, metadata: {name: ns}}")},
 	} {
 		if got := fmt.Sprint(arrange(releases, nil, &Result{})); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -112,7 +117,8 @@ func TestRepositories(t *testing.T) {
 		g.Expect(fmt.Sprint(result)).To(And(ContainSubstring(c.says), Not(ContainSubstring("hunter2"))))
 	}
 	for _, flag := range []string{"a=s3://bucket", "a=", "https://me:hunter2@example.com"} {
-		NewWithT(t).Expect(loadRepositories(Options{Repos: []string{flag}})).Error().To(MatchError(HavePrefix("--repo takes")))
+		NewWithT(t).Expect(loadRepositories(Options{Repos: []string{flag}})).Error().To(
+			MatchError(HavePrefix("--repo takes")))
 	}
 }
 

@@ -81,7 +81,8 @@ func TestBadDataIsRefusedByItsKeyAndNotQuoted(t *testing.T) {
 		"kind: Secret, stringData: {key: [hunter2]}":  "stringData.key is not a string: put its value in quotes",
 	} {
 		_, err := New(Options{Objects: decode(t, "{apiVersion: v1, metadata: {name: s}, "+given+"}")})
-		NewWithT(t).Expect(err).To(MatchError(And(HavePrefix("in.yaml"), HaveSuffix(want), Not(ContainSubstring("hunter2")))))
+		NewWithT(t).Expect(err).To(
+			MatchError(And(HavePrefix("in.yaml"), HaveSuffix(want), Not(ContainSubstring("hunter2")))))
 	}
 }
 

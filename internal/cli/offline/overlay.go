@@ -35,17 +35,10 @@ type overlay struct {
 
 func (o overlay) RoundTrip(r *http.Request) (*http.Response, error) {
 	_, path, _ := strings.Cut(r.URL.Path, "/api/v1/namespaces/")
-	if r.Method == http.MethodGet && o.objects[path] != nil {
-		return answer(http.StatusOK, o.objects[path])
+	if r.Method != http.MethodGet || o.objects[path] == nil {
+		return o.next.RoundTrip(r)
 	}
-	return o.next.RoundTrip(r)
-}
-
-func answer(code int, content manifest.Fields) (*http.Response, error) {
-	body, err := json.Marshal(content)
-	if err != nil {
-		return nil, err
-	}
+	body, _ := json.Marshal(o.objects[path]) // It was decoded from JSON.
 	header := http.Header{"Content-Type": {"application/json"}}
-	return &http.Response{StatusCode: code, Header: header, Body: io.NopCloser(bytes.NewReader(body))}, nil
+	return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(bytes.NewReader(body))}, nil
 }

@@ -2,6 +2,7 @@ package pki
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/x509"
 	"slices"
 	"time"
@@ -28,10 +29,7 @@ const (
 
 // LagOf judges the roots that istiod hands out.
 func (a *Authority) LagOf(taken Certificates) Lag {
-	heading := a.Active
-	if a.Next != nil {
-		heading = a.Next
-	}
+	heading := cmp.Or(a.Next, a.Active)
 	switch {
 	case len(taken) > 0 && !taken.Overlaps(Union(a.Active.Roots, a.Retired, a.Dropped)):
 		return OtherRoot

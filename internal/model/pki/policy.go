@@ -1,6 +1,7 @@
 package pki
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -49,10 +50,7 @@ func (p Policy) signer(now time.Time) (*Signer, error) {
 // due or requested waits for the one under way, unless that one lingers: it may do so for months.
 func (a *Authority) Follow(policy Policy, lingers bool, now time.Time) error {
 	a.Active, a.Next = policy.refresh(a.Active), policy.refresh(a.Next)
-	heading := a.Active
-	if a.Next != nil {
-		heading = a.Next
-	}
+	heading := cmp.Or(a.Next, a.Active)
 	requested := policy.Token != "" && policy.Token != a.Token
 	free := a.Stage == stable || a.Stage == switching && lingers
 	switch forced := !heading.canSign(now) || policy.External && heading != policy.CA; {

@@ -77,11 +77,13 @@ func TestOnlyAnUrgentReissueMayUseAnUnpublishedRoot(t *testing.T) {
 				continue
 			}
 			w.pair, met[fault] = must(w.Issue(w.profile, w.now)), true
-			g.Expect(slices.Contains(urgent, fault) || w.pair.Chain.Under(w.clients)).To(BeTrue(), "%s, after %q", fault, history[:i+1])
+			g.Expect(slices.Contains(urgent, fault) || w.pair.Chain.Under(w.clients)).To(
+				BeTrue(), "%s, after %q", fault, history[:i+1])
 			g.Expect(w.Fault(w.pair, w.profile, w.now)).To(BeEmpty(), "a new certificate, after %q", history[:i+1])
 		}
 	}
-	g.Expect(slices.Collect(maps.Keys(met))).To(ContainElements("is from the old signer", "is due for renewal", "has another kind of key"))
+	g.Expect(slices.Collect(maps.Keys(met))).To(
+		ContainElements("is from the old signer", "is due for renewal", "has another kind of key"))
 }
 
 func TestParsersSurviveDamage(t *testing.T) {

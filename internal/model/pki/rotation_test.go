@@ -160,7 +160,8 @@ func TestWhatIsNotWhole(t *testing.T) {
 	for name, a := range map[string]*Authority{
 		"none": nil, "no signer": {Stage: stable}, "no roots": {Stage: stable, Active: &Signer{}},
 		"an unknown stage": {Stage: "Other", Active: signer}, "nothing to trust": {Stage: trusting, Active: signer},
-		"a stray signer": {Stage: stable, Active: signer, Next: signer}, "no next roots": {Stage: trusting, Active: signer, Next: &Signer{}},
+		"a stray signer": {Stage: stable, Active: signer, Next: signer},
+		"no next roots":  {Stage: trusting, Active: signer, Next: &Signer{}},
 	} {
 		NewWithT(t).Expect(a.Whole()).To(BeFalse(), name)
 	}

@@ -34,7 +34,8 @@ func TestParseSignerFindsTheChain(t *testing.T) {
 			g.Expect(names(signer.Chain)).To(Equal(c.chain))
 			g.Expect(names(signer.Roots)).To(ConsistOf(c.roots))
 			g.Expect(signer).To(And(HaveField("External", true), HaveField("Key", "")))
-			g.Expect(names(must(issue(server, signer, epoch)).Chain)).To(Equal(append([]string{"web"}, c.chain[:len(c.chain)-1]...)))
+			g.Expect(names(must(issue(server, signer, epoch)).Chain)).To(
+				Equal(append([]string{"web"}, c.chain[:len(c.chain)-1]...)))
 		})
 	}
 }
@@ -53,14 +54,16 @@ func TestParseSignerRefuses(t *testing.T) {
 		data map[string][]byte
 		want string
 	}{
-		"nothing":           {nil, "holds no valid certificate (tls.crt and tls.key)"},
-		"another's key":     {map[string][]byte{"tls.crt": pemOf(root), "tls.key": expired.KeyPEM}, badKey + " (tls.crt and tls.key)"},
+		"nothing": {nil, "holds no valid certificate (tls.crt and tls.key)"},
+		"another's key": {map[string][]byte{"tls.crt": pemOf(root), "tls.key": expired.KeyPEM},
+			badKey + " (tls.crt and tls.key)"},
 		"no key, for Istio": {map[string][]byte{"ca-cert.pem": pemOf(root)}, badKey + " (ca-cert.pem and ca-key.pem)"},
 		"a leaf":            {rootWith(func(c *x509.Certificate) { c.IsCA = false }), noCA},
 		"no right to sign":  {rootWith(func(c *x509.Certificate) { c.KeyUsage = x509.KeyUsageCRLSign }), noCA},
 		"a future CA":       {rootWith(func(c *x509.Certificate) { c.NotBefore = onDay(3) }), "is not valid before 2030-01-04T00:00:00Z"},
-		"an expired root":   {tlsSecret(pemOf(expired), userCA("ca", expired)), "expired at 2030-01-02T00:00:00Z (CN=old)"},
-		"broken roots":      {tlsSecret([]byte("text"), root), "has no valid certificate in ca.crt"},
+		"an expired root": {tlsSecret(pemOf(expired), userCA("ca", expired)),
+			"expired at 2030-01-02T00:00:00Z (CN=old)"},
+		"broken roots": {tlsSecret([]byte("text"), root), "has no valid certificate in ca.crt"},
 		"a gap": {
 			tlsSecret(pemOf(root), userCA("ca", userCA("middle", root))),
 			"does not lead to its root: put the whole chain in tls.crt, and the root in ca.crt",

@@ -44,8 +44,7 @@ func failed(service string, status int, err error, refusal string) error {
 		return fault.Transientf(v1alpha1.ReasonSourceUnavailable, "%s: %s", service, fault.DescribeNetworkError(err))
 	case status < http.StatusBadRequest:
 		return blockedf("the answer of %s holds no token; check any proxy", service)
-	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests,
-		status >= http.StatusInternalServerError:
+	case fault.IsTransientStatus(status):
 		return fault.Transientf(v1alpha1.ReasonSourceUnavailable,
 			"%s answered %d; check it if this lasts", service, status)
 	}

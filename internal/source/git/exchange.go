@@ -57,9 +57,6 @@ func (e *exchange) connect(ctx context.Context) (transport, error) {
 	if e.address.Scheme == "ssh" {
 		return dialSSH(ctx, e.remote, e.address)
 	}
-	if e.remote.Client == nil {
-		return nil, invalidf("http and https are not available for this repository; use an SSH URL")
-	}
 	return &httpTransport{ctx: ctx, client: e.remote.Client, repository: *e.address}, nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/platformbundle/operator/internal/fault"
 )
 
 const service = "git-upload-pack"
@@ -87,7 +89,7 @@ func (t *httpTransport) close() {
 func statusFault(code int) error {
 	status := strings.TrimSpace(strconv.Itoa(code) + " " + http.StatusText(code))
 	switch {
-	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests, code >= http.StatusInternalServerError:
+	case fault.IsTransientStatus(code):
 		return transientf("the server answered %s; check it if this lasts", status)
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return blockedf("the server answered %s: the credentials are missing or wrong; "+

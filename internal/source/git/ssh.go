@@ -26,9 +26,6 @@ type sshTransport struct {
 }
 
 func dialSSH(ctx context.Context, remote Remote, address *url.URL) (transport, error) {
-	if remote.Dial == nil {
-		return nil, invalidf("SSH is not available for this repository; use an https URL")
-	}
 	if strings.HasPrefix(address.Path, "-") || address.Path == "" {
 		return nil, invalidf("the repository's path is empty or starts with a dash; correct the URL")
 	}

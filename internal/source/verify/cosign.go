@@ -121,4 +121,4 @@ func judge(trusted signers, manifest []byte, signature Signature) finding {
 	return finding{verdict: c.says}
 }
 
-func digestOf(manifest []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(manifest)) }
+func digestOf(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }

@@ -3,9 +3,7 @@ package verify
 import (
 	"bytes"
 	"crypto"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -59,7 +57,7 @@ func (k *Keyring) Verify(chart Chart, provenance []byte) error {
 			"find out who published it", quote(metadata.Name+" "+metadata.Version), quote(chart.Name+" "+chart.Version))
 	}
 	// The file's name is not compared: a registry has none, and a mirror may change it.
-	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(chart.Archive))
+	digest := digestOf(chart.Archive)
 	if !slices.Contains(slices.Collect(maps.Values(sums.Files)), digest) {
 		return failf("the archive has the digest %s, which is not the one that was signed, "+
 			"so it may have been changed; find out who published it", digest)

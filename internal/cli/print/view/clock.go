@@ -24,7 +24,7 @@ func (c clocks) observe(b Bundle, now time.Time) {
 		clock = &bundleClock{phases: map[string]*phaseClock{}}
 		c[b.Name] = clock
 	}
-	if b.Verdict().State == Pending || len(b.Status.History) == 0 {
+	if b.Verdict().State == report.Pending || len(b.Status.History) == 0 {
 		return
 	}
 	if revision := b.Status.History[0].Revision; revision != clock.revision {

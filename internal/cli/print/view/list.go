@@ -22,13 +22,10 @@ func List(out io.Writer, scene Scene) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tSTATE\tREVISION\tMESSAGE")
 	row := func(name string, verdict report.Verdict, history []v1alpha1.Revision) {
-		var revision int64
-		if len(history) > 0 {
-			revision = history[0].Revision
-		}
+		revision := report.RevisionName(report.Newest(history))
 		message := strings.Join(strings.Fields(printable(verdict.Message)), " ")
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n",
-			name, printable(verdict.Headline()), report.RevisionName(revision), shorten(message, longestMessage))
+			name, printable(verdict.Headline()), revision, shorten(message, longestMessage))
 	}
 	for _, b := range scene.Bundles {
 		row(report.Argument(b.PlatformBundle), b.Verdict(), b.Status.History)

@@ -58,7 +58,7 @@ func (l *Log) Finish(scene Scene, now time.Time) {
 func plainLines(b Bundle) []string {
 	verdict := b.Verdict()
 	summary := verdict.Headline() + ": " + verdict.Message
-	if verdict.State == Pending {
+	if verdict.State == report.Pending {
 		return []string{summary}
 	}
 	var lines []string
@@ -79,7 +79,7 @@ func plainLines(b Bundle) []string {
 			lines = append(lines, n.title+": "+item)
 		}
 	}
-	if verdict.State == Progressing && toldByPhases(verdict.Message, b.Status.Phases) {
+	if verdict.State == report.Progressing && toldByPhases(verdict.Message, b.Status.Phases) {
 		summary = verdict.Headline()
 	}
 	return append(lines, summary)

@@ -40,7 +40,7 @@ func notesOf(b Bundle, when func(time.Time) string) []note {
 	if plan := report.PlanToApprove(b.PlatformBundle); plan != nil {
 		notes = append(notes, note{title: "Plan", style: terminal.Yellow, items: report.DescribePlan(plan)})
 	}
-	if verdict.State == Stalled {
+	if verdict.State == report.Stalled {
 		notes = append(notes, note{title: causeTitle, style: terminal.Red, items: report.CausesOf(verdict.Message)})
 	}
 	steps := report.NextSteps(b.PlatformBundle, verdict)

@@ -6,19 +6,6 @@ import (
 	"github.com/platformbundle/operator/internal/report"
 )
 
-// State sums a bundle's conditions up in one word.
-type State = report.State
-
-// The states of a bundle.
-const (
-	Pending          = report.Pending
-	Progressing      = report.Progressing
-	Ready            = report.Ready
-	Stalled          = report.Stalled
-	AwaitingApproval = report.AwaitingApproval
-	Suspended        = report.Suspended
-)
-
 // VerdictOf reads a bundle's conditions.
 func VerdictOf(bundle *v1alpha1.PlatformBundle) report.Verdict {
 	return report.VerdictOf(bundle.Status.Conditions, bundle.Generation, report.PlanToApprove(bundle) == nil)

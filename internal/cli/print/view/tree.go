@@ -62,15 +62,15 @@ func (c *canvas) scene(scene Scene) {
 	}
 }
 
-var stateStyles = map[State]terminal.Style{
-	Pending: terminal.Cyan, Progressing: terminal.Cyan, Ready: terminal.Green,
-	Stalled: terminal.Red, AwaitingApproval: terminal.Yellow, Suspended: terminal.Yellow,
+var stateStyles = map[report.State]terminal.Style{
+	report.Pending: terminal.Cyan, report.Progressing: terminal.Cyan, report.Ready: terminal.Green,
+	report.Stalled: terminal.Red, report.AwaitingApproval: terminal.Yellow, report.Suspended: terminal.Yellow,
 }
 
 func (c *canvas) bundle(b Bundle) {
 	verdict := b.Verdict()
 	header := line{{terminal.Bold, b.Name}, {terminal.Plain, "  "}, {stateStyles[verdict.State], verdict.Headline()}}
-	if verdict.State == Pending {
+	if verdict.State == report.Pending {
 		c.add(append(header, span{terminal.Faint, "  " + verdict.Message})...)
 		return
 	}
@@ -81,10 +81,10 @@ func (c *canvas) bundle(b Bundle) {
 		c.add(header...)
 		c.paragraph("", terminal.Faint, revision)
 	}
-	if c.detail >= activePhases && verdict.State == Ready {
+	if c.detail >= activePhases && verdict.State == report.Ready {
 		return
 	}
-	if verdict.State == Progressing && !toldByPhases(verdict.Message, b.Status.Phases) {
+	if verdict.State == report.Progressing && !toldByPhases(verdict.Message, b.Status.Phases) {
 		c.paragraph("", terminal.Plain, verdict.Message)
 	}
 	c.phases(b)

@@ -110,7 +110,7 @@ func (c *canvas) components(phase v1alpha1.PhaseStatus, verdict report.Verdict, 
 		ready := fmt.Sprintf("%d/%d", component.Ready, component.Total)
 		c.add(append(row, span{terminal.Plain, fmt.Sprintf("%*s", l.count, ready)})...)
 		for _, wait := range waits[component.Name] {
-			if verdict.State != Stalled || !strings.Contains(verdict.Message, wait) { // The cause has it.
+			if verdict.State != report.Stalled || !strings.Contains(verdict.Message, wait) { // The cause has it.
 				c.paragraph(margin+inner+"  ", terminal.Yellow, wait)
 			}
 		}

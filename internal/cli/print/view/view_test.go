@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/report"
 	"github.com/platformbundle/operator/internal/report/terminal"
 )
 
@@ -25,11 +26,13 @@ func rollingOut() *v1alpha1.PlatformBundle {
 			Conditions: []metav1.Condition{{Type: "Ready", Status: "False", Reason: "Progressing", Message: "phase control, " + istiodWaits, ObservedGeneration: 2}},
 			History:    []v1alpha1.Revision{{Revision: 3, Outcome: v1alpha1.OutcomeProgressing, StartedAt: metav1.NewTime(noon.Add(-9 * time.Second))}},
 			Phases: []v1alpha1.PhaseStatus{
-				{Name: "crds", State: v1alpha1.PhaseReady, Components: []v1alpha1.ComponentStatus{{Name: "base", Version: "1.30.3", Ready: 19, Total: 19}}},
+				{Name: "crds", State: v1alpha1.PhaseReady,
+					Components: []v1alpha1.ComponentStatus{{Name: "base", Version: "1.30.3", Ready: 19, Total: 19}}},
 				{Name: "control", State: v1alpha1.PhaseProgressing, WaitingFor: istiodWaits, Components: []v1alpha1.ComponentStatus{
 					{Name: "istiod", Version: "1.30.3", Ready: 3, Total: 6}, {Name: "cni", Ready: 7, Total: 7},
 				}},
-				{Name: "gateways", State: v1alpha1.PhasePending, Components: []v1alpha1.ComponentStatus{{Name: "ingress", Total: 7}}},
+				{Name: "gateways", State: v1alpha1.PhasePending,
+					Components: []v1alpha1.ComponentStatus{{Name: "ingress", Total: 7}}},
 			},
 			Warnings: []string{"a warning"},
 		},
@@ -128,13 +131,13 @@ func TestAStatusThatIsOvertakenIsPending(t *testing.T) {
 	g := NewWithT(t)
 	bundle := rollingOut()
 	bundle.Status.Conditions[0].Reason, bundle.Status.Plan = "AwaitingApproval", &v1alpha1.PlanStatus{Digest: "sha256:abc"}
-	g.Expect(VerdictOf(bundle).State).To(Equal(AwaitingApproval))
+	g.Expect(VerdictOf(bundle).State).To(Equal(report.AwaitingApproval))
 	bundle.Annotations = map[string]string{v1alpha1.ApproveAnnotation: "sha256:abc"}
-	g.Expect(VerdictOf(bundle).State).To(Equal(Pending))
+	g.Expect(VerdictOf(bundle).State).To(Equal(report.Pending))
 
 	bundle = rollingOut()
 	bundle.Status.Conditions[0].Status = metav1.ConditionTrue
-	g.Expect(VerdictOf(bundle).State).To(Equal(Ready))
+	g.Expect(VerdictOf(bundle).State).To(Equal(report.Ready))
 	bundle.Generation++
 	g.Expect(frameOf(bundle, 80, 24)).To(Equal("mesh  Pending  waiting for the operator\n"))
 }
