@@ -14,6 +14,7 @@ import (
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/memory"
 	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/source"
@@ -116,15 +117,15 @@ func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	assemble.run(&result, releaseOf(request.Spec, phases))
 	values.variables.conceal(result.Faults)
 	if result.Plan != nil && len(result.Faults) == 0 {
-		result.Faults = p.admit(ctx, request, result.Release)
+		result.Faults = admit(ctx, sources.session.Memory(), request, result.Release)
 	}
 	return result
 }
 
-// admit makes room for a release beside those that the bundle keeps already.
-func (p *Pipeline) admit(ctx context.Context, request Request, built *release.Release) []*fault.Fault {
-	size := release.MemoryOf(request.Current, request.Previous, request.Pending, built)
-	if err := p.Fetcher.Memory().Admit(ctx, request.Bundle, size); err != nil {
+// admit makes room for a release beside the one that is to stay for a rollback.
+func admit(ctx context.Context, account *memory.Account, request Request, built *release.Release) []*fault.Fault {
+	size := max(release.MemoryOf(request.Current, built), release.MemoryOf(request.Previous, built))
+	if err := account.Admit(ctx, request.Bundle, size); err != nil {
 		return []*fault.Fault{fault.From(err)}
 	}
 	return nil

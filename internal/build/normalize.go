@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -46,6 +47,23 @@ func (n *normalizer) run(ctx context.Context, d *draft, past *past) {
 	}
 	d.noteCRDs(len(c.Warnings) > warnings)
 	d.documents = nil
+	if stored := cmp.Or(past.current, past.pending); stored != nil && !d.reused {
+		shareObjects(c.Objects, stored.Objects)
+	}
+}
+
+// shareObjects puts stored objects in the place of fresh ones that are the same, so that two revisions keep one copy.
+func shareObjects(fresh, stored []*manifest.Object) {
+	byHash := make(map[string]*manifest.Object, len(stored))
+	for _, object := range stored {
+		byHash[object.Hash] = object
+	}
+	for i, object := range fresh {
+		same := byHash[object.Hash]
+		if same != nil && same.Origin == object.Origin && same.Unresolved == object.Unresolved {
+			fresh[i] = same
+		}
+	}
 }
 
 // outdated: the kind has become known, has changed its scope, or has lost the version in an upgrade of the cluster.

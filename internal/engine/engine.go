@@ -70,8 +70,10 @@ func (e *Engine) Pass(
 	budget := e.Pipeline.Fetcher.Memory()
 	e.starting.Do(func() { budget.Expect(maps.Keys(e.Generations())) })
 	s, err := e.sessionOf(ctx, c, bundle)
-	budget.Opened(bundle.Name)
 	left, isLeft := errors.AsType[*leftByAnother](err)
+	if err == nil || isLeft || fault.From(err).Class != fault.Transient {
+		budget.Opened(bundle.Name)
+	}
 	if isLeft || !bundle.DeletionTimestamp.IsZero() || err != nil && fault.From(err).Class != fault.Transient {
 		e.moves.Declare(bundle, nil) // No build will come.
 	}

@@ -130,9 +130,13 @@ func OfBundle(name string, status *v1alpha1.PlatformBundleStatus, corrections []
 		s.Facts = append(s.Facts, fact)
 	}
 
-	running := versionsOf(status.Phases)
+	return s.withVersions(r.revision(0).Revision, versionsOf(status.Phases))
+}
+
+// withVersions gives what runs to the facts of the newest revision, if that has changed no version.
+func (s Standing) withVersions(newest int64, running string) Standing {
 	for i := range s.Facts {
-		if s.Facts[i].Revision == r.revision(0).Revision {
+		if s.Facts[i].Revision == newest {
 			s.Facts[i].Versions = cmp.Or(s.Facts[i].Versions, running)
 		}
 	}
@@ -142,7 +146,6 @@ func OfBundle(name string, status *v1alpha1.PlatformBundleStatus, corrections []
 	return s
 }
 
-// versionsOf serves a revision that has changed no version.
 func versionsOf(phases []v1alpha1.PhaseStatus) string {
 	var versions []string
 	for _, phase := range phases {

@@ -30,7 +30,22 @@ func OfFleet(name string, status *v1alpha1.PlatformFleetStatus) Standing {
 	if removal := status.Removal; removal != nil && removal.ApprovalToken != "" {
 		s.Facts = append(s.Facts, r.approval(removal.ApprovalToken))
 	}
-	return s
+	return s.withVersions(r.revision(0).Revision, lastVersions(status.History))
+}
+
+// lastVersions returns each component's version, as far as the history still has its last change.
+func lastVersions(history []v1alpha1.Revision) string {
+	var last []v1alpha1.VersionChange
+	seen := map[string]bool{}
+	for _, revision := range history {
+		for _, change := range revision.Versions {
+			if !seen[change.Component] && change.To != "" {
+				last = append(last, v1alpha1.VersionChange{Component: change.Component, To: change.To})
+			}
+			seen[change.Component] = true
+		}
+	}
+	return changesOf(last)
 }
 
 func (r reading) ofStage(stage v1alpha1.StageStatus) (Fact, bool) {

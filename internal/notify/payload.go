@@ -68,10 +68,11 @@ func (l letter) details() string {
 var (
 	unprintable = regexp.MustCompile(`[\p{Cc}\p{Cf}]`)
 	// Chat clients find links and mentions even in plain text. A word joiner, which has no width, hides them.
-	markup = strings.NewReplacer(
-		"://", ":\u2060//", "www.", "www\u2060.", "](", "]\u2060(", "<at", "<\u2060at", "{{", "{\u2060{",
-		"@here", "@\u2060here", "@channel", "@\u2060channel", "@everyone", "@\u2060everyone",
-	)
+	markup = regexp.MustCompile(`(?i)://|mailto:|www\.|\]\(|<at|\{\{|@(?:here|channel|everyone)`)
 )
 
-func inert(text string) string { return markup.Replace(unprintable.ReplaceAllString(text, " ")) }
+func inert(text string) string {
+	return markup.ReplaceAllStringFunc(unprintable.ReplaceAllString(text, " "), func(found string) string {
+		return found[:1] + "\u2060" + found[1:]
+	})
+}

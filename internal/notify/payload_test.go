@@ -56,14 +56,15 @@ func TestPayloads(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	g := NewWithT(t)
-	l := failure("<!channel> <@U1> @here <at>Ann</at> [fix](https://example.com) {{DATE(1)}} \x1b[2J\u202e")
+	l := failure("<!channel> <@U1> @here <at>Ann</at> [fix](https://example.com) {{DATE(1)}} WWW.example.com @Channel <AT>Bo</AT> " +
+		"\x1b[2J\u202e")
 	l.Cluster, l.Versions = l.Message, l.Message
 	slack := l.slack()
 	for _, text := range []string{slack.Text, slack.Blocks[0].Text.Text, slack.Blocks[1].Text.Text, slack.Blocks[3].Elements[0].Text} {
-		g.Expect(text).To(And(ContainSubstring("&lt;!channel&gt;"), Not(MatchRegexp(`[<>\x1b\x{202e}]|@here|://`))))
+		g.Expect(text).To(And(ContainSubstring("&lt;!channel&gt;"), Not(MatchRegexp(`(?i)[<>\x1b\x{202e}]|@here|@channel|://|www\.`))))
 	}
 	for _, block := range l.teams().Attachments[0].Content.Body {
-		g.Expect(block.Inlines[0].Text).NotTo(MatchRegexp(`<at>|\]\(|://|\{\{|\x1b`))
+		g.Expect(block.Inlines[0].Text).NotTo(MatchRegexp(`(?i)<at>|www\.|\]\(|://|\{\{|\x1b`))
 	}
 	g.Expect(failure(strings.Repeat("&", maxMessage)).slack().Blocks[1].Text.Text).To(
 		Equal(strings.Repeat("&amp;", 600)))

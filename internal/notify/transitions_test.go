@@ -141,3 +141,15 @@ func TestWhatIsPendingIsBounded(t *testing.T) {
 	g.Expect(state.Pending).To(And(HaveLen(maxPending), HaveEach(HaveField("Message", HaveLen(maxMessage)))))
 	g.Expect(state.Pending[maxPending-1].Number).To(BeEquivalentTo(200))
 }
+
+func TestAFleetsRevisionThatChangesNoVersionNamesThoseThatRun(t *testing.T) {
+	standing := OfFleet("mesh", &v1alpha1.PlatformFleetStatus{
+		Stages: []v1alpha1.StageStatus{{Name: "canary", State: v1alpha1.StageFailed}},
+		History: []v1alpha1.Revision{
+			{Revision: 3},
+			{Revision: 2, Versions: []v1alpha1.VersionChange{{Component: "a", From: "1", To: "2"}, {Component: "b", From: "1"}}},
+			{Revision: 1, Versions: []v1alpha1.VersionChange{{Component: "a", To: "1"}, {Component: "b", To: "1"}}},
+		},
+	})
+	NewWithT(t).Expect(standing.Facts).To(ConsistOf(HaveField("Versions", "a 2")))
+}

@@ -53,8 +53,13 @@ var _ = Describe("Many bundles at once", func() {
 		third.awaitStalled(full, "objects of all bundles", "raise resources.limits.memory")
 		install(inline("app", configMap("small", "a")))
 
+		By("letting a bundle change that does not grow")
+		next := must(second.read()).Spec
+		next.Phases[0].Components[0] = withValues(next.Phases[0].Components[0], "a: 1")
+		second.changeSpec(next)
+		second.awaitNotReady(waits)
+
 		first.uninstall()
-		third.reconcile()
 		third.awaitNotReady(waits)
 
 		fourth := large("fourth")

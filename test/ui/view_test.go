@@ -115,6 +115,9 @@ var _ = Describe("kubectl bundle ui", func() {
 		t.do(chromedp.KeyEvent(kb.Enter))
 		t.shows("#verdict", "(?i)Cause.*<img src=x.*What to do")
 
+		t.visit("/bundles/pears")
+		t.shows("#drift", "ConfigMap default/pears")
+
 		By("following the system's theme")
 		grounds := map[string]bool{}
 		for _, theme := range []string{"light", "dark"} {

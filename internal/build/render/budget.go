@@ -52,7 +52,7 @@ func (b budget) sizesWithin(containerLimit int64) (sizes memory.Sizes, caches in
 	sizes.Shared, caches = limit/16, min(limit/8, source.CacheBytes)
 	sizes.Large = limit - b.quick*b.starting - min(ownMemory, limit/16*3) - sizes.Shared - caches
 	if containerLimit > 0 {
-		sizes.Resident = sizes.Large / 2
+		sizes.Resident, sizes.Workers = sizes.Large/2, b.heavy
 	}
 	return sizes, caches
 }

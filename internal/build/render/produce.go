@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/memory"
 )
 
@@ -22,20 +23,17 @@ func (r *Renderer) produce(ctx context.Context, t task) (*product, error) {
 		if err != nil || done.Fault != nil {
 			return done, err
 		}
-		if t.job.Repeats {
-			return done, done.decode()
-		}
-		lacking := done.memory() - paid
-		held, err := t.quota.take(done.Usage, lacking)
+		usage, size := t.cost(done)
+		held, err := t.quota.take(usage, size-paid)
 		if err != nil {
 			return nil, err
 		} else if held {
 			return done, done.decode()
 		}
-		if err := t.quota.await(ctx, lacking); err != nil {
+		if err := t.quota.await(ctx, size-paid); err != nil {
 			return nil, err
 		}
-		paid += lacking
+		paid = size
 	}
 }
 
@@ -61,11 +59,15 @@ type crowdedError struct{ wanted int64 }
 
 func (crowdedError) Error() string { return memory.ErrNoRoom.Error() }
 
-// memory returns the bytes that the documents take once decoded. With random values, the templates may be rendered
-// again while these are held.
-func (r *result) memory() int64 {
-	if len(r.Random.Values) == 0 || r.CRDs == nil {
-		return int64(r.Usage.Bytes)
+// cost returns what the documents add to a bundle's limits, and the bytes that they take once decoded. Those of a
+// repeated render take the place of the earlier ones, but are in memory beside them.
+func (t task) cost(done *product) (manifest.Usage, int64) {
+	switch size := int64(done.Usage.Bytes); {
+	case !t.job.Repeats:
+		return done.Usage, size
+	case t.job.CRDs != nil:
+		return manifest.Usage{}, size - int64(t.job.CRDs.Usage.Bytes)
+	default:
+		return manifest.Usage{}, size
 	}
-	return int64(2*r.Usage.Bytes - r.CRDs.Usage.Bytes)
 }

@@ -56,7 +56,7 @@ type job struct {
 	Limits       limits
 	// CRDs is set if the parent has what came of a crds/, which with Repeats is sure to be this chart's.
 	CRDs *crdsDir
-	// Repeats means that an earlier render had the same files and values, and has paid for this one.
+	// Repeats means that an earlier render had the same files and values.
 	Repeats bool
 	// floatsOnly makes a float of every number in the values.
 	floatsOnly bool

@@ -59,7 +59,7 @@ type Input struct {
 	// Quota is shared by the renders of one bundle. If it is nil, this render has the limits of a bundle to itself.
 	Quota *Quota
 	// Earlier, if set, is a render of the same files and values on the same cluster. A chart's crds/, which are most of
-	// the work, are then not read again, and the two outputs share those documents. Quota counts only the earlier one.
+	// the work, are then not read again, and the two outputs share those documents.
 	Earlier *Output
 	// Known takes the place of the documents of crds/, if it is of the same files.
 	Known KnownCRDs

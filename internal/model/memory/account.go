@@ -56,7 +56,7 @@ func (a *Account) TryHold(size int64) bool {
 	b := a.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch hasTurn := b.holder == a || b.holder == nil && len(b.queue) == 0; {
+	switch hasTurn := b.holder == a || b.holder == nil && len(b.queue) == 0 && !b.opening(); {
 	case size <= 0:
 	case a.fitsShared(size):
 		a.add(holding{shared: size})
@@ -141,7 +141,7 @@ func (l *Lease) add(h holding) {
 func (l *Lease) takeTurn() bool {
 	a, b := l.account, l.account.budget
 	ours := b.holder == a && (a.loading == nil || a.loading == l)
-	if !ours && (b.holder != nil || len(b.queue) > 0 && b.queue[0] != l) {
+	if !ours && (b.holder != nil || b.opening() || len(b.queue) > 0 && b.queue[0] != l) {
 		return false
 	}
 	b.holder, a.loading = a, l

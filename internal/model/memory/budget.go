@@ -5,6 +5,7 @@
 //
 // It cannot deadlock. The build that has the turn waits only for workers that are running, which wait for nothing.
 // Any other work that finds no room ends, and so holds no connection and no worker while it waits to begin again.
+// Opening a bundle waits for no build.
 package memory
 
 import (
@@ -22,6 +23,8 @@ type Sizes struct {
 	Shared, Large int64
 	// Resident is the most of Large that bundles may keep between builds. With 0, that is not counted.
 	Resident int64
+	// Workers is the most of Large that workers take. GOMEMLIMIT, if it is set, leaves that to them.
+	Workers int64
 }
 
 // ErrNoRoom ends work that is to begin again when there is room, and ErrTooSmall work for which there will be none.
@@ -40,6 +43,8 @@ type Budget struct {
 	// shared is in use of the shared part, and workers and resident of the large one.
 	shared, workers, resident int64
 	bundles                   map[string]int64
+	// raised is what has been added to GOMEMLIMIT.
+	raised int64
 	// unopened holds the bundles of which it is not yet known what they keep.
 	unopened map[string]bool
 	// holder has the turn, which then goes to the head of the queue.
@@ -79,6 +84,8 @@ func (b *Budget) attainable() int64 {
 }
 
 func (b *Budget) free() int64 { return b.attainable() - b.workers }
+
+func (b *Budget) opening() bool { return len(b.unopened) > 0 }
 
 func (b *Budget) announce() {
 	close(b.changed)

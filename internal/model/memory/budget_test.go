@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -71,7 +72,7 @@ func TestNoMixOfBuildsPassesTheBudgetOrDeadlocks(t *testing.T) {
 	for seed := range uint64(5) {
 		synctest.Test(t, func(t *testing.T) {
 			g, random := NewWithT(t), rand.New(rand.NewPCG(seed, 2))
-			budget := NewBudget(Sizes{Shared: 128, Large: 1024})
+			budget := NewBudget(Sizes{Shared: 128, Large: 1024, Resident: 512})
 			inUse, places := &atomic.Int64{}, make(chan struct{}, 2)
 			var builds sync.WaitGroup
 			for range 100 {
@@ -91,6 +92,11 @@ func TestNoMixOfBuildsPassesTheBudgetOrDeadlocks(t *testing.T) {
 					time.Sleep(start)
 					each(b.download)
 					each(func(size int64) error { return b.render(worker, size) })
+					name := fmt.Sprintf("%p", b.account)
+					if b.account.Admit(t.Context(), name, 4*sizes[0]) == nil {
+						time.Sleep(time.Second)
+						budget.SetResident(name, 0)
+					}
 					for _, size := range sizes {
 						inUse.Add(-2 * size)
 					}
@@ -153,7 +159,7 @@ func TestABuildWaitsForRunningWorkersAndNoNewOnes(t *testing.T) {
 
 func TestWhatBundlesKeepIsBoundedAndLeavesLessToOthers(t *testing.T) {
 	g, budget := NewWithT(t), NewBudget(Sizes{Shared: 128, Large: 512, Resident: 256})
-	admit := func(bundle string, size int64) error { return budget.Admit(t.Context(), bundle, size) }
+	admit := func(bundle string, size int64) error { return budget.Account().Admit(t.Context(), bundle, size) }
 	g.Expect(errors.Join(admit("a", 200), admit("b", 56))).To(Succeed())
 	g.Expect(admit("c", 1)).To(MatchError(ContainSubstring("raise resources.limits.memory")))
 	g.Expect(budget.Account().MostForWorker()).To(BeEquivalentTo(256))
@@ -167,7 +173,7 @@ func TestWhatBundlesKeepIsBoundedAndLeavesLessToOthers(t *testing.T) {
 	canceled, cancel := context.WithCancel(t.Context())
 	cancel()
 	budget.SetResident("c", 0)
-	g.Expect(budget.Admit(canceled, "c", 1)).To(MatchError(context.Canceled))
+	g.Expect(budget.Account().Admit(canceled, "c", 1)).To(MatchError(context.Canceled))
 	g.Expect(budget.Use().Large).To(BeEquivalentTo(156))
 }
 
@@ -177,9 +183,9 @@ func TestOnlyMuchGrowthWaitsForWorkers(t *testing.T) {
 		other, admitted := budget.Account(), make(chan error, 1)
 		g.Expect(other.TryStartWorker(512)).To(BeTrue())
 		for i := range 16 {
-			g.Expect(budget.Admit(t.Context(), fmt.Sprint(i), 1)).To(Succeed())
+			g.Expect(budget.Account().Admit(t.Context(), fmt.Sprint(i), 1)).To(Succeed())
 		}
-		go func() { admitted <- budget.Admit(t.Context(), "next", 1) }()
+		go func() { admitted <- budget.Account().Admit(t.Context(), "next", 1) }()
 		synctest.Wait()
 		g.Expect(admitted).To(BeEmpty())
 		other.EndWorker(512)
@@ -191,10 +197,13 @@ func TestAfterARestartMuchGrowthWaitsForTheOtherBundles(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, budget := NewWithT(t), NewBudget(Sizes{Shared: 128, Large: 512, Resident: 256})
 		budget.Expect(slices.Values([]string{"stored", "gone"}))
-		g.Expect(budget.Admit(t.Context(), "small", 2)).To(Succeed())
-		outcomes := make(chan error, 2)
+		g.Expect(budget.Account().Admit(t.Context(), "small", 2)).To(Succeed())
+		g.Expect(budget.Account().TryHold(100)).To(BeFalse())
+		g.Expect(budget.Account().TryStartWorker(1)).To(BeFalse())
+		outcomes := make(chan error, 3)
+		go func() { outcomes <- budget.Account().Hold(t.Context(), 100) }()
 		for _, size := range []int64{100, 10} {
-			go func() { outcomes <- budget.Admit(t.Context(), fmt.Sprint(size), size) }()
+			go func() { outcomes <- budget.Account().Admit(t.Context(), fmt.Sprint(size), size) }()
 		}
 		synctest.Wait()
 		g.Expect(outcomes).To(BeEmpty())
@@ -202,6 +211,26 @@ func TestAfterARestartMuchGrowthWaitsForTheOtherBundles(t *testing.T) {
 		budget.SetResident("stored", 200)
 		budget.Opened("stored")
 		g.Expect(<-outcomes).To(HaveOccurred())
-		g.Expect(<-outcomes).To(Succeed(), "it does not wait for ever")
+		g.Expect(errors.Join(<-outcomes, <-outcomes)).To(Succeed(), "they do not wait for ever")
 	})
+}
+
+func TestABuildDoesNotWaitForWhatItHoldsItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, budget := NewWithT(t), NewBudget(Sizes{Shared: 32, Large: 192, Resident: 96})
+		budget.SetResident("other", 60)
+		a := budget.Account()
+		g.Expect(a.Hold(t.Context(), 120)).To(Succeed())
+		g.Expect(a.Admit(t.Context(), "own", 30)).To(Succeed())
+	})
+}
+
+func TestTheSoftLimitFollowsWhatBundlesTakeFromWorkers(t *testing.T) {
+	const mib, start = 1 << 20, 1 << 40
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(start))
+	budget := NewBudget(Sizes{Large: 1408 * mib, Workers: 1024 * mib, Resident: 704 * mib})
+	for _, c := range []struct{ resident, raised int64 }{{384, 0}, {704, 320}, {400, 16}, {0, 0}} {
+		budget.SetResident("a", c.resident*mib)
+		NewWithT(t).Expect(debug.SetMemoryLimit(-1)).To(Equal(start + c.raised*mib))
+	}
 }

@@ -3,6 +3,8 @@ package memory
 import (
 	"context"
 	"iter"
+	"math"
+	"runtime/debug"
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -12,8 +14,8 @@ import (
 // openingPatience bounds the wait for a bundle that is expected, and never opened.
 const openingPatience = time.Minute
 
-// Expect has Admit wait until each of these bundles is Opened. Otherwise a bundle that was refused could slip in at
-// each restart, before the state of the others is read.
+// Expect keeps the large part free until each of these bundles is Opened. Otherwise builds would take, at each
+// restart, the memory that the state of the others is about to need.
 func (b *Budget) Expect(bundles iter.Seq[string]) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -40,7 +42,8 @@ func (b *Budget) Opened(bundle string) {
 }
 
 // Admit is SetResident for a bundle whose build is yet to be accepted. It refuses growth that there is no room for.
-func (b *Budget) Admit(ctx context.Context, bundle string, size int64) error {
+func (a *Account) Admit(ctx context.Context, bundle string, size int64) error {
+	b := a.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	growth := func() int64 { return size - b.bundles[bundle] }
@@ -48,7 +51,8 @@ func (b *Budget) Admit(ctx context.Context, bundle string, size int64) error {
 	refused := func() bool { return b.resident+growth() > b.sizes.Resident }
 	// Small bundles may overdraw a little, or each would wait for any large render, and for all others after a restart.
 	fits := func() bool {
-		return growth() <= b.free()+b.sizes.Shared/8 && (len(b.unopened) == 0 || growth() <= b.sizes.Shared/64)
+		room := b.free() + a.held.large + b.sizes.Shared/8 // The build is about to give back what it holds.
+		return growth() <= room && (!b.opening() || growth() <= b.sizes.Shared/64)
 	}
 	_ = b.await(ctx, func() bool { return !needsRoom() || refused() || fits() }) // It fails only with ctx.
 	switch {
@@ -57,7 +61,7 @@ func (b *Budget) Admit(ctx context.Context, bundle string, size int64) error {
 	case !needsRoom():
 		return nil
 	case refused():
-		return fault.Invalidf(v1alpha1.ReasonRenderFailed, "the objects of all bundles would take more than the %d MiB "+
+		return fault.Blockedf(v1alpha1.ReasonRenderFailed, "the objects of all bundles would take more than the %d MiB "+
 			"that the operator's memory limit leaves them; raise resources.limits.memory", b.sizes.Resident>>20)
 	}
 	b.setResident(bundle, size)
@@ -80,4 +84,18 @@ func (b *Budget) setResident(bundle string, size int64) {
 		delete(b.bundles, bundle)
 	}
 	b.announce()
+	b.moveSoftLimit()
+}
+
+// moveSoftLimit gives the heap what bundles have taken from the workers, or the collector would never rest.
+func (b *Budget) moveSoftLimit() {
+	const step = 4 << 20 // Each change stops the world.
+	taken := max(0, b.resident-(b.sizes.Large-b.sizes.Workers)) / step * step
+	if b.sizes.Workers == 0 || taken == b.raised {
+		return
+	}
+	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+		debug.SetMemoryLimit(limit + taken - b.raised)
+	}
+	b.raised = taken
 }

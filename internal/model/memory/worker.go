@@ -39,7 +39,7 @@ func (a *Account) TryStartWorker(size int64) bool {
 
 // startWorker leaves the large part to the build that has the turn, while that waits for it.
 func (b *Budget) startWorker(size int64) bool {
-	if size > b.free() || b.holder != nil && slices.Contains(b.queue, b.holder.loading) {
+	if size > b.free() || b.opening() || b.holder != nil && slices.Contains(b.queue, b.holder.loading) {
 		return false
 	}
 	b.workers += size
