@@ -29,7 +29,6 @@ CHART      := charts/platformbundle-operator
 
 BUNDLE  ?= config/samples/demo.yaml
 TIMEOUT ?= 5m
-PKGS    ?= $(shell go list ./... | grep -v -e /test/envtest -e /test/fleet)
 
 .PHONY: help
 help: ## List the targets
@@ -48,15 +47,23 @@ test: controlplane helm certmanager compile ## Run the envtest suite, and beside
 
 .PHONY: compile
 compile:
-	go list -export -deps -test ./... >/dev/null
+	hack/batch.sh go list -export -deps -test ./... >/dev/null
 
 # `make lint` vets. Here it would be done again, with other flags and so with no help from the cache.
+go-test = hack/batch.sh go test -vet=off -timeout 30m
+
+# Linking a package's tests costs more than running most of them, so Go may reuse a result whose inputs are the same.
+# It cannot see the programs that test/ and hack/ build, nor which control plane runs. CI reuses nothing.
+reusable = $(if $(CI)$(KUBEBUILDER_ASSETS)$(PKGS),,./controllers/... ./internal/...)
+others   = $(filter-out $(shell go list ./test/envtest ./test/fleet $(reusable)),$(shell go list ./...))
+
 .PHONY: test-unit
 test-unit: controlplane helm ## Run the unit tests (PKGS=./internal/... TESTFLAGS=-v)
-	go test -vet=off -count=1 -timeout 30m $(PKGS) $(TESTFLAGS)
+	$(if $(reusable),$(go-test) $(reusable) $(TESTFLAGS))
+	$(go-test) -count=1 $(or $(PKGS),$(others)) $(TESTFLAGS)
 
 # Specs spend much of their time waiting, so it takes several processes to keep even two cores busy.
-ginkgo = go tool ginkgo --vet=off --procs=$(or $(PROCS),$(1)) --timeout=60m --fail-on-empty \
+ginkgo = hack/batch.sh go tool ginkgo --vet=off --procs=$(or $(PROCS),$(1)) --timeout=60m --fail-on-empty \
 	$(if $(FOCUS),--focus="$(FOCUS)")
 
 .PHONY: test-envtest
@@ -89,12 +96,11 @@ api-baseline: ## At a release, make the CRD the one that later ones must stay co
 verify: $(CONTROLLER_GEN) $(KUSTOMIZE) ## Check generated files, go.mod, kustomizations and formatting, changing nothing
 	@CONTROLLER_GEN=$(CONTROLLER_GEN) KUSTOMIZE=$(KUSTOMIZE) hack/verify.sh $(CHECKS)
 
-# The linter's cache holds absolute paths, so one that is shared with another checkout reports that checkout's files.
+# The linter compiles every package, and has the checks of `go vet` among its own.
+# Its cache holds absolute paths, so one that is shared with another checkout reports that checkout's files.
 .PHONY: lint
 lint: $(GOLANGCI_LINT) ## Compile, vet and lint all code, tests included
-	go build -ldflags="-s -w" ./...
-	go vet ./...
-	GOGC=200 GOLANGCI_LINT_CACHE="$(CURDIR)/bin/cache/lint" $(GOLANGCI_LINT) run ./...
+	GOGC=200 GOLANGCI_LINT_CACHE="$(CURDIR)/bin/cache/lint" hack/batch.sh $(GOLANGCI_LINT) run ./...
 
 .PHONY: controlplane
 controlplane: ## Put kube-apiserver, etcd and kubectl in bin/controlplane, unless KUBEBUILDER_ASSETS is set
@@ -106,7 +112,7 @@ helm: ## Put the Helm 3 and Helm 4 that the suite compares with in bin/helm3 and
 
 .PHONY: certmanager
 certmanager: ## Build the cert-manager that the suite runs, as bin/certmanager
-	go build -C hack/certmanager -o "$(CURDIR)/bin/certmanager" .
+	hack/batch.sh go build -C hack/certmanager -o "$(CURDIR)/bin/certmanager" .
 
 include $(wildcard hack/make/*.mk)
 

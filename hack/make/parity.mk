@@ -5,5 +5,5 @@ ADDONS ?= $(if $(filter-out 0 false,$(QUICK)),$(QUICK_ADDONS),.)
 
 .PHONY: test-parity
 test-parity: controlplane helm ## Compare the corpus's add-on charts with Helm 4 (ADDONS=regexp QUICK=1)
-	go test -vet=off -count=1 -timeout 0 -v ./test/envtest -ginkgo.v -ginkgo.silence-skips -ginkgo.timeout=2h \
+	hack/batch.sh go test -vet=off -count=1 -timeout 0 -v ./test/envtest -ginkgo.v -ginkgo.silence-skips -ginkgo.timeout=2h \
 		-ginkgo.label-filter=parity -parity='$(ADDONS)'

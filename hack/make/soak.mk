@@ -16,7 +16,7 @@ endef
 # This can be done ahead of time.
 .PHONY: compile-race
 compile-race:
-	CGO_ENABLED=1 go list $(RACE_FLAGS) -export -deps ./cmd/manager >/dev/null
+	CGO_ENABLED=1 hack/batch.sh go list $(RACE_FLAGS) -export -deps ./cmd/manager >/dev/null
 
 # Between them, these seeds take every kind of step, which a test checks. They are picked for being short.
 .PHONY: test-faults
