@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 )
 
 type etcdEntry struct {
@@ -28,13 +29,23 @@ func (c *ControlPlane) Stored() (map[string][]byte, error) {
 	return stored, nil
 }
 
-// Store writes an object's JSON straight into etcd. Unlike a request to the API server, that keeps its UID, its
-// managedFields and its status.
-func (c *ControlPlane) Store(key string, object []byte) error {
-	return c.callEtcd("put", map[string][]byte{"key": []byte(key), "value": object}, &struct{}{})
+// Store writes objects' JSON straight into etcd, by key. Unlike a request to the API server, that keeps an object's
+// UID, its managedFields and its status.
+func (c *ControlPlane) Store(objects map[string][]byte) error {
+	const perTransaction = 100 // etcd refuses more than 128.
+	var puts []map[string]etcdEntry
+	for key, object := range objects {
+		puts = append(puts, map[string]etcdEntry{"requestPut": {Key: []byte(key), Value: object}})
+	}
+	for batch := range slices.Chunk(puts, perTransaction) {
+		if err := c.callEtcd("txn", map[string]any{"success": batch}, &struct{}{}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (c *ControlPlane) callEtcd(method string, request map[string][]byte, answer any) error {
+func (c *ControlPlane) callEtcd(method string, request, answer any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err

@@ -2,11 +2,13 @@ package envtest_test
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	gomegatypes "github.com/onsi/gomega/types"
+	"k8s.io/apimachinery/pkg/util/uuid"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
@@ -44,6 +46,21 @@ func (o object) at(version string) object {
 func (o object) store() {
 	GinkgoHelper()
 	Eventually(func() error { return o.applyAs(someoneElse) }).Should(Succeed())
+}
+
+// storeCopies copies the live object under other names, straight into etcd, which costs far less than creating each.
+func (o object) storeCopies(names []string) {
+	GinkgoHelper()
+	live := o.live()
+	folder := path.Dir(etcdKeyOf(live, must(cluster.plane.Stored())))
+	live.SetResourceVersion("")
+	copies := map[string][]byte{}
+	for _, name := range names {
+		live.SetName(name)
+		live.SetUID(uuid.NewUUID())
+		copies[path.Join(folder, name)] = must(live.MarshalJSON())
+	}
+	Expect(cluster.plane.Store(copies)).To(Succeed())
 }
 
 // testdataCRD and testdataWidget name what such a file holds.

@@ -94,7 +94,7 @@ func loadRecording() recording {
 func (r recording) restore() {
 	GinkgoHelper()
 	for key, o := range r.Objects {
-		Expect(cluster.plane.Store(key, must(o.MarshalJSON()))).To(Succeed())
+		Expect(cluster.plane.Store(map[string][]byte{key: must(o.MarshalJSON())})).To(Succeed())
 	}
 	for _, o := range r.Objects {
 		Eventually(object{o}).Should(haveUID(string(o.GetUID())))

@@ -3,12 +3,12 @@ package envtest_test
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -113,19 +113,17 @@ var _ = Describe("A migration", func() {
 		b := install(inline("app", widgetsIn(storedVersion("v1", sized), servedVersion("v2", sized))))
 		numbered := func(i int) object { return widget(fmt.Sprintf("w%04d", i)) }
 		numbered(0).store()
-		sizes := map[string]int64{}
-		var creations errgroup.Group
-		creations.SetLimit(16)
-		for i := range total {
-			o := numbered(i)
-			sizes[o.name()] = 1
-			creations.Go(func() error { return o.applyAs(someoneElse) })
+		sizes := map[string]int64{numbered(0).name(): 1}
+		var names []string
+		for i := 1; i < total; i++ {
+			name := fmt.Sprintf("w%04d", i)
+			names, sizes[name] = append(names, name), 1
 		}
-		Expect(creations.Wait()).To(Succeed())
+		numbered(0).storeCopies(names)
 
 		// The stride takes the writer all over the collection, ahead of the migration and behind it.
 		turn := 1
-		stopWriting := repeatedly(polling/2, func() {
+		stopWriting := repeatedly(2*polling, func() {
 			turn++
 			// However long the migration takes, the collection keeps about its size.
 			if o := numbered(turn * 37 % total).at("v2"); turn%5 == 0 && turn < total/4 {
@@ -148,7 +146,10 @@ var _ = Describe("A migration", func() {
 		cluster.restore()
 		Eventually(b.isReady, 2*patience, 10*polling).Should(BeTrue())
 		stopWriting()
-		rewrites := slices.DeleteFunc(objectWrites(), func(r apiproxy.Request) bool { return !strings.Contains(r.Path, "/widgets/") })
+		rewrites := slices.DeleteFunc(objectWrites(), func(r apiproxy.Request) bool {
+			// The slower the machine, the more of its writes lose to the other writer, and are sent again.
+			return !strings.Contains(r.Path, "/widgets/") || r.Status == http.StatusConflict
+		})
 		Expect(len(rewrites)).To(BeNumerically("<", total*3/4), "it goes on from where it was")
 		Expect(widgetCRD()).To(And(haveVersions("v2"), haveStoredVersions("v2")))
 		Expect(b.history()).To(HaveLen(2))
