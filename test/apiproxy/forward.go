@@ -79,6 +79,7 @@ func (p *Proxy) serveWrite(w http.ResponseWriter, r *http.Request, answered func
 	panic(http.ErrAbortHandler)
 }
 
+// forward passes on a watch's events as they come, as ReverseProxy flushes whatever has no Content-Length.
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, answered func(int)) {
 	proxy := httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
@@ -89,9 +90,8 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, answered func(in
 			answered(response.StatusCode)
 			return nil
 		},
-		Transport:     p.transport,
-		FlushInterval: -1, // watch events must not wait in a buffer
-		ErrorLog:      silent,
+		Transport: p.transport,
+		ErrorLog:  silent,
 	}
 	proxy.ServeHTTP(w, r)
 }

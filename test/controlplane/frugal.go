@@ -16,7 +16,10 @@ func makeFrugal(env *envtest.Environment, assets, dir string) error {
 	script := filepath.Join(corpus.RepoRoot(), "test", "controlplane", "frugal.sh")
 	etcd, server := env.ControlPlane.Etcd, env.ControlPlane.APIServer
 	etcd.Path, server.Path = filepath.Join(dir, "etcd"), filepath.Join(dir, "kube-apiserver")
+	etcd.Configure().Set("backend-batch-interval", "2s")
 	server.Configure().
+		Set("etcd-count-metric-poll-period", "0").
+		Set("etcd-db-metric-poll-interval", "0").
 		Set("enable-priority-and-fairness", "false"). // It exempts an administrator anyway.
 		Append("feature-gates", "APIResponseCompression=false")
 	return errors.Join(
