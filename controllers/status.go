@@ -16,7 +16,7 @@ import (
 	"github.com/platformbundle/operator/internal/fault"
 )
 
-// With the CRD's bounds on lists, these keep a status under 256 KiB.
+// With the CRD's bounds on lists, these keep a status under 320 KiB.
 const (
 	maxMessage    = 7800
 	maxDrift      = 700

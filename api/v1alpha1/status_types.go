@@ -149,6 +149,14 @@ type ComponentStatus struct {
 	// +optional
 	ReleaseRevision int32 `json:"releaseRevision,omitempty"`
 
+	// InstalledDigest identifies the chart, values and patches that were last rolled out.
+	// +optional
+	InstalledDigest string `json:"installedDigest,omitempty"`
+
+	// HooksPending means that the chart has hooks which have yet to start or to end.
+	// +optional
+	HooksPending bool `json:"hooksPending,omitempty"`
+
 	// Ready is how many of the component's objects are up to date and ready.
 	Ready int32 `json:"ready"`
 

@@ -13,8 +13,9 @@ type past struct {
 	// current is the component in the current release, succeeded in the last that succeeded, and pending in the
 	// one that waits for approval. Each may be nil.
 	current, succeeded, pending *release.Component
-	// former holds the renders that it may have had under another name.
-	former []*release.Component
+	// former holds the renders that it may have had under another name, and installs how each name was installed.
+	former   []*release.Component
+	installs map[string]release.Install
 	// installed means that the bundle has succeeded with the component, and install with which render.
 	installed bool
 	install   release.Install
@@ -35,7 +36,7 @@ func pasts(request Request) func(name string) past {
 		}
 		p.install, p.installed = request.Installed[name]
 		if !p.installed {
-			p.former = former
+			p.former, p.installs = former, request.Installed
 		}
 		if old := previous[name]; old != nil && old.Install == p.install {
 			p.succeeded = old
@@ -81,13 +82,19 @@ func (p *past) mayReuse(stored *release.Component, adopt bool) bool {
 
 // revisionOf returns the .Release.Revision of a new render. outdated is as in inputs.
 func (p *past) revisionOf(c *release.Component, outdated bool) int32 {
+	install := p.install
+	for _, former := range p.former {
+		if former.Release == c.Release {
+			install = p.installs[former.Name]
+		}
+	}
 	switch {
-	case p.install.Release != c.Release && p.install.Release != "":
+	case install.Release != c.Release && install.Release != "":
 		return 1 // Another name or namespace is another Helm release.
-	case p.install.Input == c.Input && !outdated && len(p.requests) == 0:
-		return p.install.Revision // The stored render was lost.
+	case install.Input == c.Input && !outdated && len(p.requests) == 0:
+		return install.Revision // The stored render was lost.
 	default:
-		return p.install.Revision + 1
+		return install.Revision + 1
 	}
 }
 

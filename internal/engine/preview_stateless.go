@@ -41,7 +41,8 @@ func guessRecord(
 ) {
 	before := componentsOf(running)
 	for name, component := range componentsOf(next) {
-		if installed, found := record.Installed[name]; found && !reflect.DeepEqual(component, before[name]) {
+		installed, found := record.Installed[name]
+		if found && installed.Input == "" && !reflect.DeepEqual(component, before[name]) {
 			installed.Revision++
 			record.Installed[name] = installed
 		}

@@ -26,12 +26,14 @@ func (s *script) checkOrder(events []event) (problems []string) {
 		seen      = map[stamped]bool{}
 		exists    = map[id]bool{}
 		submitted int
-		// A component whose objects are found in place, after a loss of state or a reinstall, runs no hooks.
+		known     memory
+		// A component whose objects are found in place runs no hooks, unless the status shows that it has changed.
 		hooksRun = true
 	)
 	for _, e := range events {
 		object, stamp := e.id(), stampOf(e.object)
-		hooksRun = hooksRun && !e.losesState()
+		known.follow(e)
+		hooksRun = hooksRun && !known.losesTrack(e)
 		switch {
 		case object.kind == bundleKind:
 			submitted, hooksRun = stamp, hooksRun && !e.deleted

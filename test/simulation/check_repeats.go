@@ -4,6 +4,9 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
 // memory follows what the operator can know of its past.
@@ -11,18 +14,36 @@ type memory struct {
 	storedState
 	// shaken lasts from a loss of state until a complete rollout is stored.
 	shaken bool
+	// shown is the history in the bundle's status.
+	shown []v1alpha1.Revision
 }
 
 // follow reports whether e begins a rollback.
 func (m *memory) follow(e event) (rollsBack bool) {
+	if e.id().kind == bundleKind {
+		var bundle v1alpha1.PlatformBundle
+		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(e.object.Object, &bundle) // It has passed the schema.
+		m.shown = bundle.Status.History
+	}
 	before := m.Rollback
 	written := m.storedState.follow(e)
 	m.shaken = e.losesState() || m.shaken && (!written || !m.Complete)
 	return before == nil && m.Rollback != nil
 }
 
+// losesTrack reports whether e loses state that the status cannot stand in for, as it does not show the last stored
+// revision as a success. The status may then lag behind the hooks.
+func (m *memory) losesTrack(e event) bool {
+	if !e.losesState() {
+		return false
+	}
+	shown := m.shown
+	return !m.Complete || len(shown) == 0 || shown[0].Outcome != v1alpha1.OutcomeSucceeded ||
+		shown[0].Revision < newestRevision(m.History)
+}
+
 // checkHooks finds a hook that ran twice for one form of the chart. That is right only in a rollback, after an
-// uninstall, and if state is lost while the cluster does not show that the chart is installed.
+// uninstall, and if state is lost while the status or the cluster does not show that the chart is installed.
 func checkHooks(events []event) (problems []string) {
 	var (
 		ran   = map[stamped]string{}
@@ -39,7 +60,8 @@ func checkHooks(events []event) (problems []string) {
 			ran[run] = uid
 		}
 		rollsBack := known.follow(e)
-		if rollsBack || object.kind == bundleKind && e.deleted || known.shaken && !chartIsInstalled(now) {
+		forgets := known.losesTrack(e) || known.shaken && !chartIsInstalled(now)
+		if rollsBack || object.kind == bundleKind && e.deleted || forgets {
 			clear(ran)
 		}
 	}

@@ -81,6 +81,10 @@ func TestCheckOfHooks(t *testing.T) {
 	judge(t, wholeRecord, []doctoring{
 		{"for no reason", "Job pre ran again", after(func(*forgery) {})},
 		{"after a loss of state", "ran again", after(func(f *forgery) { f.remove(head, true) })},
+		{"after a loss of state that the status lags behind", "", after(func(f *forgery) {
+			f.amend(func(l *storedState) { l.History = []v1alpha1.Revision{{Revision: 2}} })
+			f.remove(head, true)
+		})},
 		{"after a restore", "ran again", after(func(f *forgery) { f.restore(f.now[head]) })},
 		{"in a rollback", "", after((*forgery).rollBack)},
 		{"twice in a rollback", "ran again", after(func(f *forgery) {

@@ -55,6 +55,11 @@ func TestChecksOfTheRecord(t *testing.T) {
 			f.roll(2, preHook)
 		}},
 		{"a chart before its pre hook", "before Job pre", upgrade(base, crd, claim, app)},
+		{"a chart before its pre hook, after a loss of state", "before Job pre", func(f *forgery) {
+			f.remove(head, true)
+			f.store(storedState{}, base, crd, claim, app)
+			upgrade(base, crd, claim, app)(f)
+		}},
 		{"a post hook before its chart", "before Deployment app", upgrade(base, crd, claim, preHook, postHook)},
 		{"a phase before a post hook", "before Job post", upgrade(base, crd, claim, preHook, app, passwordSecret, widget)},
 		{"a form from nowhere", "no edition has asked for", func(f *forgery) { f.roll(2, base) }},

@@ -1678,6 +1678,14 @@ spec:
                           digest:
                             description: Digest is the digest of what the source delivered.
                             type: string
+                          hooksPending:
+                            description: HooksPending means that the chart has hooks
+                              which have yet to start or to end.
+                            type: boolean
+                          installedDigest:
+                            description: InstalledDigest identifies the chart, values
+                              and patches that were last rolled out.
+                            type: string
                           name:
                             description: Name is the component's name.
                             type: string

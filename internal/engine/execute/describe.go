@@ -25,7 +25,9 @@ func (x *Executor) describe(phase *order.Phase) PhaseProgress {
 			Name: c.Name, Version: fault.Clip(c.ShownVersion(), maxVersion), Digest: c.Content,
 		}
 		if c.Version != "" {
-			found.Status.Components[i].ReleaseRevision = c.Revision
+			status := &found.Status.Components[i]
+			status.ReleaseRevision, status.HooksPending = c.Revision, x.Revisions.HooksPending(c)
+			status.InstalledDigest = x.Revisions.InstalledInput(phase, c)
 		}
 		components[c.Name] = &found.Status.Components[i]
 	}

@@ -40,8 +40,24 @@ func continues(c *release.Component, in *order.Plan) bool {
 		goesWith(c, func(id manifest.ID) bool { return in.Steps[id] != nil })
 }
 
+// followRenames notes that a chart is installed if its Helm release is, under a name that has left the bundle.
+func (r *Revisions) followRenames(out Output) {
+	staying, left := out.Release.ByName(), map[string]release.Install{}
+	for name, old := range r.Current.ByName() {
+		if install, installed := r.Installed[name]; installed && staying[name] == nil && old.Version != "" {
+			left[install.Release] = install
+		}
+	}
+	for name, c := range staying {
+		_, installed := r.Installed[name]
+		if install, renamed := left[c.Release]; renamed && !installed {
+			r.Installed[name] = install
+		}
+	}
+}
+
 // skipHooksOfNewcomers marks the components that join the bundle and are there already: adopted, moved from another
-// bundle, renamed, or found again after the state was lost. Nothing is being installed.
+// bundle, renamed, or found again as they were before the state was lost. Nothing is being installed.
 func (r *Revisions) skipHooksOfNewcomers(out Output) {
 	known, renderers := r.Current.ByName(), map[manifest.ID]int{}
 	for _, c := range out.Release.Components() {
@@ -55,10 +71,13 @@ func (r *Revisions) skipHooksOfNewcomers(out Output) {
 			!order.Protected(o.ID) && renderers[o.ID] == 1
 	}
 	for _, c := range out.Release.Components() {
-		_, installed := r.Installed[c.Name]
-		old := known[c.Name]
-		joins := (old == nil || old.Provisional) && (r.Current == nil || !installed && r.Runs[c.Name] == nil)
-		if !joins || len(c.Hooks) == 0 || c.Provisional || c.Takeover == release.TakeoverUpgrade {
+		before, installed := r.Installed[c.Name]
+		old, run := known[c.Name], r.Runs[c.Name]
+		same := before.Input == c.Input && before.Revision == c.Revision
+		joins := (old == nil || old.Provisional) && (r.Current == nil || run == nil && (!installed || same))
+		upgraded := before.Input != "" && before.Input != c.Input || c.Takeover == release.TakeoverUpgrade
+		unfinished := run != nil && run.Stage != hooks.Done
+		if !joins || len(c.Hooks) == 0 || c.Provisional || upgraded || unfinished {
 			continue
 		}
 		evidence := witnesses(c)

@@ -56,6 +56,23 @@ func (r *Revisions) SetRun(component string, run *hooks.Run) {
 	r.Runs[component] = run
 }
 
+// HooksPending reports whether a component of the current release has hooks that have yet to start or to end.
+func (r *Revisions) HooksPending(c *release.Component) bool {
+	run := r.Runs[c.Name]
+	due := !c.Provisional && (run == nil || run.Output != r.Plan.Outputs[c.Name])
+	return len(c.Hooks) > 0 && (due || run != nil && run.Stage != hooks.Done)
+}
+
+// InstalledInput returns the input with which a component of a phase was last rolled out, if it ever was.
+func (r *Revisions) InstalledInput(phase *order.Phase, c *release.Component) string {
+	run := r.Runs[c.Name]
+	hooksRan := run != nil && run.Event != "" && run.Stage == hooks.Done && run.Output == r.Plan.Outputs[c.Name]
+	if r.HasSettled(phase) || hooksRan && !c.Provisional {
+		return c.Input
+	}
+	return r.Installed[c.Name].Input
+}
+
 // Obsolete returns the entries that the plan lacks, and the components whose delete hooks are due.
 func (r *Revisions) Obsolete() (stale map[manifest.ID]order.Position, leaving map[int][]*release.Component) {
 	stale = map[manifest.ID]order.Position{}

@@ -10,6 +10,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/kube"
+	"github.com/platformbundle/operator/internal/kube/hooks"
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/history"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -62,7 +63,7 @@ func Open(record *store.Record, bundle *v1alpha1.PlatformBundle, around order.Su
 	case !record.Found:
 		rebuild(record, bundle)
 	case record.BundleUID != bundle.UID:
-		inherit(record)
+		inherit(record, around)
 	case record.History.Behind(bundle.Status.History):
 		record.Discard()
 		rebuild(record, bundle)
@@ -99,29 +100,42 @@ func rebuild(record *store.Record, bundle *v1alpha1.PlatformBundle) {
 	record.RollbackToken = bundle.Status.LastHandledRollback
 	record.History = history.Ring(bundle.Status.History).Clone()
 	succeeded := len(record.History) > 0 && record.History.Open() == nil
-	record.Installed = map[string]release.Install{}
+	record.Installed, record.Runs = map[string]release.Install{}, map[string]*hooks.Run{}
 	for _, phase := range bundle.Status.Phases {
 		for _, component := range phase.Components {
-			revision := component.ReleaseRevision
-			if !succeeded || bundle.Status.ObservedGeneration == bundle.Generation {
-				revision-- // The next render repeats the one in the status.
+			installed := release.Install{Input: component.InstalledDigest, Revision: component.ReleaseRevision}
+			if component.HooksPending {
+				installed.Input, record.Runs[component.Name] = "", owedRun()
 			}
-			record.Installed[component.Name] = release.Install{Revision: max(revision, 0)}
+			if installed.Input == "" && (!succeeded || bundle.Status.ObservedGeneration == bundle.Generation) {
+				installed.Revision = max(installed.Revision-1, 0) // The next render repeats the one in the status.
+			}
+			record.Installed[component.Name] = installed
 		}
 	}
 }
 
 // inherit adapts the state of an earlier bundle of the same name, as after a restore from backup. Its renders are
 // kept. Its inventory proves nothing about this bundle, and is dropped.
-func inherit(record *store.Record) {
+func inherit(record *store.Record, around order.Surroundings) {
+	earlier, owed := Revisions{Record: record, Plan: planOf(record.Current, around)}, map[string]*hooks.Run{}
+	for _, component := range record.Current.Components() {
+		if earlier.HooksPending(component) {
+			owed[component.Name] = owedRun()
+		}
+	}
 	clear(record.Inventory)
-	record.Runs, record.Rollback, record.PendingSpec, record.Generation = nil, nil, "", 0
+	record.Runs, record.Rollback, record.PendingSpec, record.Generation = owed, nil, "", 0
 	record.Spec, record.Complete, record.Settled, record.Clock = "", false, nil, store.Clock{}
 	if record.Current != nil {
 		record.Current, record.Previous = nil, record.Current
 		record.Installed = installsOf(record.Previous)
 	}
 }
+
+// owedRun stands for hooks that were pending when their run was lost. It is of no output, so the component's turn
+// starts a run in its place.
+func owedRun() *hooks.Run { return &hooks.Run{} }
 
 func installsOf(r *release.Release) map[string]release.Install {
 	installs := map[string]release.Install{}
