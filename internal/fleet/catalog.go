@@ -52,14 +52,6 @@ func (c *catalog) content(key string) *content.Content {
 	return nil
 }
 
-// hasExtras reports whether a revision has more than the bundle, which alone is watched.
-func (c *catalog) hasExtras(key string) bool {
-	stored := c.content(key)
-	return stored != nil && hasExtras(stored)
-}
-
-func hasExtras(c *content.Content) bool { return len(c.Copies) > 0 || c.Operator != nil }
-
 // Want implements rollout.Catalog.
 func (c *catalog) Want(key, cluster string, labels map[string]string) (rollout.Want, bool) {
 	r := c.revisions[key]

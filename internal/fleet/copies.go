@@ -12,17 +12,21 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/fleet/content"
+	"github.com/platformbundle/operator/internal/fleet/operator"
 )
 
 // claim is on whose behalf a copy is written.
 type claim struct {
 	fleet, owner string
 	adopt        bool
+	// repeats means that the member has this content already, so that a write only puts the copy back.
+	repeats bool
 }
 
 // copyName is how a member's record names a copy.
@@ -36,13 +40,20 @@ func ensureCopy(ctx context.Context, c client.Client, copied content.Copy, by cl
 	desired.SetAnnotations(map[string]string{v1alpha1.FleetAnnotation: by.owner})
 	live := content.Copy{Kind: copied.Kind}.Object()
 	err := c.Get(ctx, client.ObjectKeyFromObject(desired), live)
-	ours := live.GetAnnotations()[v1alpha1.FleetAnnotation] == by.owner
+	owner := live.GetAnnotations()[v1alpha1.FleetAnnotation]
+	former := sets.New(strings.Fields(live.GetAnnotations()[operator.FormerAnnotation])...)
 	switch {
 	case apierrors.IsNotFound(err):
 		err = createCopy(ctx, c, desired)
 	case err != nil:
-	case sameData(live, desired) && (ours || !by.adopt || live.GetAnnotations()[v1alpha1.FleetAnnotation] != ""):
-	case ours || by.adopt:
+	case sameData(live, desired) && (owner != "" || !by.adopt):
+	case owner == by.owner, owner == "" && by.adopt:
+		err = replaceCopy(ctx, c, live, desired)
+	case by.repeats && former.Has(by.owner):
+		return fault.Blockedf(v1alpha1.ReasonOwnershipConflict,
+			"the fleet %s has adopted %s, with other data: give one of the two copies another name", owner, copied.ID())
+	case by.adopt:
+		desired.GetAnnotations()[operator.FormerAnnotation] = strings.Join(sets.List(former.Insert(owner)), " ")
 		err = replaceCopy(ctx, c, live, desired)
 	default:
 		return fault.Blockedf(v1alpha1.ReasonOwnershipConflict,

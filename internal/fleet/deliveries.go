@@ -56,11 +56,15 @@ func (d *deliveries) start(
 			continue
 		}
 		c.Busy = true
+		by := claim{
+			fleet: fleet.Name, owner: s.Owner, adopt: fleet.Spec.Adopt,
+			repeats: want.Content == c.Record.Applied.Content,
+		}
+		gated := c.Stage > 0 || fleet.Spec.GetStages()[0].Approval == v1alpha1.ApprovalManual
 		d.running.begin(&delivery{
 			Action: action, cluster: c, began: now, want: want, content: s.catalog.content(action.Revision.Digest),
 			client: c.connection.Client(), clusterName: c.Name, clusterID: c.ClusterID, isHub: c.ClusterID == d.hub,
-			fleet: fleet.Name, owner: s.Owner, adopt: fleet.Spec.Adopt, seen: c.bundle, applied: c.Record.Applied,
-			issuer: d.issuer, home: s.Namespace,
+			claim: by, gated: gated, seen: c.bundle, applied: c.Record.Applied, issuer: d.issuer, home: s.Namespace,
 		})
 	}
 	for _, c := range r.sorted {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +25,9 @@ import (
 	"github.com/platformbundle/operator/internal/kube"
 )
 
+// leasePatience leaves a standby time to take over, and allows for clocks that differ.
+const leasePatience = 2 * time.Minute
+
 // delivery is one action in one member. While it runs, it touches neither Action.Member nor cluster.
 type delivery struct {
 	rollout.Action
@@ -32,11 +37,12 @@ type delivery struct {
 	content *content.Content
 	issuer  *authority.Issuer
 
-	client       client.Client
-	clusterName  string
-	clusterID    types.UID
-	isHub, adopt bool
-	fleet, owner string
+	client      client.Client
+	clusterName string
+	clusterID   types.UID
+	claim
+	// gated means that the member's stage waits for another, or for approval.
+	isHub, gated bool
 	// home is the hub's namespace that holds the originals of the copies.
 	home string
 	// seen is the bundle that the decision was made on, or nil. Every write is on condition that it is still that.
@@ -63,10 +69,27 @@ func (d *delivery) run(ctx context.Context) error {
 			client.Preconditions{UID: &d.seen.UID, ResourceVersion: &d.seen.ResourceVersion})
 		return d.explain(err)
 	}
-	if err := d.deliver(ctx); err != nil || !d.Probe || d.overtaken || d.waiting != "" {
+	if err := d.deliver(ctx); err != nil || d.overtaken || d.waiting != "" {
 		return err
 	}
-	return d.probe(ctx)
+	if d.Probe || !d.asked && d.leaseRanOut(ctx) {
+		return d.probe(ctx)
+	}
+	return nil
+}
+
+// leaseRanOut reports whether the member's operator has stopped renewing its Lease since it was last asked. That
+// proves nothing, as clocks differ and an operator may run without one, so it only calls for a probe.
+func (d *delivery) leaseRanOut(ctx context.Context) bool {
+	var leases coordinationv1.LeaseList
+	if d.client.List(ctx, &leases, client.MatchingFields{metav1.ObjectNameField: operator.Name}) != nil {
+		return false // A gate still asks.
+	}
+	asked, _ := time.Parse(time.RFC3339Nano, d.answer.bundle.Annotations[v1alpha1.FleetProbeAnnotation])
+	return slices.ContainsFunc(leases.Items, func(lease coordinationv1.Lease) bool {
+		renewed := lease.Spec.RenewTime
+		return renewed != nil && renewed.After(asked) && time.Since(renewed.Time) > leasePatience
+	})
 }
 
 // probe asks the member's operator for a fresh status of the bundle that was just delivered.
@@ -95,7 +118,8 @@ func (d *delivery) deliver(ctx context.Context) error {
 	}
 	var live *v1alpha1.PlatformBundle
 	ours := d.seen != nil && stampOf(d.seen.Annotations).Owner == d.owner
-	if d.seen != nil && (!ours || d.hasBundle() || hasExtras(d.content)) {
+	hasExtras := len(d.content.Copies) > 0 || d.content.Operator != nil
+	if d.seen != nil && (!ours || d.hasBundle() || hasExtras) {
 		var err error
 		if live, err = d.read(ctx); err != nil || d.overtaken || d.seen.Suspended {
 			return err
@@ -153,10 +177,14 @@ func (d *delivery) read(ctx context.Context) (*v1alpha1.PlatformBundle, error) {
 // fleet's to change.
 func (d *delivery) prepare(ctx context.Context) (err error) {
 	for _, copied := range d.content.Copies {
-		if d.isHub && copied.Namespace == d.home {
-			continue
+		if !d.isHub || copied.Namespace != d.home {
+			err = ensureCopy(ctx, d.client, copied, d.claim)
+		} else if d.gated && d.content.BuildsFrom(copied, d.Labels) {
+			err = fault.Blockedf(v1alpha1.ReasonFleetInvalid,
+				"the hub's own bundle would read the original of %s, and get each edit before its stage: "+
+					"give the copy a toNamespace, and read it from there", copied.ID())
 		}
-		if err := ensureCopy(ctx, d.client, copied, claim{d.fleet, d.owner, d.adopt}); err != nil {
+		if err != nil {
 			return err
 		}
 	}

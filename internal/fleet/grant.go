@@ -69,8 +69,7 @@ func (d *delivery) grantFirst(ctx context.Context) error {
 		d.waiting = "the fleet's CA can sign no intermediate yet: see the fleet's status"
 		return nil
 	}
-	write := &grantWrite{claim: claim{fleet: d.fleet, owner: d.owner}, issuer: d.issuer, client: d.client}
-	write.cluster = d.clusterName
+	write := &grantWrite{claim: d.claim, issuer: d.issuer, client: d.client, cluster: d.clusterName}
 	if err := write.run(ctx); err != nil {
 		return err
 	}

@@ -111,8 +111,7 @@ func (s *session) check(ctx context.Context, fleet *v1alpha1.PlatformFleet, now 
 	if request != s.request || !now.Before(s.checkedAt.Add(interval)) {
 		s.checkedAt, s.request = now, request
 		for _, c := range s.roster.sorted {
-			c.Due = c.Due || s.state.catalog.hasExtras(c.Record.Applied.Digest)
-			c.retryAt = time.Time{}
+			c.Due, c.retryAt = true, time.Time{}
 		}
 		_, _ = s.records.load(ctx) // The next check tries again.
 	}

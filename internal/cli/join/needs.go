@@ -82,6 +82,9 @@ func (n Needs) rules() map[string][]rbacv1.PolicyRule {
 	rules[""] = []rbacv1.PolicyRule{{
 		APIGroups: []string{v1alpha1.GroupVersion.Group}, Resources: []string{"platformbundles"},
 		Verbs: []string{"get", "list", "watch", "create", "update", "patch", "delete"},
+	}, {
+		APIGroups: []string{"coordination.k8s.io"}, Resources: []string{"leases"},
+		ResourceNames: []string{operator.Name}, Verbs: []string{"list"},
 	}}
 	add("", "namespaces", metav1.NamespaceSystem, "get")
 	// A cluster often joins before its fleet exists, and the namespace holds only what hubs put there.

@@ -73,6 +73,27 @@ func Ends(spec *v1alpha1.PlatformFleetSpec, wanted v1alpha1.FleetCopy) (from, to
 	return from, to
 }
 
+// BuildsFrom reports whether a cluster's bundle takes manifests, values or vars from a copy.
+func (c *Content) BuildsFrom(copied Copy, clusterLabels map[string]string) bool {
+	spec, err := c.For("", clusterLabels)
+	if err != nil {
+		return false
+	}
+	var read []manifest.ID
+	for _, ref := range spec.VarsFrom {
+		read = append(read, manifest.ID{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name})
+	}
+	for _, component := range components(spec) {
+		if ref := component.Source.ConfigMap; ref != nil {
+			read = append(read, manifest.NewID(manifest.ConfigMap, ref.Namespace, ref.Name))
+		}
+		for _, ref := range component.ValuesFrom {
+			read = append(read, manifest.ID{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name})
+		}
+	}
+	return slices.Contains(read, copied.ID())
+}
+
 // readCopies returns the copies in an order of their own, so that moving one in the list is no revision.
 func (in Inputs) readCopies(ctx context.Context) (copies []Copy, faults []*fault.Fault) {
 	for i, wanted := range in.Fleet.Spec.Copy {

@@ -30,7 +30,7 @@ var scheme = sync.OnceValue(func() *runtime.Scheme {
 	return s
 })
 
-// knownKinds are those that the hub writes. Discovery would cost each connection more memory than all else in it.
+// knownKinds are those that the hub uses. Discovery would cost each connection more memory than all else in it.
 var knownKinds = sync.OnceValue(func() meta.RESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
 	add := func(scope meta.RESTScope, apiVersion string, kinds ...string) {
@@ -46,6 +46,7 @@ var knownKinds = sync.OnceValue(func() meta.RESTMapper {
 		"ValidatingAdmissionPolicy", "ValidatingAdmissionPolicyBinding")
 	add(meta.RESTScopeNamespace, "v1", "Secret", "ConfigMap", "ServiceAccount", "Service")
 	add(meta.RESTScopeNamespace, "apps/v1", "Deployment")
+	add(meta.RESTScopeNamespace, "coordination.k8s.io/v1", "Lease")
 	add(meta.RESTScopeNamespace, "policy/v1", "PodDisruptionBudget")
 	add(meta.RESTScopeNamespace, "rbac.authorization.k8s.io/v1", "Role", "RoleBinding")
 	return mapper

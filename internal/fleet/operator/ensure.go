@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -31,19 +32,23 @@ func Ensure(ctx context.Context, c client.Client, install *Install, options Opti
 	if err != nil {
 		return "", err
 	}
-	if err := mayTake(objects, options); err != nil {
-		return "", err
-	}
-	if waiting, err := m.ensureNamespace(ctx); waiting != "" || err != nil {
-		return waiting, err
-	}
 	kept, err := m.readRecord(ctx)
 	if err != nil {
 		return "", err
 	}
+	if refusal := m.mayTake(objects, kept); refusal != nil {
+		if !m.Adopt { // An adopt that is set from now on is a new request.
+			err = m.writeRecord(ctx, kept, kept.forgetting(m.Owner))
+		}
+		return "", cmp.Or(err, refusal)
+	}
+	if waiting, err := m.ensureNamespace(ctx); waiting != "" || err != nil {
+		return waiting, err
+	}
 	wanted := removable(objects)
 	stale := slices.DeleteFunc(slices.Clone(kept.objects), func(r ref) bool { return slices.Contains(wanted, r) })
-	if err := m.writeRecord(ctx, kept, slices.Concat(wanted, stale)); err != nil {
+	held := kept.heldBy(m.Owner, slices.Concat(wanted, stale))
+	if err := m.writeRecord(ctx, kept, held); err != nil {
 		return "", err
 	}
 	for _, o := range objects {
@@ -59,7 +64,7 @@ func Ensure(ctx context.Context, c client.Client, install *Install, options Opti
 			return "", err
 		}
 	}
-	return "", m.writeRecord(ctx, kept, wanted)
+	return "", m.writeRecord(ctx, held, held.heldBy(m.Owner, wanted))
 }
 
 // observe pairs the objects of install, stamped for the owner, with the member's.
@@ -92,7 +97,7 @@ func removable(objects []*object) (refs []ref) {
 }
 
 // mayTake refuses someone else's operator. CRDs alone are nobody's, as every uninstall leaves them.
-func mayTake(objects []*object, options Options) error {
+func (m member) mayTake(objects []*object, kept record) error {
 	for _, o := range objects {
 		if home := boundElsewhere(o); home != "" {
 			return fault.Blockedf(v1alpha1.ReasonOwnershipConflict, "the operator already runs in the namespace %s, "+
@@ -100,11 +105,15 @@ func mayTake(objects []*object, options Options) error {
 		}
 	}
 	for _, o := range objects {
-		if o.live == nil || options.Adopt || o.id().Is(manifest.CRD) || ownerOf(o.live) == options.Owner {
-			continue
+		switch {
+		case o.live == nil || o.id().Is(manifest.CRD) || ownerOf(o.live) == m.Owner:
+		case !m.Adopt:
+			return fault.Blockedf(v1alpha1.ReasonOwnershipConflict, "the operator was installed by %s: "+
+				"set spec.adopt to take it over, or remove spec.operator", installerOf(o.live))
+		case slices.Contains(kept.former, m.Owner):
+			return fault.Blockedf(v1alpha1.ReasonOwnershipConflict, "the fleet %s has adopted the operator: "+
+				"remove spec.operator or, to take it back, remove spec.adopt and then set it again", kept.owner)
 		}
-		return fault.Blockedf(v1alpha1.ReasonOwnershipConflict, "the operator was installed by %s: "+
-			"set spec.adopt to take it over, or remove spec.operator", installerOf(o.live))
 	}
 	return nil
 }

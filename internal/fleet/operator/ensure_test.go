@@ -124,4 +124,21 @@ func TestEnsure(t *testing.T) {
 	writes = nil
 	g.Expect(second()).To(BeEmpty())
 	g.Expect(writes).To(BeEmpty())
+
+	t.Log("It takes nothing back from a fleet that has adopted it, until adopt is removed and set again")
+	as := func(owner string, adopt bool) func() (string, error) {
+		return ensure("v2", "{podAnnotations: {by: "+owner+"}}", Options{Owner: "hub/" + owner, Adopt: adopt})
+	}
+	g.Expect(as("b", true)()).Error().NotTo(HaveOccurred())
+	g.Eventually(as("c", true)).Should(BeEmpty())
+	writes = nil
+	for _, owner := range []string{"a", "b"} {
+		g.Expect(as(owner, true)()).Error().To(MatchError(ContainSubstring("the fleet hub/c has adopted")))
+	}
+	g.Expect(as("c", true)()).To(BeEmpty())
+	g.Expect(writes).To(BeEmpty())
+	g.Expect(as("a", false)()).Error().To(MatchError(ContainSubstring("set spec.adopt")))
+	g.Expect(as("c", true)()).To(BeEmpty())
+	g.Eventually(as("a", true)).Should(BeEmpty())
+	g.Expect(as("c", true)()).Error().To(MatchError(ContainSubstring("the fleet hub/a has adopted")))
 }

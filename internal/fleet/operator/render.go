@@ -24,7 +24,7 @@ import (
 const (
 	// Namespace is where the operator runs in a member.
 	Namespace = "platformbundle-system"
-	// Name is that of its Deployment and its ServiceAccount.
+	// Name is that of its Deployment, its ServiceAccount and its Lease.
 	Name = "platformbundle-operator"
 
 	// oldestKubernetes is what the chart is rendered for. Its output does not depend on the cluster.

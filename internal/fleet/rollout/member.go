@@ -49,7 +49,7 @@ type Member struct {
 	Busy bool
 	// CheckedAt is when the last delivery that succeeded began.
 	CheckedAt time.Time
-	// Due asks for the copies and the operator to be checked, as nothing watches them.
+	// Due asks for the copies, the operator and its Lease to be checked, as nothing watches them.
 	Due bool
 	// AskedAt is when the hub last wrote what only a running operator answers: a generation, or a probe.
 	AskedAt time.Time
