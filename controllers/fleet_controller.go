@@ -81,7 +81,8 @@ func (r *PlatformFleetReconciler) publishFault(
 	return err
 }
 
-// publish writes a report to the status, if it says anything new. If it is too soon for that, it says when to try again.
+// publish writes a report to the status, if it says anything new.
+// If it is too soon for that, it says when to try again.
 func (r *PlatformFleetReconciler) publish(
 	ctx context.Context, object *v1alpha1.PlatformFleet, report fleet.Report,
 ) (time.Time, error) {

@@ -118,7 +118,8 @@ func deleteCopies(ctx context.Context, c client.Client, names []string, owner st
 }
 
 func deleteExactly(ctx context.Context, c client.Client, live client.Object) error {
-	return c.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())})
+	return c.Delete(ctx, live,
+		client.Preconditions{UID: new(live.GetUID()), ResourceVersion: new(live.GetResourceVersion())})
 }
 
 // copyFailure quotes no answer but RBAC's, as a webhook's may hold the data.

@@ -38,9 +38,7 @@ type roster struct {
 	generation int64
 }
 
-func newRoster(
-	lifetime context.Context, hub *Hub, fleet string, records map[string]v1alpha1.PlatformFleetMemberStatus, wake func(),
-) *roster {
+func newRoster(lifetime context.Context, hub *Hub, fleet string, records map[string]record, wake func()) *roster {
 	r := &roster{lifetime: lifetime, hub: hub, fleet: fleet, wake: wake, byName: map[string]*cluster{}}
 	for name, record := range records {
 		r.byName[name] = newCluster(name)
@@ -161,8 +159,8 @@ func (r *roster) forget(c *cluster) {
 	r.sorted = slices.DeleteFunc(r.sorted, func(other *cluster) bool { return other == c })
 }
 
-func (r *roster) records() map[string]*v1alpha1.PlatformFleetMemberStatus {
-	records := make(map[string]*v1alpha1.PlatformFleetMemberStatus, len(r.sorted))
+func (r *roster) records() map[string]*record {
+	records := make(map[string]*record, len(r.sorted))
 	for _, c := range r.sorted {
 		records[c.Name] = &c.Record
 	}

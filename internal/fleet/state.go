@@ -83,7 +83,8 @@ func (s *state) save(ctx context.Context) error {
 		return fmt.Errorf("encoding the fleet's progress: %w", err)
 	}
 	digests := slices.Sorted(maps.Keys(s.catalog.revisions))
-	same := bytes.Equal(progress, s.stored.Progress) && slices.Equal(digests, slices.Sorted(maps.Keys(s.stored.Revisions)))
+	same := bytes.Equal(progress, s.stored.Progress) &&
+		slices.Equal(digests, slices.Sorted(maps.Keys(s.stored.Revisions)))
 	if !s.doubted.Swap(false) && same {
 		return nil
 	}

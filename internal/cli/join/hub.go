@@ -56,7 +56,8 @@ func OpenHub(ctx context.Context, config *rest.Config, namespace string) (*Hub, 
 	}
 	h := &Hub{client: c, namespace: namespace, secrets: map[string]*corev1.Secret{}}
 	var secrets corev1.SecretList
-	if err := c.List(ctx, &secrets, client.InNamespace(namespace), client.HasLabels{v1alpha1.ClusterLabel}); err != nil {
+	err = c.List(ctx, &secrets, client.InNamespace(namespace), client.HasLabels{v1alpha1.ClusterLabel})
+	if err != nil {
 		return nil, err
 	}
 	for i, secret := range secrets.Items {
@@ -168,7 +169,8 @@ func (h *Hub) secretFor(ctx context.Context, name string) (*corev1.Secret, error
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: h.namespace, Name: name}}
 	err := h.client.Get(ctx, client.ObjectKeyFromObject(secret), &corev1.Secret{})
 	if err == nil {
-		return nil, fmt.Errorf("the hub's Secret %s/%s lists no cluster: choose another name, or delete it", h.namespace, name)
+		return nil, fmt.Errorf("the hub's Secret %s/%s lists no cluster: choose another name, or delete it",
+			h.namespace, name)
 	}
 	return secret, client.IgnoreNotFound(err)
 }

@@ -36,7 +36,8 @@ func (h *Hub) Leave(
 	case cluster == nil && memberContext == "":
 		return nil, unlisted
 	case cluster != nil && secret == nil:
-		return nil, fmt.Errorf("%s is listed by %s: change its labels so that no fleet selects it", name, cluster.Origin)
+		return nil, fmt.Errorf("%s is listed by %s: change its labels so that no fleet selects it",
+			name, cluster.Origin)
 	case secret != nil && noteOf(secret, accountAnnotation) == "":
 		delete(secret.Labels, v1alpha1.ClusterLabel)
 		return &Left{Kept: cluster.Origin}, h.client.Update(ctx, secret)
@@ -60,13 +61,14 @@ func (h *Hub) Leave(
 	}
 
 	if secret != nil {
-		if err := h.client.Delete(ctx, secret, client.Preconditions{UID: &secret.UID}); client.IgnoreNotFound(err) != nil {
+		err := h.client.Delete(ctx, secret, client.Preconditions{UID: &secret.UID})
+		if client.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
 	}
 	deleted := 0
 	if trouble == nil {
-		deleted, trouble = m.deleteOf(ctx, accountOf(&home, name, secret), allOfAccount, func(string) bool { return true })
+		deleted, trouble = m.deleteOf(ctx, accountOf(&home, name, secret), allOfAccount, nil)
 	}
 	if trouble != nil {
 		trouble = fmt.Errorf("context %s: %w", used, trouble)

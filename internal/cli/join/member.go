@@ -126,7 +126,7 @@ func (m *memberCluster) grant(ctx context.Context, account string, rules map[str
 			return err
 		}
 	}
-	_, err := m.deleteOf(ctx, account, namespacedRBAC, func(namespace string) bool { return rules[namespace] == nil })
+	_, err := m.deleteOf(ctx, account, namespacedRBAC, rules)
 	return err
 }
 
@@ -162,9 +162,9 @@ var (
 	}, namespacedRBAC...)
 )
 
-// deleteOf deletes an account's objects of some kinds, in the namespaces that are unwanted, and counts them.
+// deleteOf deletes an account's objects of some kinds, except in the namespaces that keep rules, and counts them.
 func (m *memberCluster) deleteOf(
-	ctx context.Context, account string, kinds []schema.GroupVersionKind, unwanted func(namespace string) bool,
+	ctx context.Context, account string, kinds []schema.GroupVersionKind, keep map[string][]rbacv1.PolicyRule,
 ) (deleted int, err error) {
 	for _, kind := range kinds {
 		var list metav1.PartialObjectMetadataList
@@ -173,7 +173,7 @@ func (m *memberCluster) deleteOf(
 			return deleted, fmt.Errorf("listing %ss: %w", kind.Kind, err)
 		}
 		for _, object := range list.Items {
-			if !unwanted(object.Namespace) {
+			if keep[object.Namespace] != nil {
 				continue
 			}
 			object.SetGroupVersionKind(kind)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/fleet/content"
 	"github.com/platformbundle/operator/internal/fleet/operator"
 )
 
@@ -29,8 +30,7 @@ type Needs struct {
 // selecting returns the fleets that have a cluster of a namespace, with the given labels, as a member.
 func selecting(fleets []v1alpha1.PlatformFleet, namespace string, set labels.Set) []v1alpha1.PlatformFleet {
 	return slices.DeleteFunc(slices.Clone(fleets), func(fleet v1alpha1.PlatformFleet) bool {
-		selector, err := metav1.LabelSelectorAsSelector(cmp.Or(fleet.Spec.Clusters.Selector, &metav1.LabelSelector{}))
-		return err != nil || fleet.Spec.Clusters.Namespace != namespace || !selector.Matches(set)
+		return fleet.Spec.Clusters.Namespace != namespace || !content.Matches(fleet.Spec.Clusters.Selector, set)
 	})
 }
 
@@ -75,7 +75,8 @@ func (n Needs) rules() map[string][]rbacv1.PolicyRule {
 		if name != "" {
 			rule.ResourceNames = []string{name}
 		}
-		if !slices.ContainsFunc(rules[namespace], func(r rbacv1.PolicyRule) bool { return r.String() == rule.String() }) {
+		same := func(r rbacv1.PolicyRule) bool { return r.String() == rule.String() }
+		if !slices.ContainsFunc(rules[namespace], same) {
 			rules[namespace] = append(rules[namespace], rule)
 		}
 	}

@@ -114,8 +114,9 @@ func policyOf(in Input) pki.Policy {
 	return pki.Policy{
 		Name: in.Fleet.Name, Duration: spec.GetDuration(), Overlap: spec.GetOverlap(),
 		Algorithm: pki.Algorithm(spec.GetAlgorithm()), External: spec.SecretRef != nil, CA: in.UserCA,
-		Token:     in.Fleet.Annotations[v1alpha1.RotateCAAnnotation],
-		OnRequest: slices.ContainsFunc(in.Fleet.Spec.Bundle.Certificates, func(c v1alpha1.Certificate) bool { return c.CA }),
+		Token: in.Fleet.Annotations[v1alpha1.RotateCAAnnotation],
+		OnRequest: slices.ContainsFunc(in.Fleet.Spec.Bundle.Certificates,
+			func(c v1alpha1.Certificate) bool { return c.CA }),
 	}
 }
 

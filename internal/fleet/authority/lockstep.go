@@ -29,8 +29,8 @@ func (d *decision) advance() string {
 // count starts a new step if what members get has changed.
 func (d *decision) count() {
 	d.Rotation = d.CA.Stage
-	now := digest.Of(string(d.Rotation), string(d.Move), string(d.CA.Published().PEM()), string(d.CA.Active.Chain.PEM()),
-		string(d.Outgoing.PEM()))
+	now := digest.Of(string(d.Rotation), string(d.Move), string(d.CA.Published().PEM()),
+		string(d.CA.Active.Chain.PEM()), string(d.Outgoing.PEM()))
 	if now != d.Digest {
 		d.Step, d.Digest = d.Step+1, now
 	}

@@ -42,7 +42,8 @@ func (d *decision) describe(waitingFor string) {
 
 func (d *decision) warnOfSpec() {
 	if d.CA.Declined && d.policy.External && d.CA.Token == d.policy.Token {
-		d.warnf("%s rotates nothing while your own CA signs: put a new CA in %s", v1alpha1.RotateCAAnnotation, d.source())
+		d.warnf("%s rotates nothing while your own CA signs: put a new CA in %s",
+			v1alpha1.RotateCAAnnotation, d.source())
 	}
 	if d.Fleet.Spec.Bundle.Authority != nil && d.Move == stable {
 		d.warnf("spec.bundle.authority signs nothing, as all members are under spec.authority: remove it")

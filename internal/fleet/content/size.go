@@ -40,8 +40,9 @@ func checkShrinkage(had, has int, openEnded bool) error {
 				"restore it or, if that is meant, remove the component")
 	case lost > has, lost > 0 && openEnded:
 		return fault.Blockedf(v1alpha1.ReasonSourceInvalid,
-			"the source has shrunk from %d manifests to %d with no change of spec, so every member would lose objects: "+
-				"restore it or, if that is meant, pin its sha256, digest or commit in the spec for one revision", had, has)
+			"the source has shrunk from %d manifests to %d with no change of spec, "+
+				"so every member would lose objects: restore it or, if that is meant, "+
+				"pin its sha256, digest or commit in the spec for one revision", had, has)
 	}
 	return nil
 }

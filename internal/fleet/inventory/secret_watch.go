@@ -34,7 +34,8 @@ func (w *Watcher) WatchSecret(ref v1alpha1.ObjectReference) *SecretWatch {
 	read := func(object metav1.Object) Secret {
 		return Secret{object.GetResourceVersion(), manifest.DataOf(object.(*unstructured.Unstructured).Object)}
 	}
-	return &SecretWatch{Watcher: w, Ref: ref, Stop: stop, feed: follow(ctx, w, secrets, "metadata.name="+ref.Name, read)}
+	named := follow(ctx, w, secrets, "metadata.name="+ref.Name, read)
+	return &SecretWatch{Watcher: w, Ref: ref, Stop: stop, feed: named}
 }
 
 // Get makes no request. Its error is ErrNotSynced, or the last one of the watch.

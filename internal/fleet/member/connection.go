@@ -42,7 +42,7 @@ type Connection struct {
 }
 
 // Connect returns at once, and stays connected until ctx ends. It calls changed, with no lock held, whenever the View
-// changes in more than LastContact.
+// changes.
 func Connect(ctx context.Context, access *inventory.Access, options Options, changed func()) *Connection {
 	c := &Connection{options: options, changed: changed, access: access, interrupt: func() {}}
 	c.link.Store(newLink(access, options))

@@ -41,7 +41,7 @@ func (c *Connection) follow(attempt context.Context) (watched bool, err error) {
 	defer stop(nil)
 	watch, err := c.startWatch(ctx, stop)
 	if apierrors.IsNotFound(err) {
-		c.publish(attempt, func(view *View) { *view = View{State: Live, ID: id, LastContact: time.Now()} })
+		c.publish(attempt, func(view *View) { *view = View{State: Live, ID: id} })
 		return false, nil
 	}
 	if err != nil {
@@ -49,7 +49,7 @@ func (c *Connection) follow(attempt context.Context) (watched bool, err error) {
 	}
 	go func() { stop(c.probe(ctx, id)) }()
 	for more := true; more; more = watch.next() {
-		live := View{State: Live, ID: id, Served: true, LastContact: time.Now(), Bundles: watch.bundles}
+		live := View{State: Live, ID: id, Served: true, Bundles: watch.bundles}
 		c.publish(ctx, func(view *View) { *view = live })
 	}
 	return true, cmp.Or(context.Cause(ctx), errWatchOver)
@@ -67,7 +67,6 @@ func (c *Connection) probe(ctx context.Context, id types.UID) error {
 		if err != nil || now != id {
 			return cmp.Or(err, errWatchOver)
 		}
-		c.publish(ctx, func(view *View) { view.LastContact = time.Now() })
 	}
 	return errWatchOver
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -36,8 +35,7 @@ type View struct {
 	// ID is the UID of kube-system, once the member has answered.
 	ID types.UID
 	// Served reports whether the member has the PlatformBundle CRD.
-	Served      bool
-	LastContact time.Time
+	Served bool
 	// Bundles are all of the member's, by name. Neither the map nor a Bundle may be changed.
 	Bundles map[string]*Bundle
 }
@@ -52,7 +50,7 @@ type Bundle struct {
 	// Annotations are those under platformbundle.io.
 	Annotations map[string]string
 	SpecDigest  string
-	// Status has observedGeneration, conditions, operatorVersion, authority and the lastHandled fields.
+	// Status has observedGeneration, conditions, operatorVersion, authority and lastHandledProbe.
 	Status v1alpha1.PlatformBundleStatus
 }
 
@@ -77,8 +75,7 @@ func summarize(bundle *v1alpha1.PlatformBundle, specDigest string) *Bundle {
 		Status: v1alpha1.PlatformBundleStatus{
 			ObservedGeneration: status.ObservedGeneration, Conditions: status.Conditions,
 			OperatorVersion: status.OperatorVersion, Authority: status.Authority,
-			LastHandledReconcile: status.LastHandledReconcile, LastHandledRollback: status.LastHandledRollback,
-			LastHandledRegenerate: status.LastHandledRegenerate, LastHandledProbe: status.LastHandledProbe,
+			LastHandledProbe: status.LastHandledProbe,
 		},
 	}
 }
@@ -100,7 +97,6 @@ func SpecDigest(spec *v1alpha1.PlatformBundleSpec) string {
 	return digest.Short(data)
 }
 
-// same reports whether two views differ in nothing but LastContact.
 func (v View) same(other View) bool {
 	sameErr := v.Err == nil && other.Err == nil ||
 		v.Err != nil && other.Err != nil && v.Err.Error() == other.Err.Error()

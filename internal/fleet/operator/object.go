@@ -60,7 +60,9 @@ type object struct {
 
 // current reports whether an apply would change nothing. The stamps are among the fields that it compares.
 func (o *object) current() bool {
-	comparison := drift.Comparison{Manager: v1alpha1.FieldManager, Applied: true, Autoscaled: func() bool { return false }}
+	comparison := drift.Comparison{
+		Manager: v1alpha1.FieldManager, Applied: true, Autoscaled: func() bool { return false },
+	}
 	return o.live != nil && len(comparison.Compare(runtime.DeepCopyJSON(o.desired), o.live)) == 0
 }
 

@@ -44,7 +44,8 @@ func (d *decision) refusal(m *Member, names []string) *fault.Fault {
 			fault.Few(names, 3, " and "))
 	case !m.Served && !d.installsOperator():
 		return fault.Blockedf(v1alpha1.ReasonOperatorMissing,
-			"the cluster has no PlatformBundle CRD: install the operator there, or set spec.operator to have the hub do it")
+			"the cluster has no PlatformBundle CRD: "+
+				"install the operator there, or set spec.operator to have the hub do it")
 	case m.Bundle == nil || m.Bundle.Stamp.Owner == d.Owner:
 		return nil
 	}

@@ -78,7 +78,8 @@ func removalHealth(m *Member) health {
 	case m.Attempt.Fault != nil && m.Attempt.Fault.Class != fault.Transient:
 		h.reason, h.message = m.Attempt.Fault.Reason, m.Attempt.Fault.Message
 	case m.Bundle != nil && m.Bundle.Suspended:
-		h.reason, h.message = v1alpha1.ReasonSuspended, "the bundle is suspended in the cluster, and goes once it is resumed"
+		h.reason = v1alpha1.ReasonSuspended
+		h.message = "the bundle is suspended in the cluster, and goes once it is resumed"
 	case m.Bundle != nil && m.Bundle.Deleting && m.Bundle.Stalled:
 		h.reason, h.message = m.Bundle.Reason, m.Bundle.Message
 	}

@@ -86,7 +86,8 @@ func (d *decision) verdict(stages []*stage) Verdict {
 		return reconciling(v1alpha1.ReasonProgressing, "rolling back, last stage first")
 	case p.goingBack():
 		return stalled(v1alpha1.ReasonRolledBack,
-			"%s: change the spec, or run `kubectl bundle reconcile fleet/%s` to try it again", p.RolledBack, d.Fleet.Name)
+			"%s: change the spec, or run `kubectl bundle reconcile fleet/%s` to try it again",
+			p.RolledBack, d.Fleet.Name)
 	case removal != nil && removal.ApprovalToken != "":
 		return d.removalVerdict()
 	case unfinished >= 0:
@@ -115,7 +116,8 @@ func (d *decision) stageVerdict(s *stage) Verdict {
 	case len(s.members) == 0:
 		return stalled(v1alpha1.ReasonNoMembers,
 			"stage %s has no member, so nothing can prove a revision: list a cluster in namespace %s with labels that "+
-				"clusters.selector and the stage's selector match, or remove the stage", s.Name, d.Fleet.Spec.Clusters.Namespace)
+				"clusters.selector and the stage's selector match, or remove the stage",
+			s.Name, d.Fleet.Spec.Clusters.Namespace)
 	case s.state == v1alpha1.StageFailed && !s.halted() && s.refused > 0:
 		m := s.worst(v1alpha1.MemberFailed)
 		return stalled(m.Record.Reason, "%s: %s", at, describe(m))

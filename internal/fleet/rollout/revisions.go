@@ -79,7 +79,8 @@ func (d *decision) rollBack(reason v1alpha1.Reason) bool {
 	}
 	if last == "" {
 		p.NoRollback = fmt.Sprintf(
-			"revision %d cannot be rolled back, as no earlier one that succeeded is stored: change the spec", from.Number)
+			"revision %d cannot be rolled back, as no earlier one that succeeded is stored: change the spec",
+			from.Number)
 		return false
 	}
 	if p.History.Open() == nil {

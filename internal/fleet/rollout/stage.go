@@ -69,7 +69,8 @@ func (d *decision) survey(members []*Member) []*stage {
 		if m.Stage < 0 {
 			m.Record.Stage, m.Record.PendingRevision = "", 0
 			d.set(m, health{v1alpha1.MemberPending, v1alpha1.ReasonNoStage,
-				"no stage selects the cluster, so it is left as it is: label it, or end stages with one that has no selector"})
+				"no stage selects the cluster, so it is left as it is: " +
+					"label it, or end stages with one that has no selector"})
 			continue
 		}
 		s := stages[m.Stage]
