@@ -26,7 +26,7 @@ var _ = It("A finished fleet asks an operator whose Lease has run out, and no ot
 	renewed(beta, -time.Hour)
 	renewed(gamma, time.Hour)
 	p.look()
-	Eventually(gamma.fleetBundle).Should(HaveField("Status.LastHandledProbe", Not(BeEmpty())), "with the rights of join")
+	Eventually(gamma.fleetBundle).Should(HaveField("Status.LastHandledProbe", Not(BeEmpty())), "with join's rights")
 	Eventually(alpha.fleetBundle).Should(HaveField("Annotations", HaveKey(v1alpha1.FleetProbeAnnotation)))
 
 	asked := time.Now().Add(-time.Hour).Format(time.RFC3339)
