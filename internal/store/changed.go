@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"k8s.io/utils/ptr"
@@ -28,6 +29,12 @@ func (r *Record) MarkSaved() {
 	for id, entry := range r.Inventory {
 		r.saved.entries[id] = entry.copy()
 	}
+}
+
+// HasSpareSecrets reports whether a record was loaded beside Secrets that it does not use, as after a crash in the
+// middle of a Save. The next one deletes them.
+func (r *Record) HasSpareSecrets() bool {
+	return r.Found && slices.Contains(slices.Collect(maps.Values(r.secrets)), "")
 }
 
 // Changed reports whether the record has to be saved.

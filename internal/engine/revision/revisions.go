@@ -81,7 +81,9 @@ func Open(record *store.Record, bundle *v1alpha1.PlatformBundle, around order.Su
 		r.numberRenders(previous)
 		r.trimSuccesses(bundle.Spec.GetHistoryLimit())
 	}
-	record.MarkSaved()
+	if !record.HasSpareSecrets() {
+		record.MarkSaved()
+	}
 	return r
 }
 
