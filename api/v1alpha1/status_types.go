@@ -149,7 +149,8 @@ type ComponentStatus struct {
 	// +optional
 	ReleaseRevision int32 `json:"releaseRevision,omitempty"`
 
-	// InstalledDigest identifies the chart, values and patches that were last rolled out.
+	// InstalledDigest identifies the chart, values and patches that were last rolled out. If values come from a
+	// Secret, it covers only the chart and the component's spec.
 	// +optional
 	InstalledDigest string `json:"installedDigest,omitempty"`
 

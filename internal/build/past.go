@@ -91,7 +91,7 @@ func (p *past) revisionOf(c *release.Component, outdated bool) int32 {
 	switch {
 	case install.Release != c.Release && install.Release != "":
 		return 1 // Another name or namespace is another Helm release.
-	case install.Input == c.Input && !outdated && len(p.requests) == 0:
+	case c.HasInput(install.Input) && !outdated && len(p.requests) == 0:
 		return install.Revision // The stored render was lost.
 	default:
 		return install.Revision + 1
@@ -102,6 +102,6 @@ func (p *past) revisionOf(c *release.Component, outdated bool) int32 {
 // stored render is lost.
 func (p *past) continuedBy(c *release.Component) bool {
 	return len(p.requests) == 0 && c.Takeover != release.TakeoverUpgrade &&
-		(p.install.Input == "" || p.install.Input == c.Input) &&
+		(p.install.Input == "" || c.HasInput(p.install.Input)) &&
 		(p.current == nil || p.current.Given == "" || p.current.Given == c.Given)
 }

@@ -67,6 +67,36 @@ var _ = Describe("After a loss of state, a chart's hooks", func() {
 		Expect(jobs.started()).To(HaveExactElements("pre-upgrade", "post-upgrade"))
 	})
 
+	It("follow a chart with values from a Secret, of which the status gives away nothing", func() {
+		values := parseObject(`{apiVersion: v1, kind: Secret, metadata: {name: values}, stringData: {values.yaml: "mode: a"}}`)
+		ownNamespace().create()
+		values.create()
+		chartOf := func(more ...object) v1alpha1.Component {
+			template := reporting(".Values.mode") + "---\n" + manifests(append(hooks(), more...)...)
+			return withValuesFrom(fromTemplate("app", template), values)
+		}
+		b := install(chartOf())
+		installed := func() string { return b.status().Phases[0].Components[0].InstalledDigest }
+		first := installed()
+		values.patch(`stringData: {values.yaml: "mode: b"}`)
+		Eventually(b.outcomes).Should(HaveExactElements(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded))
+		Expect(installed()).To(And(Equal(first), Not(BeEmpty())))
+		Expect(jobs.started()).To(HaveLen(4))
+
+		cluster.whileOperatorIsDown(b.loseState)
+		b.reconcile()
+		b.awaitReady()
+		Expect(jobs.started()).To(BeEmpty())
+
+		next := chartOf(configMap("added", "a"))
+		cluster.whileOperatorIsDown(func() {
+			b.loseState()
+			b.change(next)
+		})
+		b.awaitReady()
+		Expect(jobs.started()).To(HaveExactElements("pre-upgrade", "post-upgrade"))
+	})
+
 	It("run if the rollout had yet to reach them", func() {
 		gate, chart := deployment("gate"), chartOfObjects(hooks()...)
 		b := installPhases(phase("first", inline("gate", configMap("gate", "a"))), phase("second", chart))

@@ -1683,8 +1683,9 @@ spec:
                               which have yet to start or to end.
                             type: boolean
                           installedDigest:
-                            description: InstalledDigest identifies the chart, values
-                              and patches that were last rolled out.
+                            description: |-
+                              InstalledDigest identifies the chart, values and patches that were last rolled out. If values come from a
+                              Secret, it covers only the chart and the component's spec.
                             type: string
                           name:
                             description: Name is the component's name.

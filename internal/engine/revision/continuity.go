@@ -73,9 +73,9 @@ func (r *Revisions) skipHooksOfNewcomers(out Output) {
 	for _, c := range out.Release.Components() {
 		before, installed := r.Installed[c.Name]
 		old, run := known[c.Name], r.Runs[c.Name]
-		same := before.Input == c.Input && before.Revision == c.Revision
+		same := c.HasInput(before.Input) && before.Revision == c.Revision
 		joins := (old == nil || old.Provisional) && (r.Current == nil || run == nil && (!installed || same))
-		upgraded := before.Input != "" && before.Input != c.Input || c.Takeover == release.TakeoverUpgrade
+		upgraded := before.Input != "" && !c.HasInput(before.Input) || c.Takeover == release.TakeoverUpgrade
 		unfinished := run != nil && run.Stage != hooks.Done
 		if !joins || len(c.Hooks) == 0 || c.Provisional || upgraded || unfinished {
 			continue

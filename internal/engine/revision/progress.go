@@ -63,14 +63,25 @@ func (r *Revisions) HooksPending(c *release.Component) bool {
 	return len(c.Hooks) > 0 && (due || run != nil && run.Stage != hooks.Done)
 }
 
-// InstalledInput returns the input with which a component of a phase was last rolled out, if it ever was.
+// InstalledInput returns the PublicInput with which a component of a phase was last rolled out, if it ever was.
 func (r *Revisions) InstalledInput(phase *order.Phase, c *release.Component) string {
 	run := r.Runs[c.Name]
 	hooksRan := run != nil && run.Event != "" && run.Stage == hooks.Done && run.Output == r.Plan.Outputs[c.Name]
 	if r.HasSettled(phase) || hooksRan && !c.Provisional {
-		return c.Input
+		return c.PublicInput()
 	}
-	return r.Installed[c.Name].Input
+	installed := r.Installed[c.Name]
+	for _, stored := range []*release.Release{r.Current, r.Previous} {
+		for _, old := range stored.Components() {
+			if old.Input == installed.Input {
+				return old.PublicInput()
+			}
+		}
+	}
+	if c.ReadsSecrets && !installed.FromStatus() {
+		return ""
+	}
+	return installed.Input
 }
 
 // Obsolete returns the entries that the plan lacks, and the components whose delete hooks are due.
