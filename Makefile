@@ -96,10 +96,11 @@ api-baseline: ## At a release, make the CRD the one that later ones must stay co
 verify: $(CONTROLLER_GEN) $(KUSTOMIZE) ## Check generated files, go.mod, kustomizations and formatting, changing nothing
 	@CONTROLLER_GEN=$(CONTROLLER_GEN) KUSTOMIZE=$(KUSTOMIZE) hack/verify.sh $(CHECKS)
 
-# The linter compiles every package, and has the checks of `go vet` among its own.
-# Its cache holds absolute paths, so one that is shared with another checkout reports that checkout's files.
+# The linter's cache holds absolute paths, so one that is shared with another checkout reports that checkout's files.
 .PHONY: lint
 lint: $(GOLANGCI_LINT) ## Compile, vet and lint all code, tests included
+	hack/batch.sh go build -ldflags="-s -w" ./...
+	hack/batch.sh go vet ./...
 	GOGC=200 GOLANGCI_LINT_CACHE="$(CURDIR)/bin/cache/lint" hack/batch.sh $(GOLANGCI_LINT) run ./...
 
 .PHONY: controlplane

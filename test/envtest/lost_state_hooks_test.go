@@ -68,7 +68,7 @@ var _ = Describe("After a loss of state, a chart's hooks", func() {
 	})
 
 	It("follow a chart with values from a Secret, of which the status gives away nothing", func() {
-		values := parseObject(`{apiVersion: v1, kind: Secret, metadata: {name: values}, stringData: {values.yaml: "mode: a"}}`)
+		values := secret("values", "values.yaml", "mode: a")
 		ownNamespace().create()
 		values.create()
 		chartOf := func(more ...object) v1alpha1.Component {
