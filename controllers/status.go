@@ -49,7 +49,8 @@ func (r *PlatformBundleReconciler) publish(
 	onlyProgress := !transition && report.Verdict.Reconciling &&
 		bundle.Status.ObservedGeneration == bundle.Generation &&
 		equality.Semantic.DeepEqual(status.Notifications, bundle.Status.Notifications)
-	if due := r.bundles.lastWrite(bundle.Name).Add(progressEvery); onlyProgress && time.Now().Before(due) {
+	due := r.bundles.lastWrite(bundle.Name).Add(progressPause(status))
+	if onlyProgress && time.Now().Before(due) {
 		return due, nil
 	}
 	// Events go first, so that once a bundle shows Ready the operator has nothing left to write.
@@ -64,6 +65,17 @@ func (r *PlatformBundleReconciler) publish(
 	r.observe(ctx, bundle, status)
 	r.notifications.deliver(bundle, status)
 	return time.Time{}, nil
+}
+
+// progressPause grows with a bundle, since each write of its status stores and sends its whole spec again.
+func progressPause(status v1alpha1.PlatformBundleStatus) time.Duration {
+	objects := 0
+	for _, phase := range status.Phases {
+		for _, component := range phase.Components {
+			objects += int(component.Total)
+		}
+	}
+	return max(progressEvery, engine.CountLag(objects))
 }
 
 func statusOf(bundle *v1alpha1.PlatformBundle, report engine.Report) v1alpha1.PlatformBundleStatus {

@@ -17,6 +17,11 @@ const (
 	maxCountLag       = 5 * time.Second
 )
 
+// CountLag returns how long the count of ready objects may wait, in a bundle of so many.
+func CountLag(objects int) time.Duration {
+	return min(time.Duration(objects)*countLagPerObject, maxCountLag)
+}
+
 // noteWaiting is noteSteady for a bundle that waits for its objects to be ready.
 func (p *pass) noteWaiting(report Report) {
 	tally := p.executor.Tally()
@@ -24,9 +29,8 @@ func (p *pass) noteWaiting(report Report) {
 		return
 	}
 	s := p.newSteady(report)
-	lag := min(time.Duration(len(p.revisions.Plan.Steps))*countLagPerObject, maxCountLag)
 	clock := execute.Clock{Next: report.Next}
-	clock.WakeIn(lag)
+	clock.WakeIn(CountLag(len(p.revisions.Plan.Steps)))
 	s.tally, s.report.Next, p.session.steady = tally, clock.Next, s
 }
 
