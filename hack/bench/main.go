@@ -51,7 +51,7 @@ func main() {
 	flag.StringVar(&b.profiles, "profiles", "", "Folder in which to leave profiles of the operator.")
 	flag.StringVar(&b.cgroup, "cgroup", "", "Folder of a cgroup with a memory limit, in which to run the operator.")
 	only := flag.String("only", "", "Measurements to make, of istio, platform, wide, objects, bundles, drift, stuck, "+
-		"secrets, archives, webhook, readiness, value, state, fleet and real-fleet. The default is all.")
+		"secrets, archives, rendered, webhook, readiness, value, state, fleet and real-fleet. The default is all.")
 	flag.IntVar(&b.members, "members", 1000, "How many simulated members fleet has. It needs at least 10.")
 	flag.IntVar(&b.realMembers, "real-members", 20, "How many API servers real-fleet has, at about 400 MiB each.")
 	contenders := flag.String("contenders", "floor,operator,helm,helmfile", "Contenders to run.")
@@ -86,7 +86,8 @@ func (b *bench) run(ctx context.Context, only []string) (err error) {
 	}
 	all = append(all, measurement{"objects", b.scaleObjects}, measurement{"bundles", b.scaleBundles},
 		measurement{"drift", b.drift}, measurement{"stuck", b.stuck}, measurement{"secrets", b.unrelatedSecrets},
-		measurement{"archives", b.archives}, measurement{"webhook", b.hangingWebhook},
+		measurement{"archives", b.archives}, measurement{"rendered", b.rendered},
+		measurement{"webhook", b.hangingWebhook},
 		measurement{"readiness", b.readiness}, measurement{"value", b.oneValue}, measurement{"state", b.oneObject},
 		measurement{"fleet", b.simulatedFleet}, measurement{"real-fleet", b.realFleet})
 	for _, name := range only {
