@@ -44,13 +44,14 @@ var _ = Describe("Many bundles at once", func() {
 			return submitSpec(spec)
 		}
 		const waits, full = v1alpha1.ReasonAwaitingApproval, v1alpha1.ReasonRenderFailed
-		limitOperatorTo(384 << 20) // Bundles may keep 60 MiB.
+		limitOperatorTo(384 << 20) // Bundles may keep 80 MiB.
 		first, second := large("first"), large("second")
-		first.awaitNotReady(waits)
-		second.awaitNotReady(waits)
+		for _, b := range []bundle{first, second, large("third")} {
+			b.awaitNotReady(waits)
+		}
 		cluster.restartOperator()
-		third := large("third")
-		third.awaitStalled(full, "objects of all bundles", "raise resources.limits.memory")
+		late := large("late")
+		late.awaitStalled(full, "objects of all bundles", "raise resources.limits.memory")
 		install(inline("app", configMap("small", "a")))
 
 		By("letting a bundle change that does not grow")
@@ -60,12 +61,12 @@ var _ = Describe("Many bundles at once", func() {
 		second.awaitNotReady(waits)
 
 		first.uninstall()
-		third.awaitNotReady(waits)
+		late.awaitNotReady(waits)
 
-		fourth := large("fourth")
-		fourth.awaitStalled(full)
+		later := large("later")
+		later.awaitStalled(full)
 		limitOperatorTo(1 << 30)
-		fourth.awaitNotReady(waits)
+		later.awaitNotReady(waits)
 	})
 
 	It("hold up neither a repair nor a rollout while they wait for a webhook", func() {

@@ -46,13 +46,13 @@ func budgetFor(containerLimit int64, cpus int) budget {
 }
 
 // sizesWithin gives the large part all that is not set aside, so that the parts together are the container's limit.
-// Bundles may keep half of it, which leaves room to build them.
+// Bundles may keep two thirds of it, which leaves room to build them.
 func (b budget) sizesWithin(containerLimit int64) (sizes memory.Sizes, caches int64) {
 	limit := cmp.Or(containerLimit, unboundedBudget/5*8)
 	sizes.Shared, caches = limit/16, min(limit/8, source.CacheBytes)
 	sizes.Large = limit - b.quick*b.starting - min(ownMemory, limit/16*3) - sizes.Shared - caches
 	if containerLimit > 0 {
-		sizes.Resident, sizes.Workers = sizes.Large/2, b.heavy
+		sizes.Resident, sizes.Workers = sizes.Large/3*2, b.heavy
 	}
 	return sizes, caches
 }

@@ -169,8 +169,8 @@ func TestTheBudgetFitsTheContainer(t *testing.T) {
 			t.Errorf("%d MiB gives %+v and %+v", limit>>20, b, sizes)
 		}
 	}
-	for limit, want := range map[int64]int64{512 << 20: 96 << 20, 1 << 30: 288 << 20, 2 << 30: 704 << 20, 0: 0} {
-		if got, _ := budgetFor(limit, 2).sizesWithin(limit); got.Resident != want {
+	for limit, want := range map[int64]int64{512 << 20: 128, 1 << 30: 384, 2 << 30: 938, 0: 0} {
+		if got, _ := budgetFor(limit, 2).sizesWithin(limit); got.Resident>>20 != want {
 			t.Errorf("%d MiB gives %+v", limit>>20, got)
 		}
 	}

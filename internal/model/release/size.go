@@ -2,8 +2,12 @@ package release
 
 import "github.com/platformbundle/operator/internal/model/manifest"
 
-// objectOverhead is what is kept for an object beside its JSON: its step, its record, and the watch's summary.
-const objectOverhead = 3 << 10
+// What is kept beside the objects' JSON, by the heap profiles of the benchmark. An object has its step, its record and
+// the watch's summary.
+const (
+	objectOverhead = 3 << 10
+	bundleOverhead = 32 << 10
+)
 
 // MemoryOf estimates the bytes that a bundle keeps for its releases, which may be nil and may share objects.
 func MemoryOf(releases ...*Release) (size int64) {
@@ -24,5 +28,5 @@ func MemoryOf(releases ...*Release) (size int64) {
 			}
 		}
 	}
-	return size
+	return bundleOverhead + size
 }
