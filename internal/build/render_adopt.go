@@ -17,12 +17,17 @@ import (
 // helmRelease returns the Helm release that a component is about to take over, or nil.
 func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Release, error) {
 	past := &it.past
-	if !it.spec.Adopt || past.install.Input != "" || !source.IsChart(it.inputs.artifact.Files) {
+	recorded := past.install.Input != "" && past.install.Release != "" // One that is read from the status has no Release.
+	if !it.spec.Adopt || recorded || !source.IsChart(it.inputs.artifact.Files) {
 		return nil, nil
 	}
 	namespace, name := it.component.HelmRecords()
 	found, err := helmrelease.FindRelease(ctx, r.cluster, namespace, name)
-	if found == nil || found.Revision <= past.install.Revision {
+	reached := past.install.Revision
+	if past.install.Input != "" {
+		reached-- // The status names the very revision of a release that was taken as it was.
+	}
+	if found == nil || found.Revision <= reached {
 		return nil, err // The bundle has gone past it, and has only lost its state.
 	}
 	if found.Retired && !past.installed && (past.current == nil || past.current.Takeover == "") {

@@ -33,6 +33,8 @@ type cluster struct {
 	bundle *member.Bundle
 	// answer is what the last request found, until the watch has caught up with it.
 	answer *answer
+	// lateLease is when its operator's Lease was renewed, if the last look found that long ago.
+	lateLease time.Time
 
 	// attempted is the action that is not tried again before retryAt.
 	attempted  attempt

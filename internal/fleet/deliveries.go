@@ -65,6 +65,7 @@ func (d *deliveries) start(
 			Action: action, cluster: c, began: now, want: want, content: s.catalog.content(action.Revision.Digest),
 			client: c.connection.Client(), clusterName: c.Name, clusterID: c.ClusterID, isHub: c.ClusterID == d.hub,
 			claim: by, gated: gated, seen: c.bundle, applied: c.Record.Applied, issuer: d.issuer, home: s.Namespace,
+			lateLease: c.lateLease,
 		})
 	}
 	for _, c := range r.sorted {
@@ -100,6 +101,7 @@ func (c *cluster) conclude(one *delivery, now time.Time) {
 	if one.answer != nil {
 		c.answer, one.answer.cluster, one.answer.at = one.answer, one.clusterID, now
 	}
+	c.lateLease = one.lateLease
 	if one.asked {
 		c.AskedAt = one.began
 	}

@@ -4,11 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,9 +22,6 @@ import (
 	"github.com/platformbundle/operator/internal/fleet/rollout"
 	"github.com/platformbundle/operator/internal/kube"
 )
-
-// leasePatience leaves a standby time to take over, and allows for clocks that differ.
-const leasePatience = 2 * time.Minute
 
 // delivery is one action in one member. While it runs, it touches neither Action.Member nor cluster.
 type delivery struct {
@@ -50,6 +45,8 @@ type delivery struct {
 	applied v1alpha1.MemberApplied
 
 	answer *answer
+	// lateLease is the cluster's, and is handed back.
+	lateLease time.Time
 	// asked means that it has written what the member's operator must answer.
 	asked bool
 	// overtaken means that the bundle was not as seen, so that the decision must be made again.
@@ -76,20 +73,6 @@ func (d *delivery) run(ctx context.Context) error {
 		return d.probe(ctx)
 	}
 	return nil
-}
-
-// leaseRanOut reports whether the member's operator has stopped renewing its Lease since it was last asked. That
-// proves nothing, as clocks differ and an operator may run without one, so it only calls for a probe.
-func (d *delivery) leaseRanOut(ctx context.Context) bool {
-	var leases coordinationv1.LeaseList
-	if d.client.List(ctx, &leases, client.MatchingFields{metav1.ObjectNameField: operator.Name}) != nil {
-		return false // A gate still asks.
-	}
-	asked, _ := time.Parse(time.RFC3339Nano, d.answer.bundle.Annotations[v1alpha1.FleetProbeAnnotation])
-	return slices.ContainsFunc(leases.Items, func(lease coordinationv1.Lease) bool {
-		renewed := lease.Spec.RenewTime
-		return renewed != nil && renewed.After(asked) && time.Since(renewed.Time) > leasePatience
-	})
 }
 
 // probe asks the member's operator for a fresh status of the bundle that was just delivered.

@@ -24,6 +24,9 @@ import (
 // ErrStale means that the stored record is no longer the one that was loaded. The caller must load it again.
 var ErrStale = errors.New("the stored state has changed")
 
+// replacesAnnotation is never read.
+const replacesAnnotation = "platformbundle.io/replaces"
+
 // Save stores a record. The write of the head is the commit: parts are created before it and deleted after it, so a
 // crash leaves the old record or the new one, and at worst spare parts that the next Save deletes.
 func (s *Store) Save(ctx context.Context, r *Record) error {
@@ -127,6 +130,10 @@ func (s *Store) saveHead(ctx context.Context, r *Record, head *corev1.Secret) er
 	r.head.Lock()
 	defer r.head.Unlock()
 	head.ResourceVersion = r.head.version
+	if r.HasSpareSecrets() {
+		// They may be those of a predecessor whose commit is on its way. A write that changed nothing would let it land.
+		head.Annotations = map[string]string{replacesAnnotation: r.head.version}
+	}
 	sent := time.Now()
 	saved, err := s.put(ctx, head)
 	if err != nil {

@@ -146,3 +146,32 @@ var _ = It("A chart that is renamed and changed at once is upgraded, with its ho
 	Expect(jobs.started()).To(HaveExactElements("setup", "migrate"))
 	Expect(report()).To(haveMode("b2"))
 })
+
+var _ = Describe("After a loss of state, a chart's render", func() {
+	It("is again the manifest of the Helm release that was adopted", func() {
+		chart := chartDir(reporting(".Capabilities.HelmVersion.Version"))
+		app := fromChartDir("app", chart)
+		helm4.install(app, chart)
+		byHelm := haveMode(must(report().field(".data.mode")))
+		b := install(adopting(app))
+		cluster.whileOperatorIsDown(b.loseState)
+		b.reconcile()
+		b.awaitReady()
+		Expect(report()).To(byHelm)
+	})
+
+	It("is the upgrade that was under way, and no further one", func() {
+		web := deployment("web")
+		chart := fromTemplate("app", reporting("print .Values.mode .Release.Revision")+"---\n"+
+			"{{ if eq .Values.mode \"b\" }}\n"+manifests(web)+"\n{{ end }}")
+		b := install(inMode("a", chart))
+		web.hold()
+		b.change(inMode("b", chart))
+		b.awaitWaitingFor(web.String())
+		cluster.whileOperatorIsDown(b.loseState)
+		web.release()
+		b.reconcile()
+		b.awaitReady()
+		Expect(report()).To(haveMode("b2"))
+	})
+})

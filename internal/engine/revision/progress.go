@@ -67,7 +67,7 @@ func (r *Revisions) HooksPending(c *release.Component) bool {
 func (r *Revisions) InstalledInput(phase *order.Phase, c *release.Component) string {
 	run := r.Runs[c.Name]
 	hooksRan := run != nil && run.Event != "" && run.Stage == hooks.Done && run.Output == r.Plan.Outputs[c.Name]
-	if r.HasSettled(phase) || hooksRan && !c.Provisional {
+	if r.HasSettled(phase) || (hooksRan || len(c.Hooks) == 0) && !c.Provisional {
 		return c.PublicInput()
 	}
 	installed := r.Installed[c.Name]
