@@ -35,11 +35,17 @@ var _ = Describe("Many bundles at once", func() {
 
 	It("stall with a remedy when their objects outgrow the container, and go on when there is room", func() {
 		// They wait for approval, so the API server has only their state to hold.
+		// Each has 24 MB, in renders that are far from a worker's limit.
 		large := func(name string) bundle {
-			spec := specOfComponents(fromTemplate("app", `{{ range $i := until 22 }}
+			const template = `{{ range $i := until 4 }}
 ---
-{apiVersion: v1, kind: ConfigMap, metadata: {name: `+name+`-{{ $i }}}, data: {a: {{ repeat 1000000 "x" }} }}
-{{ end }}`))
+{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ $.Release.Name }}-{{ $i }} }, data: {a: {{ repeat 1000000 "x" }} }}
+{{ end }}`
+			var components []v1alpha1.Component
+			for i := range 6 {
+				components = append(components, fromTemplate(fmt.Sprintf("%s-%d", name, i), template))
+			}
+			spec := specOfComponents(components...)
 			spec.Approval = v1alpha1.ApprovalManual
 			return submitSpec(spec)
 		}
@@ -64,7 +70,7 @@ var _ = Describe("Many bundles at once", func() {
 		late.awaitNotReady(waits)
 
 		later := large("later")
-		later.awaitStalled(full)
+		later.awaitStalled(full, "objects of all bundles")
 		limitOperatorTo(1 << 30)
 		later.awaitNotReady(waits)
 	})
