@@ -18,13 +18,11 @@ func (c claims) enter(bundle string, p *order.Plan) (warnings []string) {
 		return nil
 	}
 	var shared []string
-	for _, phase := range p.Phases {
-		for _, step := range phase.Steps {
-			if other, taken := c[step.ID]; taken && !step.Shareable {
-				shared = append(shared, fmt.Sprintf("%s is also in bundle %s", step.ID, other))
-			} else if !taken && !step.Shared && !step.ID.Is(manifest.Namespace) {
-				c[step.ID] = bundle
-			}
+	for step := range p.InOrder() {
+		if other, taken := c[step.ID]; taken && !step.Shareable {
+			shared = append(shared, fmt.Sprintf("%s is also in bundle %s", step.ID, other))
+		} else if !taken && !step.Shared && !step.ID.Is(manifest.Namespace) {
+			c[step.ID] = bundle
 		}
 	}
 	if shared == nil {

@@ -71,10 +71,11 @@ func (e *Engine) Pass(
 	e.starting.Do(func() { budget.Expect(maps.Keys(e.Generations())) })
 	s, err := e.sessionOf(ctx, c, bundle)
 	left, isLeft := errors.AsType[*leftByAnother](err)
-	if err == nil || isLeft || fault.From(err).Class != fault.Transient {
+	refused := isLeft || err != nil && fault.From(err).Class != fault.Transient
+	if err == nil || refused {
 		budget.Opened(bundle.Name)
 	}
-	if isLeft || !bundle.DeletionTimestamp.IsZero() || err != nil && fault.From(err).Class != fault.Transient {
+	if refused || !bundle.DeletionTimestamp.IsZero() {
 		e.moves.Declare(bundle, nil) // No build will come.
 	}
 	switch {

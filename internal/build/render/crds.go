@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
 
@@ -30,20 +31,17 @@ type crdsDir struct {
 
 // dir stands for the objects, with no documents.
 func (k KnownCRDs) dir(skipped []string) *crdsDir {
-	dir := &crdsDir{Digest: k.Digest}
+	own := ownAPIs{skipped: skipped}
 	for _, object := range k.Objects {
-		if !slices.Contains(skipped, object.ID.Name) {
-			skipped = append(slices.Clip(skipped), object.ID.Name)
-			dir.APIs = append(dir.APIs, object.Definition.APIs()...)
-		}
+		own.add(object.ID.Name, object.Definition)
 	}
-	return dir
+	return &crdsDir{Digest: k.Digest, APIs: own.apis}
 }
 
 // readCRDs begins a product with a chart's crds/, unless the parent has them.
 func (j *job) readCRDs(files []source.File, out *product) []*fault.Fault {
-	sum := digestOfFiles(files)
-	if j.CRDs != nil && (j.Repeats || j.CRDs.Digest == sum) {
+	sum := sync.OnceValue(func() string { return digestOfFiles(files) })
+	if j.CRDs != nil && (j.Repeats || j.CRDs.Digest == sum()) {
 		out.CRDs, out.Usage = j.CRDs, j.CRDs.Usage
 		return nil
 	}
@@ -56,7 +54,7 @@ func (j *job) readCRDs(files []source.File, out *product) []*fault.Fault {
 		return manifest.KindOf(document.Fields) != manifest.CRD.WithVersion("v1")
 	}
 	if len(out.documents) > 0 && !slices.ContainsFunc(out.documents, isOther) {
-		out.CRDs.Digest = sum
+		out.CRDs.Digest = sum()
 	}
 	return faults
 }
@@ -80,20 +78,28 @@ func crdFiles(c *chart.Chart) (files []source.File) {
 	return files
 }
 
-// apisOf returns the APIs of the first copy of each CRD that is not among the skipped.
-func apisOf(documents []manifest.Document, skipped []string) (apis []string) {
+// ownAPIs collects the APIs of the first copy of each CRD that is not among the skipped.
+type ownAPIs struct{ skipped, apis []string }
+
+func (o *ownAPIs) add(name string, definition *manifest.Definition) {
+	if !slices.Contains(o.skipped, name) {
+		o.skipped, o.apis = append(slices.Clip(o.skipped), name), append(o.apis, definition.APIs()...)
+	}
+}
+
+func apisOf(documents []manifest.Document, skipped []string) []string {
+	own := ownAPIs{skipped: skipped}
 	for _, document := range documents {
 		id := manifest.IDOf(document.Fields)
-		if !id.Is(manifest.CRD) || slices.Contains(skipped, id.Name) {
+		if !id.Is(manifest.CRD) {
 			continue
 		}
-		skipped = append(slices.Clip(skipped), id.Name)
 		definition := manifest.DefinitionOf(document.Fields)
 		only := manifest.Text(document.Fields, "spec", "version") // A v1beta1 CRD need not list its versions.
 		if only != "" && len(definition.Versions) == 0 {
 			definition.Served = []string{only}
 		}
-		apis = append(apis, definition.APIs()...)
+		own.add(id.Name, definition)
 	}
-	return apis
+	return own.apis
 }

@@ -117,13 +117,11 @@ func (c *Checker) chainsFrom(name string) [][]string {
 // readable returns the objects of plans that a later bundle is built from.
 func readable(plans []*order.Plan) (documents []manifest.Document) {
 	for _, p := range plans {
-		for _, phase := range p.Phases {
-			for _, step := range phase.Steps {
-				id := step.ID
-				if id.Is(manifest.CRD) || id.Is(manifest.ConfigMap) || id.Is(manifest.Secret) ||
-					id.Is(manifest.Namespace) {
-					documents = append(documents, manifest.Document{Origin: step.Origin, Fields: step.Fields()})
-				}
+		for step := range p.InOrder() {
+			id := step.ID
+			if id.Is(manifest.CRD) || id.Is(manifest.ConfigMap) || id.Is(manifest.Secret) ||
+				id.Is(manifest.Namespace) {
+				documents = append(documents, manifest.Document{Origin: step.Origin, Fields: step.Fields()})
 			}
 		}
 	}

@@ -45,22 +45,20 @@ type resourceCheck struct {
 func (r *Result) checkResources(cluster *Cluster, plans []*order.Plan) {
 	c := resourceCheck{Result: r, cluster: cluster, plans: plans, validators: map[schema.GroupKind]*crd.Validator{}}
 	unserved, schemaless := map[string]bool{}, map[string]bool{}
-	for _, phase := range r.Plan.Phases {
-		for _, step := range phase.Steps {
-			api := step.Kind().GroupVersion().String() + "/" + step.ID.Kind
-			own, served := r.Plan.Definitions[step.ID.GroupKind()], cluster.Kind(step.ID.GroupKind())
-			switch {
-			case step.Unresolved:
-				unserved[api] = true
-			case own != nil && isCheckedByBuild(step, own):
-			case own != nil:
-				c.check(step, own.Definition, own.Fields, step.Preview || own.Preview)
-			case served != nil && served.CRD != nil:
-				id := manifest.NewID(manifest.CRD, "", served.CRD.Key.Name)
-				c.check(step, &served.Definition, func() manifest.Fields { return cluster.objects[id] }, step.Preview)
-			case !manifest.BuiltIn(step.ID.Group):
-				schemaless[api] = true
-			}
+	for step := range r.Plan.InOrder() {
+		api := step.Kind().GroupVersion().String() + "/" + step.ID.Kind
+		own, served := r.Plan.Definitions[step.ID.GroupKind()], cluster.Kind(step.ID.GroupKind())
+		switch {
+		case step.Unresolved:
+			unserved[api] = true
+		case own != nil && isCheckedByBuild(step, own):
+		case own != nil:
+			c.check(step, own.Definition, own.Fields, step.Preview || own.Preview)
+		case served != nil && served.CRD != nil:
+			id := manifest.NewID(manifest.CRD, "", served.CRD.Key.Name)
+			c.check(step, &served.Definition, func() manifest.Fields { return cluster.objects[id] }, step.Preview)
+		case !manifest.BuiltIn(step.ID.Group):
+			schemaless[api] = true
 		}
 	}
 	r.noteKinds(unserved, "the bundle does not define %s, and would wait for the cluster to serve that; "+

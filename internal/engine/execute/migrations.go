@@ -38,27 +38,25 @@ type Migrator struct{ *Scope }
 func (g Migrator) Migrate(ctx context.Context, open bool) Migrations {
 	var found Migrations
 	deadline := time.Now().Add(migrationBudget)
-	for _, phase := range g.plan().Phases {
-		for _, step := range phase.Steps {
-			if !g.Unmigrated(step) {
-				continue
+	for step := range g.plan().InOrder() {
+		if !g.Unmigrated(step) {
+			continue
+		}
+		entry, status := g.entry(step.ID), v1alpha1.MigrationStatus{CRD: step.ID.Name, Stage: stagePending}
+		if open {
+			outcome := g.advanceMigration(ctx, step, entry, time.Until(deadline))
+			found.Waiting = append(found.Waiting,
+				step.ID.String()+" "+cmp.Or(g.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
+			if len(outcome.Losses) > 0 && found.Failure == nil {
+				found.Failure = prepare.UnsafeChange(step.ID, outcome.Losses)
+				found.Failure.Message = g.plan().Place(step) + ": " + step.ID.String() + " " + found.Failure.Message
 			}
-			entry, status := g.entry(step.ID), v1alpha1.MigrationStatus{CRD: step.ID.Name, Stage: stagePending}
-			if open {
-				outcome := g.advanceMigration(ctx, step, entry, time.Until(deadline))
-				found.Waiting = append(found.Waiting,
-					step.ID.String()+" "+cmp.Or(g.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
-				if len(outcome.Losses) > 0 && found.Failure == nil {
-					found.Failure = prepare.UnsafeChange(step.ID, outcome.Losses)
-					found.Failure.Message = g.plan().Place(step) + ": " + step.ID.String() + " " + found.Failure.Message
-				}
-			}
-			if m := entry.Migration; m != nil && m.Hash == step.Hash {
-				status.Stage, status.Done, status.Total = cmp.Or(m.Stage, stagePending), m.Done, m.Total
-			}
-			if len(found.Status) < maxMigrations {
-				found.Status = append(found.Status, status)
-			}
+		}
+		if m := entry.Migration; m != nil && m.Hash == step.Hash {
+			status.Stage, status.Done, status.Total = cmp.Or(m.Stage, stagePending), m.Done, m.Total
+		}
+		if len(found.Status) < maxMigrations {
+			found.Status = append(found.Status, status)
 		}
 	}
 	return found

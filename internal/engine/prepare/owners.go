@@ -55,11 +55,9 @@ func (c ownershipCheck) run(ctx context.Context, output *revision.Output) []*fau
 // checkedSteps yields, in order, the steps that are final and are the bundle's to apply.
 func (c ownershipCheck) checkedSteps() iter.Seq[*order.Step] {
 	return func(yield func(*order.Step) bool) {
-		for _, phase := range c.plan.Phases {
-			for _, step := range phase.Steps {
-				if !step.Preview && !step.Shared && !yield(step) {
-					return
-				}
+		for step := range c.plan.InOrder() {
+			if !step.Preview && !step.Shared && !yield(step) {
+				return
 			}
 		}
 	}

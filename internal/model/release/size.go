@@ -12,19 +12,13 @@ const (
 // MemoryOf estimates the bytes that a bundle keeps for its releases, which may be nil and may share objects.
 func MemoryOf(releases ...*Release) (size int64) {
 	counted := map[*manifest.Object]bool{}
-	count := func(object *manifest.Object) {
-		if !counted[object] {
-			counted[object] = true
-			size += int64(len(object.JSON)) + objectOverhead
-		}
-	}
 	for _, r := range releases {
 		for _, c := range r.Components() {
-			for _, object := range c.Objects {
-				count(object)
-			}
-			for _, hook := range c.Hooks {
-				count(hook.Object)
+			for _, object := range c.withHooks() {
+				if !counted[object] {
+					counted[object] = true
+					size += int64(len(object.JSON)) + objectOverhead
+				}
 			}
 		}
 	}
