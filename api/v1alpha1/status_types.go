@@ -150,7 +150,7 @@ type ComponentStatus struct {
 	ReleaseRevision int32 `json:"releaseRevision,omitempty"`
 
 	// InstalledDigest identifies the chart, values and patches that were last rolled out. If values come from a
-	// Secret, it covers only the chart and the component's spec.
+	// Secret, the resource versions of what was read stand in for them.
 	// +optional
 	InstalledDigest string `json:"installedDigest,omitempty"`
 

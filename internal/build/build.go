@@ -85,7 +85,7 @@ func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 
 	// Phase by phase, since a chart sees the CRDs of the phases before its own.
 	render := renderer{
-		cluster: c, references: references, apis: apis, live: live, pool: p.Renderer,
+		cluster: c, references: references, apis: apis, live: live, pool: p.Renderer, owners: request.Ownership,
 		quota:   render.NewQuota(sources.session.Memory()),
 		history: secretHistory{current: request.Current, previous: request.Previous, items: items},
 	}

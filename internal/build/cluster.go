@@ -2,6 +2,7 @@ package build
 
 import (
 	"context"
+	"iter"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -39,4 +40,6 @@ type Ownership struct {
 	Rival func(manifest.ID) string
 	// StateOf reads the state of another bundle.
 	StateOf func(ctx context.Context, bundle string) (*store.Record, error)
+	// Handovers tells how a Helm release is installed: by a bundle that holds any of ids, or by one that has left it.
+	Handovers func(ctx context.Context, release string, ids iter.Seq[manifest.ID]) ([]store.Handover, error)
 }

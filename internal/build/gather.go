@@ -60,6 +60,9 @@ func (g *gatherer) read(ctx context.Context, it *item) (err error) {
 		return err
 	}
 	stored, in, c := it.past.renders(), &it.inputs, it.component
+	if c.ReadsSecrets {
+		c.ReadAt = g.values.readAt(in)
+	}
 	if c.Source, err = g.sources.identify(ctx, it.spec.Source); err != nil {
 		return err
 	}

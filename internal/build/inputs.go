@@ -50,14 +50,19 @@ func (in *inputs) gave(stored *release.Component) bool {
 
 // readAny reports whether the source, values or variables come from one of some ConfigMaps and Secrets.
 func (in *inputs) readAny(objects map[manifest.ID]bool) bool {
-	ids := source.References(in.spec.Source)
+	ids := append(source.References(in.spec.Source), in.valueSources()...)
+	return slices.ContainsFunc(ids, func(id manifest.ID) bool { return objects[id] })
+}
+
+// valueSources returns the ConfigMaps and Secrets that values and variables come from.
+func (in *inputs) valueSources() (ids []manifest.ID) {
 	for _, ref := range in.spec.ValuesFrom {
 		ids = append(ids, valuesID(ref))
 	}
 	if in.substitution != nil {
 		ids = append(ids, in.substitution.sources...)
 	}
-	return slices.ContainsFunc(ids, func(id manifest.ID) bool { return objects[id] })
+	return ids
 }
 
 // unfilled returns what is wrong with the placeholders that have been met so far.

@@ -14,8 +14,8 @@ import (
 // concurrency bounds the components of one bundle that are fetched or rendered at once.
 const concurrency = 16
 
-// item is one component on its way through a build. Its spec and past never change, gathering settles its inputs, and
-// the draft is filled as the stages go.
+// item is one component on its way through a build. Its spec never changes, gathering settles its inputs, and the
+// draft is filled as the stages go.
 type item struct {
 	spec   *v1alpha1.Component
 	past   past
@@ -73,7 +73,7 @@ func each(items []*item, do func(*item)) {
 func (it *item) take(stored *release.Component) {
 	c := it.component
 	c.Content, c.Version, c.Given, c.APIs = stored.Content, stored.Version, stored.Given, stored.APIs
-	c.Install, c.Takeover = stored.Install, stored.Takeover
+	c.Install, c.Takeover, c.HandedOver, c.ReadAt = stored.Install, stored.Takeover, stored.HandedOver, stored.ReadAt
 	c.Warnings, c.Conversions, c.Unchecked = stored.Warnings, stored.Conversions, stored.Unchecked
 	c.Objects, c.Hooks, c.SkippedHooks = stored.Objects, stored.Hooks, stored.SkippedHooks
 	c.Certificates, c.LookedUp = stored.Certificates, stored.LookedUp

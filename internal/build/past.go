@@ -80,6 +80,12 @@ func (p *past) mayReuse(stored *release.Component, adopt bool) bool {
 	return !adopt || stored.Adopt || p.installed || stored != p.current && stored != p.pending
 }
 
+// isNew reports whether the bundle has installed a component's release under no name.
+func (p *past) isNew(c *release.Component) bool {
+	renamed := func(former *release.Component) bool { return former.Release == c.Release }
+	return !p.installed && !slices.ContainsFunc(p.former, renamed)
+}
+
 // revisionOf returns the .Release.Revision of a new render. outdated is as in inputs.
 func (p *past) revisionOf(c *release.Component, outdated bool) int32 {
 	install := p.install

@@ -53,6 +53,7 @@ type renderer struct {
 	apis       *apis
 	live       *liveReader
 	history    secretHistory
+	owners     Ownership
 	pool       *render.Renderer
 	quota      *render.Quota
 }
@@ -143,10 +144,23 @@ func (r *renderer) renderOrAdopt(ctx context.Context, it *item, renderAs renderF
 	}
 	known := it.knownCRDs()
 	output, err := renderAs(it.past.revisionOf(it.component, it.inputs.outdated), known)
-	if err == nil {
-		it.takeCRDs(known, output)
+	if err != nil {
+		return output, err
 	}
-	return output, err
+	if output.IsChart {
+		if it.component.HandedOver, err = r.handedOver(ctx, it, output.Documents); err != nil {
+			return nil, err
+		}
+	}
+	// Only its objects show whose successor a chart is, so it takes a second render to continue that release.
+	if from := it.component.HandedOver; from.Release != "" {
+		it.past.install = from
+		if output, err = renderAs(it.past.revisionOf(it.component, it.inputs.outdated), known); err != nil {
+			return output, err
+		}
+	}
+	it.takeCRDs(known, output)
+	return output, nil
 }
 
 func (it *item) accept(output *render.Output) {

@@ -67,7 +67,8 @@ func variablesDigest(spec *v1alpha1.PlatformBundleSpec) []string {
 }
 
 type specPart interface {
-	v1alpha1.Component | v1alpha1.Source | v1alpha1.Certificate | v1alpha1.Namespace | []v1alpha1.Patch
+	v1alpha1.Component | v1alpha1.Source | v1alpha1.Certificate | v1alpha1.Namespace | []v1alpha1.Patch |
+		map[string]string
 }
 
 func digestOf[T specPart](part T) string {

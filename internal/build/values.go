@@ -9,6 +9,7 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/build/substitute"
+	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -38,6 +39,19 @@ func (r *valuesReader) read(ctx context.Context, spec *v1alpha1.Component, past 
 	values, err := r.merge(ctx, &in)
 	in.values = values
 	return in, err
+}
+
+// readAt returns a Provenance.ReadAt.
+func (r *valuesReader) readAt(in *inputs) string {
+	var parts []string
+	if in.substitution != nil {
+		parts = append(parts, digestOf(r.spec.Vars))
+	}
+	versions := r.references.versions()
+	for _, id := range in.valueSources() {
+		parts = append(parts, versions[id])
+	}
+	return digest.Of(parts...)
 }
 
 func (r *valuesReader) merge(ctx context.Context, in *inputs) ([]byte, error) {

@@ -139,7 +139,13 @@ func (m mover) awaitsHandover() bool {
 func (m mover) handOver(ctx context.Context) error {
 	demands := m.moves.DemandsOn(m.Goal.Name)
 	demands = slices.DeleteFunc(demands, func(d *ownership.Demand) bool { return d.Building && !m.Goal.Deleted() })
-	if stays, known := m.whatStays(); known && len(demands) > 0 {
+	stays, known := m.whatStays()
+	if known {
+		if err := m.Claims.Leave(ctx, m.Revisions.Departures(stays, demands)); err != nil {
+			return err
+		}
+	}
+	if known && len(demands) > 0 {
 		for entry, taker := range m.Revisions.HandOver(stays, demands, m.Cluster.Surroundings()) {
 			log.FromContext(ctx).V(1).Info("Handed over", "object", entry.String(), "to", taker)
 			m.Memory.Forget(entry.ID)

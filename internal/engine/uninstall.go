@@ -3,10 +3,13 @@ package engine
 import (
 	"context"
 
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/certs"
 	"github.com/platformbundle/operator/internal/engine/execute"
 	"github.com/platformbundle/operator/internal/engine/prepare"
+	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/engine/teardown"
 	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/model/manifest"
@@ -84,10 +87,20 @@ func (u uninstaller) deleteState(ctx context.Context) (Report, error) {
 	return *d.result, u.store.Delete(ctx, u.Goal.Name)
 }
 
+// orphanAll goes on if the handovers are refused: this is also the way out for a bundle that cannot write its state.
+func (u uninstaller) orphanAll(ctx context.Context) error {
+	err := u.Claims.Leave(ctx, u.Revisions.Handovers(revision.AllCharts))
+	if err != nil && fault.From(err).Class == fault.Blocked {
+		log.FromContext(ctx).Error(err, "The bundle goes without a handover")
+		return nil
+	}
+	return err
+}
+
 func (u uninstaller) removeAll(ctx context.Context) (teardown.Remains, error) {
 	d := u.departure
 	if u.Goal.Spec.DeletionPolicy == v1alpha1.DeletionPolicyOrphan {
-		return teardown.Remains{}, nil
+		return teardown.Remains{}, u.orphanAll(ctx)
 	}
 	if len(u.dependents) > 0 {
 		waiting := "waits for the bundles that depend on it to go: " + fault.Few(u.dependents, 5, ", ")

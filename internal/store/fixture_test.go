@@ -39,6 +39,7 @@ func TestTheFixturesHaveEveryStoredField(t *testing.T) {
 		"member.json":            reflect.TypeFor[map[string]*pki.Authority](),
 		"../format2/ledger.json": reflect.TypeFor[storedState](), "../format2/release.json": reflect.TypeFor[storedRelease](),
 		"../format2/inventory.json": reflect.TypeFor[[]*Entry](), "../format2/piece.json": reflect.TypeFor[storedOutput](),
+		"../format2/handover.json": reflect.TypeFor[Handover](),
 	} {
 		value := reflect.New(document)
 		g.Expect(json.Unmarshal(fixture(t, name), value.Interface())).To(Succeed())

@@ -96,7 +96,7 @@ func (s *Store) saveFleet(ctx context.Context, f *Fleet) error {
 	for _, part := range parts {
 		if spare.Has(part.Name) {
 			spare.Delete(part.Name)
-		} else if _, err := s.savePart(ctx, part); err != nil {
+		} else if _, err := s.overwrite(ctx, part); err != nil {
 			return err
 		}
 	}

@@ -108,14 +108,14 @@ func (s *Store) saveBlobs(ctx context.Context, r *Record, content string, blobs 
 		}
 	}
 	uids, errs := make([]types.UID, len(parts)), make([]error, len(parts))
-	kube.Concurrently(parts, func(i int, part *corev1.Secret) { uids[i], errs[i] = s.savePart(ctx, part) })
+	kube.Concurrently(parts, func(i int, part *corev1.Secret) { uids[i], errs[i] = s.overwrite(ctx, part) })
 	for i, part := range parts {
 		r.secrets[part.Name] = uids[i] // It may have come to exist even if the answer is lost.
 	}
 	return cmp.Or(errs...)
 }
 
-func (s *Store) savePart(ctx context.Context, part *corev1.Secret) (types.UID, error) {
+func (s *Store) overwrite(ctx context.Context, part *corev1.Secret) (types.UID, error) {
 	saved, err := s.create(ctx, part)
 	if apierrors.IsAlreadyExists(err) {
 		saved, err = s.secrets.Update(ctx, part, metav1.UpdateOptions{FieldManager: v1alpha1.FieldManager})

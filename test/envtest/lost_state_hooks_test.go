@@ -78,10 +78,12 @@ var _ = Describe("After a loss of state, a chart's hooks", func() {
 		b := install(chartOf())
 		installed := func() string { return b.status().Phases[0].Components[0].InstalledDigest }
 		first := installed()
-		values.patch(`stringData: {values.yaml: "mode: b"}`)
-		Eventually(b.outcomes).Should(HaveExactElements(v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeSucceeded))
-		Expect(installed()).To(And(Equal(first), Not(BeEmpty())))
-		Expect(jobs.started()).To(HaveLen(4))
+		for i, mode := range []string{"b", "a"} {
+			values.patch(`stringData: {values.yaml: "mode: %s"}`, mode)
+			Eventually(b.outcomes).Should(And(HaveLen(i+2), HaveEach(v1alpha1.OutcomeSucceeded)))
+		}
+		Expect(installed()).NotTo(BeElementOf(first, ""), "the same values give another digest")
+		Expect(jobs.started()).To(HaveLen(6))
 
 		cluster.whileOperatorIsDown(b.loseState)
 		b.reconcile()
@@ -94,6 +96,14 @@ var _ = Describe("After a loss of state, a chart's hooks", func() {
 			b.change(next)
 		})
 		b.awaitReady()
+		Expect(jobs.started()).To(HaveExactElements("pre-upgrade", "post-upgrade"))
+
+		cluster.whileOperatorIsDown(func() {
+			b.loseState()
+			values.patch(`stringData: {values.yaml: "mode: c"}`)
+		})
+		Eventually(report).Should(haveMode("c"))
+		Eventually(b.outcomes).Should(And(HaveLen(5), HaveEach(v1alpha1.OutcomeSucceeded)))
 		Expect(jobs.started()).To(HaveExactElements("pre-upgrade", "post-upgrade"))
 	})
 

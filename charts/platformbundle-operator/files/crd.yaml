@@ -1685,7 +1685,7 @@ spec:
                           installedDigest:
                             description: |-
                               InstalledDigest identifies the chart, values and patches that were last rolled out. If values come from a
-                              Secret, it covers only the chart and the component's spec.
+                              Secret, the resource versions of what was read stand in for them.
                             type: string
                           name:
                             description: Name is the component's name.

@@ -30,6 +30,10 @@ type Claims struct {
 	freed map[string]bool
 	// left holds, by bundle, the objects that it has left in place and warns of.
 	left map[string][]manifest.ID
+	// moving holds the claims that Free has ended.
+	moving map[manifest.ID]string
+	// handovers holds the stored ones, by Helm release.
+	handovers map[string][]store.Handover
 }
 
 // NewClaims makes no request. The inventory of a bundle that no longer exists holds nothing. wake must not block.
@@ -37,10 +41,11 @@ func NewClaims(s *store.Store, exists func(context.Context, store.Holder) bool, 
 	return &Claims{
 		store: s, exists: exists, wake: wake, held: map[string][]manifest.ID{}, holders: map[manifest.ID]string{},
 		waiting: map[string]map[string]bool{}, freed: map[string]bool{}, left: map[string][]manifest.ID{},
+		moving: map[manifest.ID]string{}, handovers: map[string][]store.Handover{},
 	}
 }
 
-// Load reads the inventories, unless it has done so.
+// Load reads the inventories and handovers, unless it has done so.
 func (c *Claims) Load(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -50,6 +55,13 @@ func (c *Claims) Load(ctx context.Context) error {
 	inventories, err := c.store.Inventories(ctx)
 	if err != nil {
 		return err
+	}
+	handovers, err := c.store.Handovers(ctx)
+	if err != nil {
+		return err
+	}
+	for _, h := range handovers {
+		c.handovers[h.Release] = append(c.handovers[h.Release], h)
 	}
 	for holder, holding := range inventories {
 		if c.exists(ctx, holder) {
@@ -84,7 +96,12 @@ func (c *Claims) Take(holder string, ids []manifest.ID) bool {
 func (c *Claims) Free(matches func(manifest.ID) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	maps.DeleteFunc(c.holders, func(id manifest.ID, _ string) bool { return matches(id) })
+	for id, holder := range c.holders {
+		if matches(id) {
+			c.moving[id] = holder
+			delete(c.holders, id)
+		}
+	}
 }
 
 // Forget is for a bundle that no longer exists.

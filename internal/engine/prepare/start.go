@@ -2,6 +2,7 @@ package prepare
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -109,16 +110,30 @@ func (b *Builder) ownership(revisions *revision.Revisions) build.Ownership {
 	}
 	var mu sync.Mutex
 	records := map[string]*store.Record{}
+	stateOf := func(ctx context.Context, other string) (_ *store.Record, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if records[other] == nil {
+			records[other], err = b.StateOf(ctx, other)
+		}
+		return records[other], err
+	}
+	around := b.Cluster.Surroundings()
 	return build.Ownership{
-		Bundle: bundle, Inventory: inventory,
+		Bundle: bundle, Inventory: inventory, StateOf: stateOf,
 		Rival: func(id manifest.ID) string { return b.Claims.Rival(bundle, id) },
-		StateOf: func(ctx context.Context, other string) (_ *store.Record, err error) {
-			mu.Lock()
-			defer mu.Unlock()
-			if records[other] == nil {
-				records[other], err = b.StateOf(ctx, other)
+		Handovers: func(ctx context.Context, release string, ids iter.Seq[manifest.ID]) ([]store.Handover, error) {
+			var all []store.Handover
+			for holder := range b.Claims.Givers(bundle, ids) {
+				record, err := stateOf(ctx, holder)
+				if err != nil {
+					return nil, err
+				}
+				all = append(all, revision.HandoversOf(record, around)...)
 			}
-			return records[other], err
+			// These come last: a holder that has let go meanwhile has stored its own before.
+			all = append(all, b.Claims.Handovers(release)...)
+			return slices.DeleteFunc(all, func(h store.Handover) bool { return h.Release != release }), nil
 		},
 	}
 }

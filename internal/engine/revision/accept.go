@@ -64,7 +64,7 @@ func (r *Revisions) enter(out Output) {
 			entry.Component, entry.Orphan = step.Component, false
 		}
 	}
-	r.followRenames(out)
+	r.followInstalls(out)
 	r.skipHooksOfNewcomers(out)
 }
 

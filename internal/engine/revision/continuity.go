@@ -40,22 +40,6 @@ func continues(c *release.Component, in *order.Plan) bool {
 		goesWith(c, func(id manifest.ID) bool { return in.Steps[id] != nil })
 }
 
-// followRenames notes that a chart is installed if its Helm release is, under a name that has left the bundle.
-func (r *Revisions) followRenames(out Output) {
-	staying, left := out.Release.ByName(), map[string]release.Install{}
-	for name, old := range r.Current.ByName() {
-		if install, installed := r.Installed[name]; installed && staying[name] == nil && old.Version != "" {
-			left[install.Release] = install
-		}
-	}
-	for name, c := range staying {
-		_, installed := r.Installed[name]
-		if install, renamed := left[c.Release]; renamed && !installed {
-			r.Installed[name] = install
-		}
-	}
-}
-
 // skipHooksOfNewcomers marks the components that join the bundle and are there already: adopted, moved from another
 // bundle, renamed, or found again as they were before the state was lost. Nothing is being installed.
 func (r *Revisions) skipHooksOfNewcomers(out Output) {
@@ -81,10 +65,10 @@ func (r *Revisions) skipHooksOfNewcomers(out Output) {
 			continue
 		}
 		evidence := witnesses(c)
-		if installed { // Only the state is lost, so any object will do.
+		if installed { // The installation is known, so any object will do.
 			evidence = c.Objects
 		}
-		if slices.ContainsFunc(evidence, isThere) {
+		if slices.ContainsFunc(evidence, isThere) || before.Release != "" && before == c.HandedOver {
 			r.SetRun(c.Name, hooks.Skipped(out.Plan.Outputs[c.Name]))
 		}
 	}

@@ -78,7 +78,7 @@ func (r *Revisions) InstalledInput(phase *order.Phase, c *release.Component) str
 			}
 		}
 	}
-	if c.ReadsSecrets && !installed.FromStatus() {
+	if (c.ReadsSecrets || installed == c.HandedOver) && !installed.FromStatus() {
 		return ""
 	}
 	return installed.Input

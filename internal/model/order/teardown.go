@@ -13,6 +13,18 @@ func Protected(id manifest.ID) bool {
 	return id.Is(manifest.CRD) || id.Is(manifest.Namespace) || id.Is(manifest.Volume) || id.Is(manifest.VolumeClaim)
 }
 
+// Proof says how well an object shows that its chart is installed: 2 for a lasting workload, 0 for what an uninstall
+// leaves too, and 1 for any other.
+func Proof(id manifest.ID) int {
+	switch {
+	case manifest.IsWorkload(id) && !id.Is(manifest.Job):
+		return 2
+	case Protected(id):
+		return 0
+	}
+	return 1
+}
+
 // Teardown sorts objects into waves, each of which must be gone before the next is deleted: custom resources, while
 // their controllers and webhooks still run; then webhook configurations and APIServices, which would break the
 // cluster without their backends; then the phases backwards; and last the protected objects, on which anything in

@@ -6,7 +6,7 @@ import (
 	"github.com/platformbundle/operator/internal/model/digest"
 )
 
-// withoutSecrets marks a digest of a component's chart and spec alone.
+// withoutSecrets marks a digest into which no value from a Secret has gone.
 const withoutSecrets = "spec:"
 
 // PublicInput stands for Input in a status, with which anyone could test guesses at a value from a Secret.
@@ -14,11 +14,18 @@ func (p *Provenance) PublicInput() string {
 	if !p.ReadsSecrets || p.Input == "" {
 		return p.Input
 	}
-	return withoutSecrets + digest.Of(p.Content, p.Spec)
+	return p.publicInput(p.ReadAt)
+}
+
+func (p *Provenance) publicInput(readAt string) string {
+	return withoutSecrets + digest.Of(p.Content, p.Spec+readAt)
 }
 
 // HasInput reports whether a render has an input, which may have been read back from a status.
-func (p *Provenance) HasInput(input string) bool { return input == p.Input || input == p.PublicInput() }
+// A render that was stored in format 1 has no ReadAt.
+func (p *Provenance) HasInput(input string) bool {
+	return input == p.Input || input == p.PublicInput() || p.ReadsSecrets && input == p.publicInput("")
+}
 
 // FromStatus reports whether Input is sure to be a PublicInput.
 func (i Install) FromStatus() bool { return strings.HasPrefix(i.Input, withoutSecrets) }

@@ -66,6 +66,8 @@ type Provenance struct {
 	Install
 	Policy
 	Takeover Takeover `json:"takeover,omitempty"`
+	// HandedOver is how another bundle had installed the chart, if this is its first render here.
+	HandedOver Install `json:"handedOver,omitzero"`
 	// Provisional means that the component depends on what earlier phases make, and must be looked at again when its
 	// own phase starts.
 	Provisional bool `json:"provisional,omitempty"`
@@ -92,6 +94,9 @@ type Provenance struct {
 	CRDsDir CRDsDir `json:"crdsDir,omitzero"`
 	// ReadsSecrets means that values or variables came from a Secret, which a later spec may no longer name.
 	ReadsSecrets bool `json:"readsSecrets,omitempty"`
+	// ReadAt is set with it, to a digest that changes whenever a value may have: that of the bundle's vars and of the
+	// resource versions of the objects that were read.
+	ReadAt string `json:"readAt,omitempty"`
 }
 
 // Sight is what a preview was rendered from: the lookups that it made, and a digest of their answers and its inputs.

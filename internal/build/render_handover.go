@@ -1,0 +1,61 @@
+package build
+
+import (
+	"context"
+	"maps"
+
+	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
+	"github.com/platformbundle/operator/internal/model/release"
+	"github.com/platformbundle/operator/internal/store"
+)
+
+// handedOver returns how another bundle has installed the release that a new chart renders, if one has.
+func (r *renderer) handedOver(
+	ctx context.Context, it *item, documents []manifest.Document,
+) (newest release.Install, _ error) {
+	if r.owners.Handovers == nil || !it.past.isNew(it.component) {
+		return newest, nil
+	}
+	apiVersions := map[manifest.ID]string{}
+	for _, document := range documents {
+		id := it.inputs.patchedID(document)
+		if kind := r.cluster.Kind(id.GroupKind()); kind != nil && !kind.Namespaced {
+			id.Namespace = ""
+		}
+		apiVersions[id] = manifest.KindOf(document.Fields).GroupVersion().String()
+	}
+	handovers, err := r.owners.Handovers(ctx, it.component.Release, maps.Keys(apiVersions))
+	if err != nil {
+		return newest, err
+	}
+	for _, h := range handovers {
+		switch stands, err := r.live.stillStands(ctx, h, apiVersions); {
+		case err != nil:
+			return newest, err
+		case stands && h.Revision > newest.Revision:
+			newest = h.Install
+		}
+	}
+	return newest, nil
+}
+
+// stillStands reports whether a handover's installation is there, going by the most telling of the objects that a
+// render has too. apiVersions holds the render's.
+func (r *liveReader) stillStands(
+	ctx context.Context, h store.Handover, apiVersions map[manifest.ID]string,
+) (bool, error) {
+	// What an uninstall leaves proves nothing, unless the chart has no more than that.
+	needed := min(order.Proof(h.Objects[0].ID), 1)
+	for _, witness := range h.Objects {
+		if apiVersions[witness.ID] == "" || order.Proof(witness.ID) < needed {
+			continue
+		}
+		needed = order.Proof(witness.ID)
+		object, err := r.get(ctx, apiVersions[witness.ID], witness.ID)
+		if err != nil || manifest.Text(object, "metadata", "uid") == string(witness.UID) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,104 @@
+package envtest_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/platformbundle/operator/api/v1alpha1"
+)
+
+var _ = Describe("A chart that comes from another bundle", func() {
+	var (
+		one          bundle
+		stays, chart v1alpha1.Component
+		jobs         jobLog
+	)
+	handovers := func() (found []string) {
+		var list corev1.SecretList
+		Expect(cluster.List(ctx, &list, client.MatchingLabels{"platformbundle.io/state": "handover"})).To(Succeed())
+		for _, stored := range list.Items {
+			found = append(found, string(stored.Data["handover.json"]))
+		}
+		return found
+	}
+	BeforeEach(func() {
+		jobs = startJobLog()
+		stays = inline("stays", configMap("stays", "a"))
+		chart = fromTemplate("app", reporting("print .Values.mode .Release.Revision")+"---\n"+
+			manifests(job("setup").asHook("pre-install"), job("migrate").asHook("pre-upgrade")))
+		one = install(stays, inMode("a", chart))
+		one.upgrade(stays, inMode("b", chart))
+		Expect(jobs.started()).To(HaveExactElements("setup", "migrate"))
+	})
+
+	DescribeTableSubtree("continues its release", func(move func(to v1alpha1.Component) bundle) {
+		It("and runs no hook if it is the same", func() {
+			move(inMode("b", chart)).awaitReady()
+			Expect(report()).To(haveMode("b2"))
+			Expect(jobs.started()).To(BeEmpty())
+		})
+
+		It("and runs its upgrade hooks if it has changed", func() {
+			two := move(inMode("c", chart))
+			two.awaitReady()
+			Expect(report()).To(And(haveMode("c3"), belongTo(two)))
+			Expect(jobs.started()).To(HaveExactElements("migrate"))
+			Expect(handovers()).NotTo(ContainElement(ContainSubstring(ownNamespace().name() + "/app")))
+		})
+	},
+		Entry("in one commit", func(to v1alpha1.Component) bundle {
+			two := submit(to)
+			two.awaitWaitingFor("waits for a handover")
+			one.upgrade(stays)
+			return two
+		}),
+		Entry("after it was orphaned", func(to v1alpha1.Component) bundle {
+			one.upgrade(stays, withOptions(inMode("b", chart), `deletionPolicy: Orphan`))
+			one.upgrade(stays)
+			return submit(to)
+		}),
+	)
+
+	It("is upgraded after its bundle was orphaned and the operator has restarted", func() {
+		one.uninstallWith(v1alpha1.DeletionPolicyOrphan)
+		Expect(handovers()).To(ContainElement(ContainSubstring(ownNamespace().name() + "/app")))
+		cluster.whileOperatorIsDown(func() {})
+		install(inMode("c", chart))
+		Expect(report()).To(haveMode("c3"))
+		Expect(jobs.started()).To(HaveExactElements("migrate"))
+	})
+
+	It("is installed anew if what was orphaned has been deleted", func() {
+		one.uninstallWith(v1alpha1.DeletionPolicyOrphan)
+		report().delete()
+		install(inMode("c", chart))
+		Expect(report()).To(haveMode("c1"))
+		Expect(jobs.started()).To(HaveExactElements("setup"))
+	})
+
+	It("repeats no upgrade that its stuck bundle has already made", func() {
+		gate := deployment("gate")
+		gate.hold()
+		one.changePhases(phase("main", stays, inMode("c", chart)), phase("later", inline("gate", gate)))
+		one.awaitWaitingFor(gate.String())
+		Expect(jobs.started()).To(HaveExactElements("migrate"))
+
+		two := submit(inMode("c", chart))
+		two.awaitWaitingFor("waits for a handover")
+		one.changePhases(phase("main", stays), phase("later", inline("gate", gate)))
+		two.awaitReady()
+		Expect(report()).To(And(haveMode("c3"), belongTo(two)))
+		Expect(jobs.started()).To(BeEmpty())
+	})
+
+	It("is planned with its upgrade hooks", func() {
+		specOf := func(c v1alpha1.Component) v1alpha1.PlatformBundleSpec {
+			return v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{phase("main", c)}}
+		}
+		files := bundleText(one.name(), specOf(stays)) + "\n---\n" + bundleText("second-half", specOf(inMode("c", chart)))
+		shown := kubectlBundle("plan", "-f", "-", "--operator-namespace", operatorNamespace).reading(files).run()
+		Expect(shown.stdout + shown.stderr).To(And(mention("pre-upgrade", "migrate", "c3"), Not(mention("pre-install"))))
+	})
+})
