@@ -21,13 +21,13 @@ import (
 	ctrlsource "sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/fleet"
 	"github.com/platformbundle/operator/internal/fleet/inventory"
 	"github.com/platformbundle/operator/internal/fleet/member"
 	"github.com/platformbundle/operator/internal/fleet/operator"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/metrics"
-	"github.com/platformbundle/operator/internal/source"
 	"github.com/platformbundle/operator/internal/store"
 )
 
@@ -38,7 +38,7 @@ const fleetWorkers = 4
 // a permission that only fleets need.
 func setupFleets(
 	ctx context.Context, mgr manager.Manager, options Options,
-	c *kube.Cluster, state *store.Store, fetcher *source.Fetcher,
+	c *kube.Cluster, state *store.Store, pipeline *build.Pipeline,
 ) error {
 	direct, err := client.New(mgr.GetConfig(), client.Options{
 		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
@@ -67,7 +67,7 @@ func setupFleets(
 			direct, watch.cache, v1alpha1.FleetFinalizer),
 		notifications: newNotifications(ctx, c, options, waker.wake),
 		hub: fleet.NewHub(ctx, fleet.Options{
-			Config: mgr.GetConfig(), Client: direct, Store: state, Fetcher: fetcher,
+			Config: mgr.GetConfig(), Client: direct, Store: state, Fetcher: pipeline.Fetcher, Renderer: pipeline,
 			Inventory: inventory.Options{AllowLoopback: loopback, Providers: options.ClusterProfileProviders},
 			Member:    member.Options{AllowLoopback: loopback, UserAgent: options.UserAgent},
 			Self:      operator.Self(options.Version), RequireAccount: options.RequireServiceAccount,

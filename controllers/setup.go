@@ -83,8 +83,9 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 		events:       writer, cluster: c, version: options.Version, turns: newTurns(),
 		notifications: newNotifications(ctx, c, options, waker.wake),
 	}
+	pipeline := &build.Pipeline{Fetcher: fetcher, Renderer: renderer, Reserved: store.Reserved}
 	r.engine = engine.NewEngine(engine.Options{
-		Pipeline: &build.Pipeline{Fetcher: fetcher, Renderer: renderer, Reserved: store.Reserved},
+		Pipeline: pipeline,
 		Options: certs.Options{
 			Store: store, Wake: waker.wake,
 			// A cluster may hand out loopback addresses. A URL is the bundle's choice, and is judged as a source is.
@@ -106,7 +107,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if err != nil {
 		return fmt.Errorf("registering metrics: %w", err)
 	}
-	if err := setupFleets(ctx, mgr, options, c, store, fetcher); err != nil {
+	if err := setupFleets(ctx, mgr, options, c, store, pipeline); err != nil {
 		return err
 	}
 	changes := ctrlsource.Kind[client.Object](mgr.GetCache(), &v1alpha1.PlatformBundle{}, r.dependencies.handler())

@@ -122,6 +122,14 @@ func (p *Pipeline) Run(ctx context.Context, c Cluster, request Request) Result {
 	return result
 }
 
+// Render renders files that are no bundle's, within the memory that builds share.
+func (p *Pipeline) Render(ctx context.Context, in render.Input) (*render.Output, error) {
+	session := p.Fetcher.Session()
+	defer session.Close()
+	in.Quota = render.NewQuota(session.Memory())
+	return p.Renderer.Render(ctx, in)
+}
+
 // admit makes room for a release beside the one that is to stay for a rollback.
 func admit(ctx context.Context, account *memory.Account, request Request, built *release.Release) []*fault.Fault {
 	size := max(release.MemoryOf(request.Current, built), release.MemoryOf(request.Previous, built))

@@ -76,6 +76,9 @@ func (g *gatherer) read(ctx context.Context, it *item) (err error) {
 	if pinned && !g.sources.refetch && it.takeUnfetched(stored) {
 		return nil
 	}
+	if it.spec.Source.Helm != nil && (len(stored) == 0 || pinned && !g.sources.refetch) {
+		g.pool.Expect()
+	}
 	resolved, err := g.sources.resolve(ctx, it.spec.Source)
 	if err != nil {
 		return err

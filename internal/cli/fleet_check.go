@@ -77,7 +77,7 @@ func (p *preview) checkFleet(
 			}
 			result.Checked = append(result.Checked, checked)
 		}
-		faults = p.checkOperator(ctx, c.fleet)
+		faults = p.checkOperator(ctx, &checker.Pipeline, c.fleet)
 	}
 	result.Findings = mergeFindings(result.Checked)
 	result.Faults = append(report.FindingsOf(nil, nil, faults, report.NewMask(nil, nil)).Faults, result.Faults...)
@@ -86,11 +86,14 @@ func (p *preview) checkFleet(
 }
 
 // checkOperator tries the values of spec.operator on the plugin's own copy of the chart.
-func (p *preview) checkOperator(ctx context.Context, fleet *v1alpha1.PlatformFleet) []*fault.Fault {
+func (p *preview) checkOperator(
+	ctx context.Context, renderer operator.Renderer, fleet *v1alpha1.PlatformFleet,
+) []*fault.Fault {
 	if fleet.Spec.Operator == nil {
 		return nil
 	}
-	if _, err := operator.Render(ctx, operator.Hub{Version: p.Version}, fleet.Spec.Operator.Values); err != nil {
+	_, err := operator.Render(ctx, renderer, operator.Hub{Version: p.Version}, fleet.Spec.Operator.Values)
+	if err != nil {
 		return []*fault.Fault{fault.From(err)}
 	}
 	return nil

@@ -99,7 +99,7 @@ func (p *preview) planFleet(
 	}
 	defer closeIt()
 	planner := &fleetPlanner{preview: p, choice: choice, pipeline: pipeline, hub: hub, fleet: c.fleet}
-	faults := p.checkOperator(ctx, c.fleet)
+	faults := p.checkOperator(ctx, &pipeline, c.fleet)
 	planner.content, err = content.Build(ctx, content.Inputs{
 		Fleet: c.fleet, Reader: hub, Fetcher: pipeline.Fetcher,
 		OperatorNamespace: cmp.Or(p.stateNamespace, usualStateNamespace),

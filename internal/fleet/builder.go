@@ -138,7 +138,7 @@ func (b *builder) start(key buildKey, inputs content.Inputs) {
 	go func() {
 		defer cancel()
 		var err error
-		if started.content, err = pin(ctx, inputs, b.options.Self); err != nil {
+		if started.content, err = b.pin(ctx, inputs); err != nil {
 			started.failure = fault.From(err)
 		} else {
 			started.digest = started.content.Digest()
@@ -149,11 +149,11 @@ func (b *builder) start(key buildKey, inputs content.Inputs) {
 	}()
 }
 
-func pin(ctx context.Context, inputs content.Inputs, self operator.Hub) (pinned *content.Content, err error) {
+func (b *builder) pin(ctx context.Context, inputs content.Inputs) (pinned *content.Content, err error) {
 	defer fault.Recover(func(recovered error) { err = recovered })
 	pinned, err = content.Build(ctx, inputs)
 	if wanted := inputs.Fleet.Spec.Operator; err == nil && wanted != nil {
-		pinned.Operator, err = operator.Render(ctx, self, wanted.Values)
+		pinned.Operator, err = operator.Render(ctx, b.options.Renderer, b.options.Self, wanted.Values)
 	}
 	return pinned, err
 }

@@ -29,6 +29,8 @@ type Options struct {
 	Client  client.Client
 	Store   *store.Store
 	Fetcher *source.Fetcher
+	// Renderer is for the operator's own chart.
+	Renderer operator.Renderer
 
 	Inventory inventory.Options
 	Member    member.Options

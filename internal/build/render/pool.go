@@ -35,7 +35,9 @@ type pool struct {
 	heavy       *semaphore.Weighted // places
 	heavyMemory *semaphore.Weighted // bytes
 	// waiting counts the renders that wait for a quick place.
-	waiting  atomic.Int64
+	waiting atomic.Int64
+	// working counts the workers that run a task or are being started.
+	working  atomic.Int64
 	patience time.Duration
 	idleTime time.Duration
 	closed   context.Context
@@ -98,6 +100,8 @@ func (p *pool) execute(ctx context.Context, t task, memory int64) (*product, err
 	limited.Limits.MemoryBytes = memory
 	t.job = &limited
 	ordinary := memory <= p.budget.starting
+	p.working.Add(1)
+	defer p.working.Add(-1)
 	for {
 		var worker *process
 		if ordinary {
@@ -120,6 +124,21 @@ func (p *pool) execute(ctx context.Context, t task, memory int64) (*product, err
 		if !reused || !errors.Is(err, errWorkerLost) {
 			return done, err
 		}
+	}
+}
+
+// warm starts a worker, unless there is one for each quick place.
+func (p *pool) warm() {
+	working := p.working.Add(1)
+	defer p.working.Add(-1)
+	p.mu.Lock()
+	workers := working + int64(len(p.idle))
+	p.mu.Unlock()
+	if workers > p.budget.quick || p.closed.Err() != nil {
+		return
+	}
+	if worker, err := startProcess(); err == nil { // The render meets the same error, and reports it.
+		p.putIdle(worker)
 	}
 }
 

@@ -143,6 +143,22 @@ func TestAWorkerThatDiedIdleIsReplaced(t *testing.T) {
 	expectHealthy(t, r)
 }
 
+func TestExpectedRendersFindTheirWorkersStarted(t *testing.T) {
+	r := ownRenderer(t)
+	for range r.pool.budget.quick + 3 {
+		r.Expect()
+	}
+	started := map[*process]bool{}
+	for _, idle := range r.pool.idle {
+		started[idle.process] = true
+	}
+	expectHealthy(t, r)
+	isNew := func(idle *idleWorker) bool { return !started[idle.process] }
+	if int64(len(started)) != r.pool.budget.quick || slices.ContainsFunc(r.pool.idle, isNew) {
+		t.Errorf("%d workers were started for %d places, or the render took another", len(started), r.pool.budget.quick)
+	}
+}
+
 func TestIdleWorkersRetire(t *testing.T) {
 	p := newPool(budgetFor(0, 1))
 	p.idleTime = 0

@@ -108,6 +108,9 @@ func (r *Renderer) MemorySizes() (sizes memory.Sizes, caches int64) {
 // ownLimit returns the bytes that the process and its workers may take, or 0 if nothing limits them.
 func ownLimit() int64 { return containerLimit(os.Getenv(MemoryLimitVariable), os.DirFS("/")) }
 
+// Expect says that a chart is being downloaded, so that a worker can start meanwhile. It does not wait for that.
+func (r *Renderer) Expect() { r.pool.warm() }
+
 // Close ends the workers, and fails the renders that are under way.
 func (r *Renderer) Close() { r.pool.close() }
 

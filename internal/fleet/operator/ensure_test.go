@@ -57,7 +57,7 @@ func TestEnsure(t *testing.T) {
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return writeCounter{next, &writes} })
 	limited := must(client.New(config, client.Options{}))
 	ensure := func(version, values string, options Options) func() (string, error) {
-		install := must(Render(ctx, Hub{Version: version}, valuesOf(values)))
+		install := must(Render(ctx, renderer, Hub{Version: version}, valuesOf(values)))
 		return func() (string, error) { return Ensure(ctx, limited, install, options) }
 	}
 	key := client.ObjectKey{Namespace: Namespace, Name: Name}

@@ -39,9 +39,13 @@ type Install struct {
 	Objects []json.RawMessage `json:"objects"`
 }
 
-// Render renders the chart with values laid over the hub's image. Equal inputs give an equal Install. It uses a render
-// worker, so the program must have called render.ServeIfWorker.
-func Render(ctx context.Context, hub Hub, values *runtime.RawExtension) (*Install, error) {
+// Renderer runs a chart's templates.
+type Renderer interface {
+	Render(context.Context, render.Input) (*render.Output, error)
+}
+
+// Render renders the chart with values laid over the hub's image. Equal inputs give an equal Install.
+func Render(ctx context.Context, renderer Renderer, hub Hub, values *runtime.RawExtension) (*Install, error) {
 	var own []byte
 	if values != nil {
 		own = values.Raw
@@ -54,8 +58,6 @@ func Render(ctx context.Context, hub Hub, values *runtime.RawExtension) (*Instal
 	if err != nil {
 		return nil, fmt.Errorf("reading the operator's chart: %w", err)
 	}
-	renderer := render.NewRenderer()
-	defer renderer.Close()
 	out, err := renderer.Render(ctx, render.Input{
 		Files: files, Values: merged,
 		Release:      render.Release{Name: "platformbundle", Namespace: Namespace, Revision: 1},

@@ -17,8 +17,12 @@ import (
 	"github.com/platformbundle/operator/test/corpus"
 )
 
+var renderer *render.Renderer
+
 func TestMain(m *testing.M) {
 	render.ServeIfWorker()
+	renderer = render.NewRenderer()
+	defer renderer.Close()
 	m.Run()
 }
 
@@ -44,7 +48,7 @@ func TestMembersGetTheHubsImage(t *testing.T) {
 		{"example.com:5000/operator", "image: {pullPolicy: Never}", "example.com:5000/operator:v2.0.0_1", "v2.0.0+1"},
 	} {
 		g := NewWithT(t)
-		install := must(Render(t.Context(), Hub{Version: "v2.0.0+1", Image: c.hub}, valuesOf(c.values)))
+		install := must(Render(t.Context(), renderer, Hub{Version: "v2.0.0+1", Image: c.hub}, valuesOf(c.values)))
 		deployment := must(manifest.Parse(install.Objects[len(install.Objects)-1]))
 		g.Expect(manifest.Maps(manifest.PodTemplate(deployment), "spec", "containers")).
 			To(ConsistOf(HaveKeyWithValue("image", c.image)), "%+v", c)
@@ -54,8 +58,8 @@ func TestMembersGetTheHubsImage(t *testing.T) {
 
 func TestRenderIsDeterministicAndGuardsBundlesFirst(t *testing.T) {
 	g, hub := NewWithT(t), Hub{Version: "v1"}
-	install := must(Render(t.Context(), hub, nil))
-	g.Expect(Render(t.Context(), hub, valuesOf("{}"))).To(Equal(install))
+	install := must(Render(t.Context(), renderer, hub, nil))
+	g.Expect(Render(t.Context(), renderer, hub, valuesOf("{}"))).To(Equal(install))
 	g.Expect(manifest.IDOf(must(manifest.Parse(install.Objects[0]))).Group).To(Equal(manifest.AdmissionGroup))
 	g.Expect(install.Objects).NotTo(ContainElement(ContainSubstring(`managed-by":"Helm`)))
 }
@@ -71,7 +75,7 @@ func TestBadValuesAreBadInputWithTheirPath(t *testing.T) {
 		"extraEnv: [{name: A, value: 1}]":    `env[name="A"].value`,
 	} {
 		g := NewWithT(t)
-		_, err := Render(t.Context(), Hub{Version: "v1"}, valuesOf(values))
+		_, err := Render(t.Context(), renderer, Hub{Version: "v1"}, valuesOf(values))
 		g.Expect(err).To(MatchError(And(HavePrefix("spec.operator.values: "), ContainSubstring(want))), values)
 		g.Expect(err.Error()).NotTo(ContainSubstring("hunter2"))
 		g.Expect(fault.From(err).Class).To(Equal(fault.Invalid))
@@ -88,7 +92,7 @@ func TestRightsNameEveryObjectOfTheChart(t *testing.T) {
 	delete(manifest.Map(all, "sourceMirrors"), "existingSecret")
 
 	refs := []ref{recordRef}
-	for _, data := range must(Render(t.Context(), Hub{}, valuesOf(string(must(yaml.Marshal(all)))))).Objects {
+	for _, data := range must(Render(t.Context(), renderer, Hub{}, valuesOf(string(must(yaml.Marshal(all)))))).Objects {
 		refs = append(refs, refOf(must(manifest.Parse(data))))
 	}
 	for _, r := range refs {

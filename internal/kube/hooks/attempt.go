@@ -54,10 +54,23 @@ func (a attempt) advance(ctx context.Context) (*Hold, error) {
 		}
 		return a.pause(shortPause, "waits for Namespace "+ref.Namespace), nil
 	}
+	var refusal error
+	if a.likelyAbsent(ref) {
+		if err := a.saveFirst(ctx); err != nil {
+			return nil, err
+		}
+		result, err := a.send(ctx, ref, nil)
+		if err == nil && !result.Found {
+			return a.judge(result.Live), nil
+		}
+		refusal = err
+	}
 	object, err := a.find(ctx, ref)
 	switch {
 	case err != nil:
 		return a.refused(err), nil
+	case object == nil && refusal != nil:
+		return a.refused(refusal), nil
 	case object != nil && object.HookRun == a.mark():
 		return a.judge(object), nil
 	case a.run.Started != "":
@@ -72,13 +85,27 @@ func (a attempt) advance(ctx context.Context) (*Hold, error) {
 	if hold != nil || err != nil {
 		return hold, err
 	}
-	// After a crash, a run that was never stored might start again under another ID, and not know its first hook.
-	if a.run.Next == 0 {
-		if err := a.Save(ctx); err != nil {
-			return nil, err
-		}
+	if err := a.saveFirst(ctx); err != nil {
+		return nil, err
 	}
 	return a.create(ctx, ref, object), nil
+}
+
+// likelyAbsent reports whether a hook is worth creating with no look beforehand: one that succeeded has been deleted.
+// The API server then refuses to touch an object that is there, which an aggregated API might not.
+func (a attempt) likelyAbsent(ref kube.Ref) bool {
+	watched, _ := a.Cluster.Watches.Get(ref.Target(), ref.Key())
+	return a.run.Started == "" && watched == nil && a.Holder(a.hook.ID) == "" && manifest.BuiltIn(a.hook.ID.Group) &&
+		slices.Contains(a.hook.Policies, "hook-succeeded")
+}
+
+// saveFirst comes before a hook is created. After a crash, a run that was never stored might start again under another
+// ID, and not know its first hook.
+func (a attempt) saveFirst(ctx context.Context) error {
+	if a.run.Next > 0 {
+		return nil
+	}
+	return a.Save(ctx)
 }
 
 func (a attempt) ref() (kube.Ref, bool) {
@@ -147,17 +174,21 @@ func (a attempt) spared(object *live.Object) bool {
 	return order.Protected(a.hook.ID) || object.Keep && !Runs(a.hook.ID) || a.Holder(a.hook.ID) != ""
 }
 
-func (a attempt) create(ctx context.Context, ref kube.Ref, existing *live.Object) *Hold {
+func (a attempt) send(ctx context.Context, ref kube.Ref, existing *live.Object) (apply.Result, error) {
 	fields := a.hook.Fields()
 	manifest.Map(fields, "metadata", "annotations")[v1alpha1.HookRunAnnotation] = a.mark() // A hook has annotations.
 	object, err := manifest.NewObject(a.hook.Origin, fields)
 	if err != nil {
-		return a.refused(err)
+		return apply.Result{}, err
 	}
 	guest := existing != nil && a.hook.ID.Is(manifest.Namespace) && existing.Bundle != a.Bundle
-	result, err := apply.Send(ctx, a.Cluster, apply.Request{
+	return apply.Send(ctx, a.Cluster, apply.Request{
 		Bundle: a.Bundle, Object: object, Ref: ref, Live: existing, CreateOnly: existing == nil, Guest: guest,
 	})
+}
+
+func (a attempt) create(ctx context.Context, ref kube.Ref, existing *live.Object) *Hold {
+	result, err := a.send(ctx, ref, existing)
 	switch {
 	case err != nil:
 		return a.refused(err)
