@@ -153,7 +153,7 @@ func (r *renderer) renderOrAdopt(ctx context.Context, it *item, renderAs renderF
 		}
 	}
 	// Only its objects show whose successor a chart is, so it takes a second render to continue that release.
-	if from := it.component.HandedOver; from.Release != "" {
+	if from := it.component.HandedOver; from.Inherited {
 		it.past.install = from
 		if output, err = renderAs(it.past.revisionOf(it.component, it.inputs.outdated), known); err != nil {
 			return output, err

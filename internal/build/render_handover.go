@@ -35,6 +35,7 @@ func (r *renderer) handedOver(
 			return newest, err
 		case stands && h.Revision > newest.Revision:
 			newest = h.Install
+			newest.Inherited = true
 		}
 	}
 	return newest, nil

@@ -62,7 +62,7 @@ func (r *renderer) keepPreview(ctx context.Context, it *item, before *earlier) (
 			return err != nil
 		})
 		c.Revision = it.past.revisionOf(c, it.inputs.outdated)
-		if stored.Takeover != "" {
+		if stored.Takeover != "" || stored.HandedOver.Inherited && it.past.isNew(c) {
 			c.Revision = stored.Revision
 		}
 		if !failed && seen.sight(before).Digest == stored.Sight.Digest {

@@ -129,8 +129,10 @@ func (p *pass) recordResults(ctx context.Context) error {
 	if err := p.save(ctx); err != nil {
 		return err
 	}
-	if err := p.engine.claims.Arrived(ctx, p.revisions.Record); err != nil {
-		return err
+	if p.revisions.Complete && p.revisions.Spec == p.goal.Digest {
+		if err := p.engine.claims.Arrived(ctx, p.revisions.Record); err != nil {
+			return err
+		}
 	}
 	return p.executor.Jobs.Release(ctx, false)
 }

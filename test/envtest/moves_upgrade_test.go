@@ -78,19 +78,45 @@ var _ = Describe("A chart that comes from another bundle", func() {
 		Expect(jobs.started()).To(HaveExactElements("setup"))
 	})
 
-	It("repeats no upgrade that its stuck bundle has already made", func() {
+	It("repeats no upgrade that its stuck phase has already made", func() {
 		gate := deployment("gate")
 		gate.hold()
-		one.changePhases(phase("main", stays, inMode("c", chart)), phase("later", inline("gate", gate)))
-		one.awaitWaitingFor(gate.String())
+		one.change(stays, inMode("c", chart), inline("gate", gate))
+		Eventually(one.status).Should(HaveField("Phases", ContainElement(HaveField("Components",
+			ContainElement(And(HaveField("ReleaseRevision", int32(3)), HaveField("HooksPending", false)))))))
 		Expect(jobs.started()).To(HaveExactElements("migrate"))
 
 		two := submit(inMode("c", chart))
 		two.awaitWaitingFor("waits for a handover")
-		one.changePhases(phase("main", stays), phase("later", inline("gate", gate)))
+		one.change(stays, inline("gate", gate))
 		two.awaitReady()
 		Expect(report()).To(And(haveMode("c3"), belongTo(two)))
 		Expect(jobs.started()).To(BeEmpty())
+	})
+
+	It("is upgraded in a trade, though its new version has fewer objects", func() {
+		traded := inline("traded", configMap("traded", "a"))
+		larger := fromTemplate("app", reporting(".Values.mode")+"---\n"+manifests(configMap("dropped", "a")))
+		one.upgrade(stays, inMode("b", larger))
+		two := install(traded)
+		one.change(stays, traded)
+		two.change(inMode("c", chart))
+		two.awaitReady()
+		one.awaitReady()
+		Expect(report()).To(haveMode("c4"))
+		Expect(jobs.started()).To(HaveExactElements("migrate"))
+		Expect(configMapNamed("dropped")).To(beGone())
+	})
+
+	It("runs its hooks if a rollback brings it back after it was removed", func() {
+		one.uninstallWith(v1alpha1.DeletionPolicyOrphan)
+		two := install(stays, inMode("b", chart))
+		two.upgrade(stays)
+		Expect(report()).To(beGone())
+		two.patch(`metadata: {annotations: {%s: now}}`, v1alpha1.RollbackAnnotation)
+		two.awaitStalled(v1alpha1.ReasonRolledBack)
+		Eventually(report).Should(haveMode("b2"))
+		Expect(jobs.started()).To(HaveExactElements("migrate"))
 	})
 
 	It("is planned with its upgrade hooks", func() {

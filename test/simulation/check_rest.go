@@ -88,7 +88,7 @@ func checkLeftovers(now snapshot, e edition, excused map[id]bool) (problems []st
 	var state []*unstructured.Unstructured
 	for object, actual := range now {
 		switch content := stateContent(actual); {
-		case content == "authorities", object.kind == bundleKind:
+		case content == "authorities", content == "handover" && e.number == 0, object.kind == bundleKind:
 		case content != "":
 			state = append(state, actual)
 		case e.owner(object) == nil && !object.holdsData() && !object.isHook() && !excused[object]:

@@ -49,11 +49,9 @@ func (c *Claims) Givers(asker string, ids iter.Seq[manifest.ID]) map[string]bool
 	return givers
 }
 
-// Arrived deletes the handovers of the charts that a bundle has rolled out. Until then a rollback may leave them again.
+// Arrived deletes the handovers of a bundle's charts. The bundle must have rolled its present spec out: until then a
+// rollback may leave them again, and they may be its own.
 func (c *Claims) Arrived(ctx context.Context, record *store.Record) error {
-	if !record.Complete {
-		return nil
-	}
 	held := func(w store.Witness) bool { return record.Holds(w.ID) }
 	for _, install := range record.Installed {
 		for _, h := range c.Handovers(install.Release) {

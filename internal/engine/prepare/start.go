@@ -108,32 +108,48 @@ func (b *Builder) ownership(revisions *revision.Revisions) build.Ownership {
 	for id, entry := range revisions.Inventory {
 		inventory[id] = *entry
 	}
-	var mu sync.Mutex
-	records := map[string]*store.Record{}
-	stateOf := func(ctx context.Context, other string) (_ *store.Record, err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if records[other] == nil {
-			records[other], err = b.StateOf(ctx, other)
-		}
-		return records[other], err
-	}
+	stateOf := oncePerBundle(b.StateOf)
 	around := b.Cluster.Surroundings()
+	handoversOf := oncePerBundle(func(ctx context.Context, other string) ([]store.Handover, error) {
+		record, err := stateOf(ctx, other)
+		if err != nil {
+			return nil, err
+		}
+		return revision.HandoversOf(record, around), nil
+	})
 	return build.Ownership{
 		Bundle: bundle, Inventory: inventory, StateOf: stateOf,
 		Rival: func(id manifest.ID) string { return b.Claims.Rival(bundle, id) },
 		Handovers: func(ctx context.Context, release string, ids iter.Seq[manifest.ID]) ([]store.Handover, error) {
 			var all []store.Handover
-			for holder := range b.Claims.Givers(bundle, ids) {
-				record, err := stateOf(ctx, holder)
+			for giver := range b.Claims.Givers(bundle, ids) {
+				theirs, err := handoversOf(ctx, giver)
 				if err != nil {
 					return nil, err
 				}
-				all = append(all, revision.HandoversOf(record, around)...)
+				all = append(all, theirs...)
 			}
-			// These come last: a holder that has let go meanwhile has stored its own before.
+			// These come last: a bundle that has handed over meanwhile has stored its own before.
 			all = append(all, b.Claims.Handovers(release)...)
 			return slices.DeleteFunc(all, func(h store.Handover) bool { return h.Release != release }), nil
 		},
+	}
+}
+
+// oncePerBundle remembers what read has found.
+func oncePerBundle[T any](read func(context.Context, string) (T, error)) func(context.Context, string) (T, error) {
+	var mu sync.Mutex
+	known := map[string]T{}
+	return func(ctx context.Context, bundle string) (T, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if found, ok := known[bundle]; ok {
+			return found, nil
+		}
+		found, err := read(ctx, bundle)
+		if err == nil {
+			known[bundle] = found
+		}
+		return found, err
 	}
 }

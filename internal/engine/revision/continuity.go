@@ -68,7 +68,7 @@ func (r *Revisions) skipHooksOfNewcomers(out Output) {
 		if installed { // The installation is known, so any object will do.
 			evidence = c.Objects
 		}
-		if slices.ContainsFunc(evidence, isThere) || before.Release != "" && before == c.HandedOver {
+		if slices.ContainsFunc(evidence, isThere) || before.Inherited {
 			r.SetRun(c.Name, hooks.Skipped(out.Plan.Outputs[c.Name]))
 		}
 	}

@@ -28,14 +28,21 @@ func (r *Revisions) followInstalls(out Output) {
 	}
 	for name, c := range staying {
 		_, installed := r.Installed[name]
-		if install := cmp.Or(left[c.Release], c.HandedOver); install.Release != "" && !installed {
+		install, renamed := left[c.Release]
+		// A render keeps HandedOver, and may come back in a rollback long after its objects were deleted.
+		exists := func(o *manifest.Object) bool { return out.Existing[o.ID] }
+		switch {
+		case installed:
+		case renamed:
 			r.Installed[name] = install
+		case c.HandedOver.Inherited && (c.Provisional || slices.ContainsFunc(c.Objects, exists)):
+			r.Installed[name] = c.HandedOver
 		}
 	}
 }
 
 // chartInstalls returns, by component, the render of each chart that was last rolled out. That may be in a revision
-// which is stuck in a later phase.
+// which is stuck on another component.
 func (r *Revisions) chartInstalls() map[string]release.Install {
 	installs := map[string]release.Install{}
 	maps.Copy(installs, r.Installed)
@@ -49,7 +56,7 @@ func (r *Revisions) chartInstalls() map[string]release.Install {
 		switch {
 		case c.Version == "":
 			delete(installs, c.Name)
-		case r.HasSettled(r.Plan.Phases[phase]):
+		case r.HasSettled(r.Plan.Phases[phase]), r.hooksRan(c) && !c.Provisional:
 			installs[c.Name] = c.Install
 		case installed:
 			install.Release = cmp.Or(install.Release, c.Release) // A status does not name it.

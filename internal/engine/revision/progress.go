@@ -63,11 +63,14 @@ func (r *Revisions) HooksPending(c *release.Component) bool {
 	return len(c.Hooks) > 0 && (due || run != nil && run.Stage != hooks.Done)
 }
 
+func (r *Revisions) hooksRan(c *release.Component) bool {
+	run := r.Runs[c.Name]
+	return run != nil && run.Event != "" && run.Stage == hooks.Done && run.Output == r.Plan.Outputs[c.Name]
+}
+
 // InstalledInput returns the PublicInput with which a component of a phase was last rolled out, if it ever was.
 func (r *Revisions) InstalledInput(phase *order.Phase, c *release.Component) string {
-	run := r.Runs[c.Name]
-	hooksRan := run != nil && run.Event != "" && run.Stage == hooks.Done && run.Output == r.Plan.Outputs[c.Name]
-	if r.HasSettled(phase) || (hooksRan || len(c.Hooks) == 0) && !c.Provisional {
+	if r.HasSettled(phase) || (r.hooksRan(c) || len(c.Hooks) == 0) && !c.Provisional {
 		return c.PublicInput()
 	}
 	installed := r.Installed[c.Name]
@@ -78,7 +81,7 @@ func (r *Revisions) InstalledInput(phase *order.Phase, c *release.Component) str
 			}
 		}
 	}
-	if (c.ReadsSecrets || installed == c.HandedOver) && !installed.FromStatus() {
+	if (c.ReadsSecrets || installed.Inherited) && !installed.FromStatus() {
 		return ""
 	}
 	return installed.Input

@@ -14,18 +14,11 @@ func (p *Provenance) PublicInput() string {
 	if !p.ReadsSecrets || p.Input == "" {
 		return p.Input
 	}
-	return p.publicInput(p.ReadAt)
-}
-
-func (p *Provenance) publicInput(readAt string) string {
-	return withoutSecrets + digest.Of(p.Content, p.Spec+readAt)
+	return withoutSecrets + digest.Of(p.Content, p.Spec, p.ReadAt)
 }
 
 // HasInput reports whether a render has an input, which may have been read back from a status.
-// A render that was stored in format 1 has no ReadAt.
-func (p *Provenance) HasInput(input string) bool {
-	return input == p.Input || input == p.PublicInput() || p.ReadsSecrets && input == p.publicInput("")
-}
+func (p *Provenance) HasInput(input string) bool { return input == p.Input || input == p.PublicInput() }
 
 // FromStatus reports whether Input is sure to be a PublicInput.
 func (i Install) FromStatus() bool { return strings.HasPrefix(i.Input, withoutSecrets) }

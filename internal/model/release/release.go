@@ -125,6 +125,8 @@ type Install struct {
 	Release string `json:"release,omitempty"`
 	// Revision is .Release.Revision. Above 1, .Release.IsUpgrade was true.
 	Revision int32 `json:"revision"`
+	// Inherited means that the render was another bundle's.
+	Inherited bool `json:"inherited,omitempty"`
 }
 
 // HelmRelease returns the two parts of Release.
