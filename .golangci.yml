@@ -25,6 +25,15 @@ linters:
     # Imports point down the list of folders in docs/architecture.md.
     depguard:
       rules:
+        cli:
+          files: ["**/internal/cli/**", "!$test"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+        aside:
+          files: ["**/internal/metrics/**", "**/internal/version/**"]
+          deny:
+            - pkg: github.com/platformbundle/operator/controllers
+            - pkg: github.com/platformbundle/operator/internal
         report:
           files: ["**/internal/report/**", "!$test"]
           deny:

@@ -95,7 +95,11 @@ func (g *gatherer) read(ctx context.Context, it *item) (err error) {
 	c.Content, c.Input = in.artifact.Digest, in.digest(in.artifact.Digest)
 	c.Given, c.Resolved, c.OpenEnded = c.Input, in.artifact.Version, in.artifact.OpenEnded
 	for _, s := range stored {
-		if s.Input == c.Input && it.past.mayReuse(s, it.spec.Adopt) && !g.missesGuardedObjects(ctx, it, s) {
+		if s.Input != c.Input || !it.past.mayReuse(s, it.spec.Adopt) {
+			continue
+		}
+		misses := g.missesGuardedObjects(ctx, it, s)
+		if !misses {
 			it.take(s)
 			break
 		}

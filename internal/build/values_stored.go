@@ -75,7 +75,11 @@ func (p *Pipeline) RecoverValues(
 			continue
 		}
 		in, err := reader.read(ctx, it.spec, &it.past)
-		if err == nil && len(live.concealLookedUp(ctx, it.past.current)) == 0 && in.gave(it.past.current) {
+		if err != nil {
+			continue
+		}
+		unread := live.concealLookedUp(ctx, it.past.current)
+		if len(unread) == 0 && in.gave(it.past.current) {
 			values[it.spec.Name] = in.storedValues(it.component.ReadsSecrets, references.secretSet)
 		}
 	}

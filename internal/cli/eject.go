@@ -25,7 +25,7 @@ import (
 )
 
 // ejection is one run of eject. The bundle's eject annotation is set from before the first write until the operator has
-// let go, and every step in between can be repeated.
+// released the component, and every step in between can be repeated.
 type ejection struct {
 	preview
 	wait      waitFlags
@@ -317,7 +317,8 @@ func (e *ejection) removeComponent(ctx context.Context) (err error) {
 	return e.awaitRelease(ctx)
 }
 
-// awaitRelease keeps the annotation until the stored state has let go. Without it, the objects would be pruned.
+// awaitRelease keeps the annotation until the stored state has dropped the component. Without it, the
+// objects would be pruned.
 func (e *ejection) awaitRelease(ctx context.Context) error {
 	if err := e.await(ctx, nil); err != nil {
 		return err
@@ -327,7 +328,7 @@ func (e *ejection) awaitRelease(ctx context.Context) error {
 		return err
 	}
 	if record.Current.ByName()[e.component] != nil {
-		return fmt.Errorf("the operator has not let go yet; see `kubectl bundle status %s`, and then run `%s` again",
+		return fmt.Errorf("the bundle still has the component; see `kubectl bundle status %s`, and then run `%s` again",
 			e.bundle.Name, ejectLine(e.bundle.Name, e.component))
 	}
 	if err := e.thaw(ctx); err != nil {

@@ -46,8 +46,12 @@ func Outdated(err error) bool {
 
 // recoverFrom has the next pass of a bundle start from what is true now.
 func (e *Engine) recoverFrom(ctx context.Context, s *session, err error) {
-	if errors.Is(err, store.ErrStale) && errors.Is(e.Store.Confirm(ctx, s.revisions.Record), store.ErrRestored) {
-		err = store.ErrRestored // A save is refused alike for an older head and a newer one.
+	if errors.Is(err, store.ErrStale) {
+		// A save is refused alike for an older head and a newer one.
+		why := e.Store.Confirm(ctx, s.revisions.Record)
+		if errors.Is(why, store.ErrRestored) {
+			err = why
+		}
 	}
 	switch {
 	case errors.Is(err, store.ErrRestored):

@@ -75,7 +75,7 @@ func createCopy(ctx context.Context, c client.Client, desired client.Object) err
 	return c.Create(ctx, desired)
 }
 
-// replaceCopy keeps the labels and annotations of others. It makes anew a Secret whose type changes.
+// replaceCopy keeps the labels and annotations of others. It recreates a Secret whose type changes.
 func replaceCopy(ctx context.Context, c client.Client, live, desired client.Object) error {
 	desired.SetLabels(labels.Merge(live.GetLabels(), desired.GetLabels()))
 	desired.SetAnnotations(labels.Merge(live.GetAnnotations(), desired.GetAnnotations()))

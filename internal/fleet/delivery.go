@@ -66,10 +66,15 @@ func (d *delivery) run(ctx context.Context) error {
 			client.Preconditions{UID: &d.seen.UID, ResourceVersion: &d.seen.ResourceVersion})
 		return d.explain(err)
 	}
-	if err := d.deliver(ctx); err != nil || d.overtaken || d.waiting != "" {
+	err := d.deliver(ctx)
+	if err != nil || d.overtaken || d.waiting != "" {
 		return err
 	}
-	if d.Probe || !d.asked && d.leaseRanOut(ctx) {
+	due := d.Probe
+	if !due && !d.asked {
+		due = d.leaseRanOut(ctx)
+	}
+	if due {
 		return d.probe(ctx)
 	}
 	return nil
@@ -104,11 +109,13 @@ func (d *delivery) deliver(ctx context.Context) error {
 	hasExtras := len(d.content.Copies) > 0 || d.content.Operator != nil
 	if d.seen != nil && (!ours || d.hasBundle() || hasExtras) {
 		var err error
-		if live, err = d.read(ctx); err != nil || d.overtaken || d.seen.Suspended {
+		live, err = d.read(ctx)
+		if err != nil || d.overtaken || d.seen.Suspended {
 			return err
 		}
 	}
-	if err := d.prepare(ctx); err != nil || d.waiting != "" || ours && d.hasBundle() {
+	err := d.prepare(ctx)
+	if err != nil || d.waiting != "" || ours && d.hasBundle() {
 		return err
 	}
 	spec, err := d.content.For(d.clusterName, d.Labels)

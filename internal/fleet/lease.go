@@ -19,7 +19,8 @@ const leasePatience = 2 * time.Minute
 // proves nothing, as clocks differ and an operator may run without one, so it only calls for a probe.
 func (d *delivery) leaseRanOut(ctx context.Context) (ranOut bool) {
 	var leases coordinationv1.LeaseList
-	if d.client.List(ctx, &leases, client.MatchingFields{metav1.ObjectNameField: operator.Name}) != nil {
+	err := d.client.List(ctx, &leases, client.MatchingFields{metav1.ObjectNameField: operator.Name})
+	if err != nil {
 		return false // A gate still asks.
 	}
 	asked, _ := time.Parse(time.RFC3339Nano, d.answer.bundle.Annotations[v1alpha1.FleetProbeAnnotation])

@@ -53,7 +53,7 @@ func (a *allowance) load(ctx context.Context, work func(*memory.Lease) (kept int
 // Memory returns the account that pays for the sources, and can for what is made of them.
 func (s *Session) Memory() *memory.Account { return s.contents.memory }
 
-// Narrow lets go of all that large sources delivered beside the artifacts, so that the next Session need not wait for
+// Narrow frees all that large sources delivered beside the artifacts, so that the next Session need not wait for
 // these to be rendered. Nothing may be fetched meanwhile.
 func (s *Session) Narrow(artifacts []*Artifact) {
 	if !s.contents.memory.HasTurn() {

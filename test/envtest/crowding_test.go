@@ -35,20 +35,21 @@ var _ = Describe("Many bundles at once", func() {
 
 	It("stall with a remedy when their objects outgrow the container, and go on when there is room", func() {
 		// They wait for approval, so the API server has only their state to hold.
-		// Each has 24 MB, in renders that are far from a worker's limit.
-		large := func(name string) bundle {
+		// A chart has 4 MB, which is far from a worker's limit.
+		ofCharts := func(name string, charts int) bundle {
 			const template = `{{ range $i := until 4 }}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: {{ $.Release.Name }}-{{ $i }} }, data: {a: {{ repeat 1000000 "x" }} }}
 {{ end }}`
 			var components []v1alpha1.Component
-			for i := range 6 {
+			for i := range charts {
 				components = append(components, fromTemplate(fmt.Sprintf("%s-%d", name, i), template))
 			}
 			spec := specOfComponents(components...)
 			spec.Approval = v1alpha1.ApprovalManual
 			return submitSpec(spec)
 		}
+		large := func(name string) bundle { return ofCharts(name, 6) }
 		const waits, full = v1alpha1.ReasonAwaitingApproval, v1alpha1.ReasonRenderFailed
 		limitOperatorTo(384 << 20) // Bundles may keep 80 MiB.
 		first, second := large("first"), large("second")
@@ -71,8 +72,11 @@ var _ = Describe("Many bundles at once", func() {
 
 		later := large("later")
 		later.awaitStalled(full, "objects of all bundles")
+		largest := ofCharts("largest", 20)
+		largest.awaitStalled(full, "the bundle's objects need more memory", "raise resources.limits.memory")
 		limitOperatorTo(1 << 30)
 		later.awaitNotReady(waits)
+		largest.awaitNotReady(waits)
 	})
 
 	It("hold up neither a repair nor a rollout while they wait for a webhook", func() {

@@ -58,7 +58,7 @@ func (q *Quota) await(ctx context.Context, size int64) error {
 	err := q.memory.Hold(ctx, size)
 	if errors.Is(err, memory.ErrTooSmall) {
 		return failedf("the bundle's objects need more memory than the operator's limit leaves them; " +
-			"raise resources.limits.memory, or split the bundle")
+			"raise resources.limits.memory")
 	}
 	return err
 }

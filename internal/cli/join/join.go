@@ -78,7 +78,7 @@ func (h *Hub) Join(ctx context.Context, r Request) (*Joined, error) {
 	if err := r.checkIdentity(m.id, ids, old.Host == way.Host); err != nil {
 		return nil, err
 	}
-	found, err := m.survey(ctx)
+	found, err := m.inspect(ctx)
 	if err != nil {
 		return nil, r.inMember(err)
 	}

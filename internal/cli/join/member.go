@@ -65,8 +65,8 @@ func connect(ctx context.Context, config *rest.Config) (*memberCluster, error) {
 	return &memberCluster{Client: c, config: config, id: id}, err
 }
 
-// survey is what a member has that bears on the hub's rights.
-type survey struct {
+// memberFacts is what a member has that bears on the hub's rights.
+type memberFacts struct {
 	// served is set if it has the PlatformBundle API.
 	served bool
 	// operator is the ServiceAccount of the operator that it has, or will get.
@@ -75,8 +75,8 @@ type survey struct {
 	accounts map[string]*v1alpha1.ObjectReference
 }
 
-func (m *memberCluster) survey(ctx context.Context) (survey, error) {
-	s := survey{
+func (m *memberCluster) inspect(ctx context.Context) (memberFacts, error) {
+	s := memberFacts{
 		operator: v1alpha1.ObjectReference{Namespace: operator.Namespace, Name: operator.Name},
 		accounts: map[string]*v1alpha1.ObjectReference{},
 	}

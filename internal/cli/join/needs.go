@@ -35,7 +35,7 @@ func selecting(fleets []v1alpha1.PlatformFleet, namespace string, set labels.Set
 }
 
 // with adds what fleets need of a member, and what it takes to change or remove what its records say that it has.
-func (n Needs) with(fleets []v1alpha1.PlatformFleet, records []v1alpha1.PlatformFleetMember, m survey) Needs {
+func (n Needs) with(fleets []v1alpha1.PlatformFleet, records []v1alpha1.PlatformFleetMember, m memberFacts) Needs {
 	n.Operator = n.Operator || !m.served // Only a fleet that installs the operator is of any use there.
 	n.Copies, n.Accounts = slices.Clone(n.Copies), slices.Clone(n.Accounts)
 	// To change the account of a bundle takes the right to the old one too.

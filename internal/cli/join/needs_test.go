@@ -16,15 +16,15 @@ const keepsCAs = "keep intermediate CAs in namespace platformbundle-ca"
 func TestNeedsFollowTheFleetsThatSelectACluster(t *testing.T) {
 	const asOperator, installs = "write bundles that run as system/operator", "install and upgrade the operator"
 	own := v1alpha1.ObjectReference{Namespace: "system", Name: "operator"}
-	running := survey{served: true, operator: own, accounts: map[string]*v1alpha1.ObjectReference{"old": nil}}
+	running := memberFacts{served: true, operator: own, accounts: map[string]*v1alpha1.ObjectReference{"old": nil}}
 	for name, c := range map[string]struct {
 		fleets string
-		member survey
+		member memberFacts
 		flags  Needs
 		want   []string
 	}{
 		"no fleet":    {"[]", running, Needs{}, []string{asOperator}},
-		"no operator": {"[]", survey{operator: own}, Needs{}, []string{asOperator, installs}},
+		"no operator": {"[]", memberFacts{operator: own}, Needs{}, []string{asOperator, installs}},
 		"others' fleets": {`[{spec: {clusters: {namespace: other}, operator: {}}},
 			{spec: {clusters: {namespace: fleet, selector: {matchLabels: {env: dev}}}, operator: {}}}]`,
 			running, Needs{}, []string{asOperator}},
@@ -53,7 +53,7 @@ func TestNeedsFollowTheFleetsThatSelectACluster(t *testing.T) {
 func TestNeedsCoverWhatTheHubHasYetToRemove(t *testing.T) {
 	record := v1alpha1.PlatformFleetMember{Spec: v1alpha1.PlatformFleetMemberSpec{Fleet: "old"}}
 	record.Status.Applied.Copies = []string{"Secret/a/login"}
-	member := survey{served: true, accounts: map[string]*v1alpha1.ObjectReference{"old": {Namespace: "a", Name: "b"}}}
+	member := memberFacts{served: true, accounts: map[string]*v1alpha1.ObjectReference{"old": {Namespace: "a", Name: "b"}}}
 	NewWithT(t).Expect(Needs{}.with(nil, []v1alpha1.PlatformFleetMember{record}, member).Describe()).
 		To(HaveExactElements(keepsCAs, "write bundles that run as a/b", "copy Secret a/login"))
 }

@@ -91,7 +91,7 @@ func (c *resourceCheck) check(step *order.Step, d *manifest.Definition, read fun
 	if len(found) == 0 {
 		return
 	}
-	isWrong := func(finding string) bool { return !strings.HasSuffix(finding, ": is required") }
+	isWrong := func(finding string) bool { return !crd.IsMissingField(finding) }
 	misfit := fault.Invalidf(v1alpha1.ReasonManifestInvalid, "%s does not fit CustomResourceDefinition %s.%s: %s",
 		step.ID, d.Plural, d.Kind.Group, fault.Few(found, 3, ", ")).At(c.Plan.Place(step))
 	switch {

@@ -72,7 +72,7 @@ type request struct {
 
 func (r request) when(t time.Time) string { return report.Relative(t, r.now) }
 
-// age is in whole minutes, so that a page of many rows holds still.
+// age is in whole minutes, so that a page of many rows stays the same.
 func (r request) age(t time.Time) string {
 	if age := r.now.Sub(t); age >= time.Minute {
 		return report.Elapsed(age.Truncate(time.Minute))

@@ -20,7 +20,7 @@ const maxAttempts = 4
 // sender makes the requests for one object, and leaves what came of them in its write.
 type sender struct {
 	*Scope
-	// decide sets a write's action anew.
+	// decide sets a write's action again.
 	decide func(*write)
 }
 

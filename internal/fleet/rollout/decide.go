@@ -103,9 +103,9 @@ func Decide(in Input, progress *Progress) Plan {
 	members, leaving := d.identify()
 	unknown := d.unknownRevision(members)
 	frozen := unknown != nil || in.Fleet.Spec.Suspend
-	stages := d.survey(members)
+	stages := d.countStages(members)
 	if !frozen && d.mustRollBack(stages) && d.rollBack(v1alpha1.ReasonStageFailed) {
-		stages = d.survey(members)
+		stages = d.countStages(members)
 	}
 	d.advance(stages, frozen)
 	d.remove(leaving, members, frozen)

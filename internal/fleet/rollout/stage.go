@@ -56,8 +56,8 @@ func (s *stage) slots() int {
 	return slots
 }
 
-// survey judges each member, and counts it in its stage.
-func (d *decision) survey(members []*Member) []*stage {
+// countStages judges each member, and counts it in its stage.
+func (d *decision) countStages(members []*Member) []*stage {
 	specs := d.Fleet.Spec.GetStages()
 	stages := make([]*stage, len(specs))
 	for i := range specs {

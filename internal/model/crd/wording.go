@@ -25,6 +25,11 @@ var (
 	unjudged = regexp.MustCompile(`^rule compile|evaluating rule: |for rule: |no further validation rules will be run`)
 )
 
+const required = "is required"
+
+// IsMissingField reports whether one of a Validator's findings is only that a required field is not set.
+func IsMissingField(finding string) bool { return strings.HasSuffix(finding, ": "+required) }
+
 // describeAll words errors as "path: why". An empty why drops its error.
 func describeAll(errs field.ErrorList, word func(*field.Error) string) []string {
 	var found []string
@@ -48,7 +53,7 @@ func describe(err *field.Error) string {
 	why := repeatedPath.ReplaceAllString(err.Detail, "")
 	switch err.Type {
 	case field.ErrorTypeRequired:
-		return "is required"
+		return required
 	case field.ErrorTypeDuplicate:
 		return "repeats an earlier entry"
 	case field.ErrorTypeTypeInvalid:
