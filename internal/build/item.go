@@ -76,7 +76,7 @@ func (it *item) take(stored *release.Component) {
 	c.Install, c.Takeover, c.HandedOver, c.ReadAt = stored.Install, stored.Takeover, stored.HandedOver, stored.ReadAt
 	c.Warnings, c.Conversions, c.Unchecked = stored.Warnings, stored.Conversions, stored.Unchecked
 	c.Objects, c.Hooks, c.SkippedHooks = stored.Objects, stored.Hooks, stored.SkippedHooks
-	c.Certificates, c.LookedUp = stored.Certificates, stored.LookedUp
+	c.Certificates, c.LookedUp, c.HelmObjects = stored.Certificates, stored.LookedUp, stored.HelmObjects
 	c.Dropped, c.Regenerated, c.CRDsDir = stored.Dropped, stored.Regenerated, stored.CRDsDir
 	it.reused = true
 	if !slices.Contains(it.past.own(), stored) {

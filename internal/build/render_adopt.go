@@ -6,15 +6,16 @@ import (
 	"context"
 	"slices"
 
+	"github.com/platformbundle/operator/internal/build/apiconvert"
 	"github.com/platformbundle/operator/internal/build/render"
-	"github.com/platformbundle/operator/internal/fault"
 	"github.com/platformbundle/operator/internal/kube/helmrelease"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/source"
 )
 
-// helmRelease returns the Helm release that a component is about to take over, or nil.
+// helmRelease returns the Helm release that a component is about to take over, or nil. It notes that release's objects
+// in the component.
 func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Release, error) {
 	past := &it.past
 	recorded := past.install.Input != "" && past.install.Release != "" // One that is read from the status has no Release.
@@ -31,9 +32,32 @@ func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Rele
 		return nil, err // The bundle has gone past it, and has only lost its state.
 	}
 	if found.Retired && !past.installed && (past.current == nil || past.current.Takeover == "") {
-		return nil, nil // An earlier bundle took it over, and has been uninstalled since.
+		// It was taken over, and that was uninstalled or rolled back. A rollback has left what was to be pruned.
+		if found.RetiredBy == r.owners.Bundle {
+			it.component.HelmObjects = r.objectsOf(it.namespace, found)
+		}
+		return nil, nil
 	}
+	it.component.HelmObjects = r.objectsOf(it.namespace, found)
 	return found, nil
+}
+
+// objectsOf lists the objects of a release's manifest, but for those that have gone with their kind.
+func (r *renderer) objectsOf(namespace string, old *helmrelease.Release) (objects []release.HelmObject) {
+	documents, _ := manifest.Decode("", old.Manifest) // takeOver reports what is wrong with it.
+	for _, document := range documents {
+		_, _ = apiconvert.Convert(document.Fields, servedBy(r.cluster)) // If it fails, the kind may still be served.
+		id, gvk := idIn(namespace, document), manifest.KindOf(document.Fields)
+		kind := r.cluster.Kind(id.GroupKind())
+		if kind == nil || !isAddressable(id) {
+			continue
+		}
+		if !kind.Namespaced {
+			id.Namespace = ""
+		}
+		objects = append(objects, release.HelmObject{ID: id, Version: gvk.Version})
+	}
+	return objects
 }
 
 // takeOver renders a component as the continuation of a Helm release. With the same chart and values, it takes the
@@ -69,33 +93,5 @@ func (r *renderer) takeOver(
 		}
 	}
 	c.Takeover = release.TakeoverUpgrade
-	output, err := renderAs(old.Revision+1, render.KnownCRDs{})
-	if err != nil {
-		return output, err
-	}
-	dropped := r.missingFrom(it.namespace, output.Documents, documents)
-	if len(dropped) > 0 {
-		output.Warnings = append(output.Warnings, "only the Helm release had "+fault.Few(dropped, 5, ", ")+
-			": delete them by hand if they are no longer needed")
-	}
-	return output, nil
-}
-
-// missingFrom names the documents that a render no longer has, each with its namespace if its kind has one.
-func (r *renderer) missingFrom(namespace string, now, before []manifest.Document) (missing []string) {
-	have := map[manifest.ID]bool{}
-	for _, document := range now {
-		have[idIn(namespace, document)] = true
-	}
-	for _, document := range before {
-		id := idIn(namespace, document)
-		if have[id] {
-			continue
-		}
-		if kind := r.cluster.Kind(id.GroupKind()); kind != nil && !kind.Namespaced {
-			id.Namespace = ""
-		}
-		missing = append(missing, id.String())
-	}
-	return missing
+	return renderAs(old.Revision+1, render.KnownCRDs{})
 }

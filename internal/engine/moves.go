@@ -205,7 +205,7 @@ func (m mover) awaitMoves(ctx context.Context) ([]string, error) {
 	deletes, component := false, len(leaving) > 0
 	for id := range stale {
 		entry := revisions.Inventory[id]
-		if entry.UID != "" && !order.Protected(id) && !revisions.Orphaned(entry) {
+		if entry.WasApplied() && !order.Protected(id) && !revisions.Orphaned(entry) {
 			deletes, component = true, component || components[entry.Component] == nil
 		}
 	}

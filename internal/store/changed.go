@@ -88,5 +88,5 @@ func (e *Entry) equal(other Entry) bool {
 		e.Equal(other.LastApplied) &&
 		e.Existed == other.Existed && e.Guest == other.Guest && e.Protected == other.Protected &&
 		e.Component == other.Component && e.Orphan == other.Orphan && e.Ended == other.Ended &&
-		ptr.Equal(e.Migration, other.Migration)
+		e.HelmRelease == other.HelmRelease && ptr.Equal(e.Migration, other.Migration)
 }

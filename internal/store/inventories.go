@@ -40,7 +40,9 @@ func (s *Store) Inventories(ctx context.Context) (map[Holder]Holding, error) {
 		if stored, _, err := (listing{bundle, secrets}).readState(secret); err == nil {
 			holding := Holding{SharedCRDs: stored.SharedCRDs}
 			for _, entry := range stored.Inventory {
-				holding.Objects = append(holding.Objects, entry.ID)
+				if entry.Held() {
+					holding.Objects = append(holding.Objects, entry.ID)
+				}
 			}
 			inventories[Holder{Name: bundle, UID: stored.BundleUID}] = holding
 		}

@@ -148,11 +148,20 @@ type Entry struct {
 	Component string `json:"component,omitempty"`
 	// Orphan marks an object that stays whatever its component's policy, as it is older than the bundle.
 	Orphan bool `json:"orphan,omitempty"`
+	// HelmRelease is set, as namespace/name, for an object that only an adopted release has. The bundle does not hold
+	// it, and only prunes it.
+	HelmRelease string `json:"helmRelease,omitempty"`
 	// Migration is set for a CRD whose objects are leaving an old version.
 	Migration *Migration `json:"migration,omitempty"`
 	// Ended is how a Job that expires was seen to end.
 	Ended health.Ending `json:"ended,omitempty"`
 }
+
+// WasApplied reports whether the bundle, or a Helm release that it adopts, is known to have applied the object.
+func (e *Entry) WasApplied() bool { return e.UID != "" || e.HelmRelease != "" }
+
+// Held reports whether the entry, which may be nil, makes the object the bundle's.
+func (e *Entry) Held() bool { return e != nil && e.HelmRelease == "" }
 
 // Migration is the progress toward one form of a CRD. It is part of the stored format.
 type Migration struct {
@@ -205,5 +214,5 @@ func (r *Record) has(at location) bool {
 		!slices.ContainsFunc(at.names(r.Bundle), func(name string) bool { return r.secrets[name] == "" })
 }
 
-// Holds reports whether an object is in the inventory.
-func (r *Record) Holds(id manifest.ID) bool { return r.Inventory[id] != nil }
+// Holds reports whether the inventory makes an object the bundle's.
+func (r *Record) Holds(id manifest.ID) bool { return r.Inventory[id].Held() }

@@ -65,14 +65,13 @@ var _ = DescribeTableSubtree("Adopting a release", func(helm helmCLI) {
 		expectUpgradeHooksOnly()
 	})
 
-	It("is an upgrade of it if the values differ, and names what only the old release had", func() {
+	It("is an upgrade of it if the values differ, and prunes what only the old release had", func() {
 		uid := web.uid()
 		b := install(adopting(withValues(app, "legacy: false")))
 		Expect(web).To(And(haveUID(uid), belongTo(b)))
 		Expect(report()).To(And(haveMode("upgrade 3"), haveField(".data.legacy", "")))
 		expectUpgradeHooksOnly()
-		Expect(b.warnings()).To(mention(legacy.String()))
-		Expect(legacy).To(survive())
+		Expect(legacy).To(beGone())
 	})
 
 	It("first hides it, and no other, from Helm, and gives the command that brings it back", func() {
@@ -98,6 +97,84 @@ var _ = DescribeTableSubtree("Adopting a release", func(helm helmCLI) {
 	Entry("of Helm 3", helm3),
 	Entry("of Helm 4", helm4),
 )
+
+var _ = Describe("Adopting a release with an upgrade", func() {
+	var (
+		app     v1alpha1.Component
+		old     object
+		oldRole object
+	)
+	// installOld has Helm install objects that app does not render, beside old and oldRole.
+	installOld := func(dropped ...object) {
+		GinkgoHelper()
+		old = deployment("old")
+		oldRole = objectNamed("rbac.authorization.k8s.io/v1", "ClusterRole", uniqueName("old"))
+		chart := chartDir(manifests(configMap("stays", "a")) + "\n{{ if .Values.old }}\n---\n" +
+			manifests(append(dropped, old, oldRole)...) + "\n{{ end }}\n")
+		app = adopting(fromChartDir("app", chart))
+		helm3.install(withValues(app, "old: true"), chart)
+	}
+
+	It("prunes as planned, but not what is kept, holds data, or has become another's", func() {
+		kept, data := marked(configMap("kept", "a"), "helm.sh/resource-policy: keep"), claim()
+		rehomed, moved, taken := configMap("rehomed", "a"), configMap("moved", "a"), configMap("taken", "a")
+		installOld(kept, data, rehomed, moved, taken)
+		rehomed.patch(`metadata: {annotations: {meta.helm.sh/release-name: other}}`)
+		gate := deployment("gate")
+		gate.hold()
+		other := submitPhases(phase("first", inline("gate", gate)), phase("second", adopting(inline("taken", taken))))
+		other.awaitWaitingFor("gate")
+		uid := moved.uid()
+
+		b, spec := newBundle(), specOfComponents(app, adopting(inline("moved", moved)))
+		Expect(b.planFor(1, spec).Changes).To(ContainElements(planned("prune", old), planned("prune", oldRole),
+			planned("keep", kept), planned("keep", data), planned("keep", rehomed), planned("keep", taken)))
+		b.submit(spec)
+		b.awaitReady()
+		Expect([]object{old, oldRole}).To(HaveEach(beGone()))
+		Expect([]object{kept, data, rehomed, taken}).To(HaveEach(survive()))
+		Expect(moved).To(And(haveUID(uid), belongTo(b)))
+		Expect(b.warnings()).To(mention(kept.String(), data.String(), rehomed.String()))
+		Expect(b.history()[0]).To(HaveField("Deleted", BeEquivalentTo(2)))
+
+		By("pruning once, and not at a later revision")
+		kept.patch(`metadata: {annotations: {helm.sh/resource-policy: null}}`)
+		b.upgrade(app, inline("moved", configMap("moved", "b")))
+		Expect(kept).To(survive())
+		gate.release()
+		other.awaitReady()
+	})
+
+	It("prunes nothing if it is rolled back, and prunes when it is tried again", func() {
+		installOld()
+		base, setup := inline("base", configMap("base", "a")), job("setup")
+		b := installWithOptions(`{onFailure: Rollback}`, base)
+		setup.hold()
+		b.change(base, app, inline("setup", setup))
+		setup.exceedBackoffLimit()
+		b.awaitStalled(v1alpha1.ReasonRolledBack)
+		Eventually(b.outcomes).Should(HaveExactElements(
+			v1alpha1.OutcomeSucceeded, v1alpha1.OutcomeRolledBack, v1alpha1.OutcomeSucceeded))
+		Expect([]object{old, oldRole}).To(HaveEach(survive()))
+
+		b.upgrade(base, app)
+		Expect([]object{old, oldRole}).To(HaveEach(beGone()))
+	})
+
+	DescribeTable("leaves the release whole if its turn never comes", func(end func(bundle)) {
+		installOld()
+		gate := deployment("gate")
+		gate.hold()
+		b := submitPhases(phase("first", inline("gate", gate)), phase("second", app))
+		b.awaitWaitingFor("gate")
+		end(b)
+		Expect([]object{old, oldRole}).To(HaveEach(survive()))
+		Expect(helm3.releases(namespace)).To(ConsistOf("app"))
+	},
+		Entry("as the bundle is deleted", bundle.uninstall),
+		Entry("as the component is removed", func(b bundle) { b.upgrade(inline("base", configMap("base", "a"))) }),
+	)
+})
 
 var _ = Describe("Adopting objects", func() {
 	DescribeTable("restarts nothing, and lets later removals work", func(manager string, flags ...string) {

@@ -23,6 +23,8 @@ type Leaving struct {
 	Orphaned bool
 	// IsHook means that the current release has it as a hook, and ToCertManager that it leaves it to cert-manager.
 	IsHook, ToCertManager bool
+	// StillHelms means that it is of a Helm release which the bundle has not come to take over.
+	StillHelms bool
 	// HeldElsewhere means that another bundle's inventory lists it.
 	HeldElsewhere bool
 }
@@ -47,19 +49,24 @@ func Removal(l *Leaving) Action {
 		return keep("it was there before the revision that was rolled back")
 	case l.Orphaned:
 		return keep("its component's deletionPolicy is Orphan")
+	case l.StillHelms:
+		return keep("it is still in Helm release " + l.Recorded.HelmRelease)
 	case !l.Read:
 		return Action{Verb: NeedLive}
 	case l.Live == nil:
 		return Action{Verb: None}
 	}
 	namespace, labelled := l.Recorded.Is(manifest.Namespace), l.Labelled()
-	spared := !l.Purge && (order.Protected(l.Recorded.ID) || l.Recorded.Protected)
+	ofHelm := !l.Recorded.Held() // Even a purge takes only the data that the bundle has held.
+	spared := (!l.Purge || ofHelm) && (order.Protected(l.Recorded.ID) || l.Recorded.Protected)
 	switch {
+	case ofHelm && l.Live.HelmRelease != l.Recorded.HelmRelease:
+		return keep("it no longer has the annotations of Helm release " + l.Recorded.HelmRelease)
 	case namespace && !labelled && !l.Live.Deleting && l.Live.Fingerprints[live.GuestManager(l.Bundle)] != "":
 		return Action{Verb: Update, Why: "loses the labels and annotations that the bundle has set"}
-	case namespace && !labelled:
+	case namespace && !labelled && !ofHelm:
 		return Action{Verb: None}
-	case !labelled && l.Live.UID != l.Recorded.UID:
+	case !labelled && !ofHelm && l.Live.UID != l.Recorded.UID:
 		return keep("it is not the object that the bundle created")
 	case !labelled && l.HeldElsewhere:
 		return keep("it now belongs to another bundle")

@@ -13,6 +13,11 @@ import (
 func TestRemoval(t *testing.T) {
 	claim, namespace := manifest.NewID(manifest.VolumeClaim, "ns", "a"), manifest.NewID(manifest.Namespace, "", "ns")
 	type leaving = decide.Leaving
+	// leftBy makes it an object that only the adopted release ns/old had, and that is now marked as a release's.
+	leftBy := func(l *leaving, release string) {
+		l.Recorded.UID, l.Recorded.HelmRelease = "", "ns/old"
+		l.Live = &live.Object{UID: "helms", HelmRelease: release}
+	}
 	for name, c := range map[string]struct {
 		id     manifest.ID
 		change func(*leaving)
@@ -36,6 +41,12 @@ func TestRemoval(t *testing.T) {
 		"our Namespace":           {namespace, func(*leaving) {}, decide.Keep},
 		"data, in a purge":        {claim, func(l *leaving) { l.Uninstall, l.Purge = true, true }, decide.Delete},
 		"another's Namespace":     {namespace, func(l *leaving) { l.Live, l.Purge = &live.Object{}, true }, decide.None},
+		"only Helm's":             {secretID, func(l *leaving) { leftBy(l, "ns/old") }, decide.Delete},
+		"now another release's":   {secretID, func(l *leaving) { leftBy(l, "ns/other") }, decide.Keep},
+		"Helm's, and claimed":     {secretID, func(l *leaving) { leftBy(l, "ns/old"); l.HeldElsewhere = true }, decide.Keep},
+		"Helm's, not taken over":  {secretID, func(l *leaving) { leftBy(l, "ns/old"); l.StillHelms = true }, decide.Keep},
+		"Helm's data, in a purge": {claim, func(l *leaving) { leftBy(l, "ns/old"); l.Purge = true }, decide.Keep},
+		"Helm's Namespace":        {namespace, func(l *leaving) { leftBy(l, "ns/old") }, decide.Keep},
 		"a Namespace with our labels": {namespace, func(l *leaving) {
 			l.Live = &live.Object{Fingerprints: map[string]string{live.GuestManager("b"): "set"}}
 		}, decide.Update},

@@ -35,7 +35,9 @@ func NewCRDCheck(cluster *kube.Cluster, goal revision.Goal, revisions *revision.
 		applied: map[manifest.ID]string{}, orphans: map[manifest.ID]bool{},
 	}
 	for id, entry := range revisions.Inventory {
-		c.applied[id] = entry.Hash
+		if entry.Held() {
+			c.applied[id] = entry.Hash
+		}
 		if revisions.Orphaned(entry) {
 			c.orphans[id] = true
 		}

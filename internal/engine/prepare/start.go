@@ -106,7 +106,9 @@ func newSecrets(result build.Result, known []string) []string {
 func (b *Builder) ownership(revisions *revision.Revisions) build.Ownership {
 	bundle, inventory := revisions.Bundle, make(map[manifest.ID]store.Entry, len(revisions.Inventory))
 	for id, entry := range revisions.Inventory {
-		inventory[id] = *entry
+		if entry.Held() {
+			inventory[id] = *entry
+		}
 	}
 	stateOf := oncePerBundle(b.StateOf)
 	around := b.Cluster.Surroundings()

@@ -33,7 +33,7 @@ func (r *Revisions) Added(plan *order.Plan) (added []manifest.ID) {
 		return nil
 	}
 	for id, step := range plan.Steps {
-		if r.Inventory[id] == nil && !step.Unresolved && (!step.Preview || id.Is(manifest.Namespace)) {
+		if !r.Holds(id) && !step.Unresolved && (!step.Preview || id.Is(manifest.Namespace)) {
 			added = append(added, id)
 		}
 	}
@@ -45,6 +45,7 @@ func (r *Revisions) Added(plan *order.Plan) (added []manifest.ID) {
 func (r *Revisions) Accept(goal Goal, out Output, now time.Time) {
 	if out.Plan != nil {
 		r.enter(out)
+		r.enterHelmLeftovers(out)
 		r.supersede(out)
 		r.revise(goal, out, now)
 		r.makeCurrent(goal, out)
@@ -54,6 +55,10 @@ func (r *Revisions) Accept(goal Goal, out Output, now time.Time) {
 }
 
 func (r *Revisions) enter(out Output) {
+	// What was to be pruned of a Helm release is wanted after all, or is still Helm's.
+	maps.DeleteFunc(r.Inventory, func(id manifest.ID, entry *store.Entry) bool {
+		return !entry.Held() && (out.Plan.Steps[id] != nil || !slices.Contains(r.Retired, entry.HelmRelease))
+	})
 	for _, id := range r.Added(out.Plan) {
 		r.Inventory[id] = &store.Entry{ID: id, Existed: out.Existing[id]}
 	}
@@ -66,6 +71,25 @@ func (r *Revisions) enter(out Output) {
 	}
 	r.followInstalls(out)
 	r.skipHooksOfNewcomers(out)
+}
+
+// enterHelmLeftovers has the objects pruned that only an adopted Helm release has, as helm upgrade would.
+func (r *Revisions) enterHelmLeftovers(out Output) {
+	for phase, c := range out.Release.Components() {
+		unrendered := c.Provisional && len(c.Objects) == 0
+		if unrendered || r.Installed[c.Name].Release == c.Release {
+			continue
+		}
+		for _, old := range c.HelmObjects {
+			if out.Plan.Steps[old.ID] != nil || r.Holds(old.ID) {
+				continue
+			}
+			r.Inventory[old.ID] = &store.Entry{
+				ID: old.ID, Version: old.Version, Component: c.Name, HelmRelease: c.Release, Existed: true,
+				Position: order.Position{Phase: phase, Tier: order.TierOf(&manifest.Object{ID: old.ID})},
+			}
+		}
+	}
 }
 
 // supersede settles what is kept of the current release before other output takes its place. It becomes the rollback

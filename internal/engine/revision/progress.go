@@ -110,7 +110,7 @@ func (r *Revisions) NotePruned(entry *store.Entry, left string) {
 		r.LeftObjects = append(r.LeftObjects, entry.ID)
 	case left != "":
 		r.LeftUnnamed++
-	case open != nil && entry.UID != "" && !entry.Guest:
+	case open != nil && entry.WasApplied() && !entry.Guest:
 		open.Deleted++
 	}
 }

@@ -154,8 +154,10 @@ func (r *Revisions) Draft() *Revisions {
 	return &draft
 }
 
-// IDs lists the inventory, in no order.
-func (r *Revisions) IDs() []manifest.ID { return slices.Collect(maps.Keys(r.Inventory)) }
+// IDs lists the objects that the bundle holds, in no order.
+func (r *Revisions) IDs() []manifest.ID {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(r.Inventory)), func(id manifest.ID) bool { return !r.Holds(id) })
+}
 
 // Caution adds to the warnings that last until the next revision.
 func (r *Revisions) Caution(texts ...string) { r.Cautions = union(r.Cautions, texts) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -95,6 +96,7 @@ func (t *Teardown) leaving(entry *store.Entry) decide.Leaving {
 	return decide.Leaving{
 		Bundle: t.Goal.Name, Recorded: entry, Uninstall: uninstall, Purge: t.purges(), Unproven: revisions.Unproven,
 		Orphaned: revisions.Orphaned(entry), IsHook: !uninstall && revisions.Current.HasHook(entry.ID),
+		StillHelms:    uninstall && !entry.Held() && !slices.Contains(revisions.Retired, entry.HelmRelease),
 		ToCertManager: !uninstall && entry.Overlay != "" && revisions.Plan.LeavesToCertManager(entry.ID),
 	}
 }
@@ -113,7 +115,7 @@ func (t *Teardown) address(ctx context.Context, r *removal) error {
 	case kind != nil && kind.Namespaced != (entry.Namespace != ""): // It went with an earlier CRD of another scope.
 	case kind != nil && len(kind.Served) > 0:
 		r.ref = kind.Ref(kind.Nearest(entry.Version), entry.ID)
-	case entry.UID == "": // It was never applied.
+	case !entry.WasApplied():
 	case kind != nil, t.Cluster.Silent(entry.Group):
 		r.wait = "cannot be deleted while API group " + entry.Group + " does not serve it"
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // Release is one revision of a Helm release.
@@ -19,8 +20,9 @@ type Release struct {
 	Manifest []byte
 	// Extras are the YAML of each hook, and the files in crds/ of the chart itself.
 	Extras [][]byte
-	// Retired means that a bundle has taken the release over.
-	Retired bool
+	// Retired means that a bundle has taken the release over, and RetiredBy names the last that did.
+	Retired   bool
+	RetiredBy string
 }
 
 // FindRelease returns the newest deployed revision of a release, or else the newest failed one, even if it is retired.
@@ -56,5 +58,6 @@ func (r record) read() (*Release, error) {
 			"the Helm record in %s %v; restore it, or delete it to adopt the objects without it", r.id, err)
 	}
 	release.Retired = r.owner != helmOwner
+	release.RetiredBy = manifest.Text(r.secret, "metadata", "annotations", retiredByAnnotation)
 	return release, nil
 }

@@ -123,7 +123,7 @@ func Build(r *release.Release, surroundings Surroundings) (*Plan, []*fault.Fault
 }
 
 func (p *Plan) add(phase int, component string, object *manifest.Object) *Step {
-	step := &Step{Object: object, Component: component, Position: Position{Phase: phase, Tier: tierOf(object)}}
+	step := &Step{Object: object, Component: component, Position: Position{Phase: phase, Tier: TierOf(object)}}
 	p.Phases[phase].Steps = append(p.Phases[phase].Steps, step)
 	return step
 }

@@ -22,13 +22,14 @@ type Position struct {
 	Tier  Tier `json:"tier"`
 }
 
-func tierOf(object *manifest.Object) Tier {
+// TierOf returns the tier of an object, whatever else is in its phase.
+func TierOf(object *manifest.Object) Tier {
 	switch id := object.ID; {
 	case id.Is(manifest.Namespace), id.Is(manifest.CRD):
 		return TierFoundation
 	case id.Is(manifest.RoleBinding), id.Is(manifest.ClusterRoleBinding):
 		return TierBindings
-	case id.Is(manifest.Service), object.Pod != nil:
+	case id.Is(manifest.Service), object.Pod != nil, manifest.IsWorkload(id):
 		return TierWorkloads
 	case id.Group == manifest.AdmissionGroup, id.Is(manifest.APIService):
 		return TierAdmission

@@ -66,6 +66,8 @@ type Provenance struct {
 	Install
 	Policy
 	Takeover Takeover `json:"takeover,omitempty"`
+	// HelmObjects are those of the Helm release that the render adopts. What the bundle lacks of them is pruned.
+	HelmObjects []HelmObject `json:"helmObjects,omitempty"`
 	// HandedOver is how another bundle had installed the chart, if this is its first render here.
 	HandedOver Install `json:"handedOver,omitzero"`
 	// Provisional means that the component depends on what earlier phases make, and must be looked at again when its
@@ -97,6 +99,12 @@ type Provenance struct {
 	// ReadAt is set with it, to a digest that changes whenever a value may have: that of the bundle's vars and of the
 	// resource versions of the objects that were read.
 	ReadAt string `json:"readAt,omitempty"`
+}
+
+// HelmObject is an object in the manifest of a Helm release.
+type HelmObject struct {
+	manifest.ID
+	Version string `json:"version"`
 }
 
 // Sight is what a preview was rendered from: the lookups that it made, and a digest of their answers and its inputs.
