@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/platformbundle/operator/internal/build/apiconvert"
 	"github.com/platformbundle/operator/internal/build/render"
@@ -18,7 +21,7 @@ import (
 // in the component.
 func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Release, error) {
 	past := &it.past
-	recorded := past.install.Input != "" && past.install.Release != "" // One that is read from the status has no Release.
+	recorded := past.install.Input != "" && past.install.Release != "" // One read from the status has no Release.
 	if !it.spec.Adopt || recorded || !source.IsChart(it.inputs.artifact.Files) {
 		return nil, nil
 	}
@@ -76,15 +79,12 @@ func (r *renderer) takeOver(
 		if err != nil {
 			return output, err
 		}
-		byFlux := isByFlux(documents)
-		if output.ChartName == old.Chart && sameVersion(output.ChartVersion, old.Version, byFlux) {
+		if output.ChartName == old.Chart && sameVersion(output.ChartVersion, old.Version, isByFlux(documents)) {
 			outdated, err := r.live.outdatesManifest(ctx, it.namespace, output.Documents, documents)
 			if err != nil || outdated {
 				return output, err
 			}
-			if byFlux {
-				documents = it.inputs.beforePatches(documents, output.Documents)
-			}
+			documents = it.inputs.beforePatches(documents, output.Documents)
 			// Helm keeps neither crds/ nor hooks in its manifest.
 			output.Documents = append(slices.DeleteFunc(output.Documents, func(d manifest.Document) bool {
 				return !d.Origin.InCRDsDir() && render.HookOf(d.Fields) == nil
@@ -94,4 +94,42 @@ func (r *renderer) takeOver(
 	}
 	c.Takeover = release.TakeoverUpgrade
 	return renderAs(old.Revision+1, render.KnownCRDs{})
+}
+
+// beforePatches returns a manifest with the fields that the component's patches change as the chart renders them. A
+// patch that a post-renderer has applied may fail the second time, or add its item again.
+func (in *inputs) beforePatches(stored, rendered []manifest.Document) []manifest.Document {
+	if len(in.patches) == 0 {
+		return stored
+	}
+	namespace := in.spec.GetNamespace()
+	for _, fresh := range rendered {
+		if fresh.Origin.InCRDsDir() || render.HookOf(fresh.Fields) != nil {
+			continue
+		}
+		patched := in.tryPatches(fresh)
+		wanted := idIn(namespace, append(patched, fresh)[0])
+		switch i := slices.IndexFunc(stored, func(d manifest.Document) bool { return idIn(namespace, d) == wanted }); {
+		case i < 0 && len(patched) == 0:
+			stored = append(stored, fresh)
+		case i >= 0 && len(patched) > 0:
+			stored[i].Fields = undo(stored[i].Fields, patched[0].Fields, fresh.Fields)
+		}
+	}
+	return stored
+}
+
+// undo changes in object what differs between after and before.
+func undo(object, after, before manifest.Fields) manifest.Fields {
+	encode := func(fields manifest.Fields) []byte {
+		data, _ := json.Marshal(fields) // All of these are JSON objects, which nothing below refuses.
+		return data
+	}
+	change, _ := jsonpatch.CreateMergePatch(encode(after), encode(before))
+	if string(change) == "{}" {
+		return object
+	}
+	data, _ := jsonpatch.MergePatch(encode(object), change)
+	undone, _ := manifest.Parse(data)
+	return undone
 }

@@ -1,14 +1,10 @@
 package build
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
-	jsonpatch "github.com/evanphx/json-patch/v5"
-
-	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -29,39 +25,4 @@ func sameVersion(chart, recorded string, byFlux bool) bool {
 		recorded = fluxRevision.ReplaceAllString(recorded, "")
 	}
 	return chart == recorded
-}
-
-// beforePatches returns a post-rendered manifest with the fields that the component's patches change as the chart
-// renders them. A patch that has been applied once may fail the second time, or add its item again.
-func (in *inputs) beforePatches(stored, rendered []manifest.Document) []manifest.Document {
-	namespace := in.spec.GetNamespace()
-	for _, fresh := range rendered {
-		if fresh.Origin.InCRDsDir() || render.HookOf(fresh.Fields) != nil {
-			continue
-		}
-		patched := in.tryPatches(fresh)
-		wanted := idIn(namespace, append(patched, fresh)[0])
-		switch i := slices.IndexFunc(stored, func(d manifest.Document) bool { return idIn(namespace, d) == wanted }); {
-		case i < 0 && len(patched) == 0:
-			stored = append(stored, fresh)
-		case i >= 0 && len(patched) > 0:
-			stored[i].Fields = undo(stored[i].Fields, patched[0].Fields, fresh.Fields)
-		}
-	}
-	return stored
-}
-
-// undo changes in object what differs between after and before.
-func undo(object, after, before manifest.Fields) manifest.Fields {
-	encode := func(fields manifest.Fields) []byte {
-		data, _ := json.Marshal(fields) // All of these are JSON objects, which nothing below refuses.
-		return data
-	}
-	change, _ := jsonpatch.CreateMergePatch(encode(after), encode(before))
-	if string(change) == "{}" {
-		return object
-	}
-	data, _ := jsonpatch.MergePatch(encode(object), change)
-	undone, _ := manifest.Parse(data)
-	return undone
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,16 +23,20 @@ func importCommand(env *Env) *cobra.Command {
 		Short: "Write bundles that adopt what Helm, Flux or Argo CD has installed",
 		Long: `Write a bundle that adopts the cluster's Helm releases, with their versions and
 values. It is named "platform" unless you name it. If that bundle exists, the
-releases are added to it. Every namespace is read unless -n names one. Nothing in
-the cluster is changed.
+releases are added to it. Every namespace is read unless -n names one.
+
+Values that look secret stay out of the bundle. They are written to a Secret
+beside the release, RELEASE-imported-values, which the component names in
+valuesFrom. Nothing else in the cluster is changed.
 
 Helm does not record where a chart came from. It is looked for in your Helm
-repositories, unless --repo says where it is.
+repositories, unless --repo says where it is. A release that differs from what its
+chart and values give, as after a post-renderer, is left out.
 
 With --from flux or --from argocd, write bundles for HelmReleases and
 Kustomizations, or for Applications: those of the cluster, or with -f those of a
 checkout. Standard error lists what is not carried over, and the steps that make
-the other tool let go without uninstalling.
+the other tool release its objects without uninstalling them.
 
 Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 		Example: `  kubectl bundle import > platform.yaml
@@ -52,6 +57,9 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 		"Helm's repositories.yaml; the default is Helm's")
 	flags.StringVar(&options.RepositoryCache, "repository-cache", "",
 		"Helm's folder of cached indexes; the default is Helm's")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "Write no Secret to the cluster")
+	flags.BoolVar(&options.SkipComparison, "skip-comparison", false,
+		"Download no chart, and import also the releases that differ from theirs")
 	format := addOutputFlag(command)
 	gitOps := newGitOpsImport(env, command, format)
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -75,6 +83,12 @@ Exit status: 0 complete, 1 written but incomplete, 2 error.`,
 		if err != nil {
 			return err
 		}
+		pipeline, closeIt, err := gitOps.newPipeline()
+		if err != nil {
+			return err
+		}
+		defer closeIt()
+		options.Pipeline = pipeline
 		result, err := importReleases(command.Context(), c, options)
 		if err != nil {
 			return err
@@ -111,7 +125,7 @@ func importReleases(ctx context.Context, c *kube.Cluster, options helmimport.Opt
 }
 
 func reportImport(env *Env, result *helmimport.Result) error {
-	for _, line := range result.Order {
+	for _, line := range slices.Concat(result.Order, result.Stored) {
 		fmt.Fprintln(env.ErrOut, line)
 	}
 	for _, warning := range result.Warnings {

@@ -50,9 +50,10 @@ func newGitOpsImport(env *Env, command *cobra.Command, format *outputFormat) *gi
 
 // checkFlags refuses the flags that belong to another --from.
 func (g *gitOpsImport) checkFlags(command *cobra.Command) error {
-	foreign, tools := []string{"release", "repo", "repository-config", "repository-cache"}, fromHelm
+	foreign := []string{"release", "repo", "repository-config", "repository-cache", "dry-run", "skip-comparison"}
+	tools := fromHelm
 	if g.from == fromHelm {
-		foreign, tools = []string{"filename", "local", "source-mirrors"}, "flux or argocd"
+		foreign, tools = []string{"filename", "local"}, "flux or argocd"
 	} else if gitOpsTools[g.from] == nil {
 		return usageError(command, errors.New("--from is helm, flux or argocd"))
 	}

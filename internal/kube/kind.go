@@ -27,6 +27,11 @@ func (c *Cluster) Kind(kind schema.GroupKind) *Kind {
 	if crd := c.Watches.CRD(kind); crd != nil {
 		return &Kind{Definition: *crd.Definition, CRD: crd}
 	}
+	return c.DiscoveredKind(kind)
+}
+
+// DiscoveredKind is Kind for a cluster that has no watches. It needs Discover.
+func (c *Cluster) DiscoveredKind(kind schema.GroupKind) *Kind {
 	return c.discovery.latest.Load().kinds[kind]
 }
 

@@ -247,6 +247,15 @@ var _ = Describe("Adopting objects", func() {
 		Expect(front).To(And(haveField(".spec.selector", `{"app":"web"}`), haveField(".spec.ports[*].port", "8443")))
 	})
 
+	It("runs no install hook of a chart whose workload runs with no Helm release, as under Argo CD", func() {
+		ownNamespace().create()
+		web := deployment("web").createOutside()
+		hook := marked(job("setup"), "helm.sh/hook: pre-install")
+		b := install(adopting(fromTemplate("app", manifests(web, hook))))
+		Expect(web).To(belongTo(b))
+		Expect(pathsOfJobsWritten()).To(BeEmpty())
+	})
+
 	It("is asked for by each component on its own", func() {
 		wanted, other := configMap("wanted", "a"), configMap("other", "a")
 		ownNamespace().create()

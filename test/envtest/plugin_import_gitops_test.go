@@ -111,7 +111,7 @@ var _ = Describe("kubectl bundle import", func() {
 		})
 	})
 
-	It("--from flux adopts a folder of manifests and its HelmRelease with no restart, and has Flux let go", func() {
+	It("--from flux adopts a folder of manifests and its HelmRelease with no restart, and has Flux release them", func() {
 		const (
 			chart = "testdata/adoptable"
 			patch = `{target: {kind: Deployment}, patch: '[{"op": "add", "path": "/spec/template/spec/containers/-", "value": {"name": "side", "image": "side:1"}}]'}`
@@ -180,7 +180,7 @@ spec:
 			mention("would uninstall its apps", "another name"))
 	})
 
-	It("--from argocd adopts a chart and a directory with no restart, and has Argo CD let go", func() {
+	It("--from argocd adopts a chart and a directory with no restart, and has Argo CD release them", func() {
 		const tracked = `metadata: {annotations: {argocd.argoproj.io/tracking-id: app}}`
 		web, worker := deployment("web"), deployment("worker")
 		chart := fromTemplate("web", strings.Replace(manifests(web), "app:1", "app:{{ .Values.tag }}", 1)+

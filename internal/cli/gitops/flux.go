@@ -179,7 +179,7 @@ func (f *flux) concealVariables(n *node, id manifest.ID, object manifest.Fields)
 		if spec[key] == nil {
 			continue
 		}
-		if key != "url" && (f.catalog.hidden[owner] || v != nil && v.blind) {
+		if key != "url" && (f.catalog.hidden[owner] || v != nil && v.lacksSecret) {
 			n.gap("%s may hold values of a Secret that %s substitutes, and that Secret could not be read", id, owner)
 			return parent, nil, false
 		}

@@ -29,7 +29,7 @@ func (f *flux) lastingName(n *node, id manifest.ID) string {
 		return id.Name
 	}
 	n.note("%s is named %s in the bundle, whatever it holds, and plan cannot show the chart until that exists: "+
-		"delete the old one once Flux has let go", id, name)
+		"delete the old one once Flux has released it", id, name)
 	return name
 }
 

@@ -178,7 +178,7 @@ func (f *flux) pinToInstalled(u *unit) {
 	case err != nil:
 		n.note("its Helm release could not be read: %v", err)
 	case installed == nil:
-		n.note("namespace %s has no Helm release %s, so the chart will be installed anew", storage, u.ReleaseName)
+		n.note("namespace %s has no Helm release %s, so the chart will be a new install", storage, u.ReleaseName)
 	default:
 		f.pin(u, fluxRevision.ReplaceAllString(installed.Version, ""))
 	}

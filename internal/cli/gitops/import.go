@@ -42,7 +42,7 @@ type Result struct {
 	Bundles []*v1alpha1.PlatformBundle
 	// Gaps are what is not carried over and may change what runs. Notes are the other differences.
 	Gaps, Notes []string
-	// Steps make the other tool let go. A line that starts with a space is a command.
+	// Steps make the other tool release its objects. A line that starts with a space is a command.
 	Steps []string
 }
 

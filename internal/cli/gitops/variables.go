@@ -26,8 +26,8 @@ type variables struct {
 	known substitute.Variables
 	// partial means that an object could not be read, so any other name may be defined too.
 	partial bool
-	// blind means that this object is a Secret.
-	blind bool
+	// lacksSecret means that this object is a Secret.
+	lacksSecret bool
 	// used gathers the names that placeholders ask for.
 	used sets.Set[string]
 }
@@ -41,7 +41,7 @@ func (i *importer) readVariables(n *node, postBuild field) *variables {
 		keys := i.data(id)
 		v.from = append(v.from, ref)
 		if keys == nil && (i.Cluster == nil || !ref.Optional || i.catalog.hidden[id]) {
-			v.partial, v.blind = true, v.blind || id.Is(manifest.Secret)
+			v.partial, v.lacksSecret = true, v.lacksSecret || id.Is(manifest.Secret)
 		}
 		for name, value := range keys {
 			v.known[name] = substitute.Variable{Value: string(value), Secret: id.Is(manifest.Secret)}

@@ -50,22 +50,31 @@ func componentFor(spec *v1alpha1.PlatformBundleSpec, r *release) *v1alpha1.Compo
 	return nil
 }
 
-// refresh gives the components that have yet to adopt their releases what Helm now has. It returns the other releases.
-func refresh(spec *v1alpha1.PlatformBundleSpec, releases []*release, result *Result) (added []*release) {
+// refresh gives the components that have yet to adopt their releases what Helm now has. It returns the releases that
+// have no component, and those.
+func refresh(spec *v1alpha1.PlatformBundleSpec, releases []*release, result *Result) (added, refreshed []*release) {
 	for _, r := range releases {
 		switch c := componentFor(spec, r); {
 		case c == nil:
 			added = append(added, r)
 		case c.Adopt && c.Source.Helm != nil:
 			fresh := r.asComponent()
-			c.Source.Helm, c.Values = fresh.Source.Helm, fresh.Values
+			isImported := func(ref v1alpha1.ValuesReference) bool { return ref == r.valuesSecret() }
+			from := append(slices.DeleteFunc(slices.Clone(c.ValuesFrom), isImported), fresh.ValuesFrom...)
+			if len(from) > maxValuesFrom {
+				result.Gaps = append(result.Gaps, fmt.Sprintf("component %s is left as it is: its valuesFrom has no "+
+					"room for the Secret with the values of %s; merge two entries", c.Name, r))
+				continue
+			}
+			c.Source.Helm, c.Values, c.ValuesFrom = fresh.Source.Helm, fresh.Values, from
+			refreshed = append(refreshed, r)
 			result.warn("component %s has yet to adopt %s. It is given that release's chart and values", c.Name, r)
 		default:
 			result.Gaps = append(result.Gaps, fmt.Sprintf("%s is left out: component %s has its namespace and name; "+
 				"give that component adopt: true, or import under another bundle name", r, c.Name))
 		}
 	}
-	return added
+	return added, refreshed
 }
 
 // readAdopted returns the phases of the releases that a bundle has taken over, whose records are still there.

@@ -1,9 +1,11 @@
-// Package helmimport writes a bundle that adopts a cluster's Helm releases. It only reads.
+// Package helmimport writes a bundle that adopts a cluster's Helm releases. In the cluster it writes only the
+// Secrets that keep secret values out of the bundle.
 package helmimport
 
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/kube"
 )
 
@@ -29,15 +32,22 @@ type Options struct {
 	Repos []string
 	// RepositoryConfig and RepositoryCache default to Helm's.
 	RepositoryConfig, RepositoryCache string
+	// Pipeline fetches and renders the charts, to compare the releases with, unless SkipComparison is set.
+	Pipeline       build.Pipeline
+	SkipComparison bool
+	// DryRun writes no Secret.
+	DryRun bool
 }
 
 // Result is a bundle, and what its author should know.
 type Result struct {
 	Bundle *v1alpha1.PlatformBundle
 	// Order has a line for each release, with its phase and the reason for it.
-	Order    []string
+	Order []string
+	// Stored has a line for each Secret that was written.
+	Stored   []string
 	Warnings []string
-	// Gaps are the releases that are left out, or that have no repository.
+	// Gaps are the releases that are left out, or that lack their repository or their Secret.
 	Gaps []string
 }
 
@@ -69,7 +79,6 @@ func Import(ctx context.Context, c *kube.Cluster, options Options) (*Result, err
 		return nil, err
 	}
 	repositories.resolve(releases, result)
-	warnOfValues(releases, result)
 	result.Bundle = startFrom(options.Name, options.Existing)
 	spec := &result.Bundle.Spec
 	if options.Existing != nil {
@@ -80,7 +89,13 @@ func Import(ctx context.Context, c *kube.Cluster, options Options) (*Result, err
 	if err != nil {
 		return nil, err
 	}
-	releases = refresh(spec, releases, result)
+	releases, refreshed := refresh(spec, releases, result)
+	if !options.SkipComparison {
+		if releases, err = withoutAltered(ctx, c, options.Pipeline, releases, result); err != nil {
+			return nil, err
+		}
+	}
+	storeSecrets(ctx, c, slices.Concat(refreshed, releases), options.DryRun, result)
 	nameComponents(releases, spec.Phases...)
 	labels := readNamespaceLabels(ctx, c)
 	levels := arrange(releases, labels, result)
@@ -101,8 +116,13 @@ func (r *release) asComponent() v1alpha1.Component {
 	if r.name != r.component {
 		c.ReleaseName = r.name
 	}
-	if r.hasValues() {
-		c.Values = &runtime.RawExtension{Raw: r.Values}
+	plain, secret, _ := r.splitValues()
+	if len(plain) > 0 {
+		raw, _ := json.Marshal(plain) // They were decoded from JSON.
+		c.Values = &runtime.RawExtension{Raw: raw}
+	}
+	if len(secret) > 0 {
+		c.ValuesFrom = []v1alpha1.ValuesReference{r.valuesSecret()}
 	}
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
+	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/kube/helmrelease"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
@@ -122,10 +124,89 @@ func TestRepositories(t *testing.T) {
 	}
 }
 
-func TestSuspects(t *testing.T) {
-	values, _ := manifest.Parse([]byte(`{"auth": {"adminPassword": "x", "existingSecret": "name", "token": ""},
-		"urls": ["https://example.com", "postgres://me:x@db"], "tolerations": [{"key": "a"}]}`))
-	NewWithT(t).Expect(suspects("", values)).To(ConsistOf("auth.adminPassword", "urls[1]"))
+func TestSecretValuesAreSplitOff(t *testing.T) {
+	objects := []string{
+		`{apiVersion: v1, kind: Secret, metadata: {name: own-secret}, data: {a: czNjcjN0},
+  stringData: {config: "hook: https://example.com/T0P, level: info, host: db.example.com, name: own-secret"}}`,
+		`{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {host: db.example.com}}`,
+	}
+	for _, c := range []struct{ values, secret string }{
+		{`{"auth": {"adminPassword": "x", "existingSecret": "name", "token": ""}}`, `{"auth": {"adminPassword": "x"}}`},
+		{`{"a": {"b": {"password": 1234}}, "gone": null, "empty": {}}`, `{"a": {"b": {"password": 1234}}}`},
+		{`{"urls": ["https://example.com", "redis://:x@db"]}`, `{"urls": ["https://example.com", "redis://:x@db"]}`},
+		{`{"env": [{"name": "DB_PASS", "value": "x"}]}`, `{"env": [{"name": "DB_PASS", "value": "x"}]}`},
+		{`{"one": {"name": "API_TOKEN", "value": "x"}}`, `{"one": {"name": "API_TOKEN", "value": "x"}}`},
+		{`{"ini": "password = x", "other": "password = ${X}"}`, `{"ini": "password = x"}`},
+		{`{"a": "s3cr3t", "b": "czNjcjN0", "c": "https://example.com/T0P", "level": "info"}`,
+			`{"a": "s3cr3t", "b": "czNjcjN0", "c": "https://example.com/T0P"}`},
+		{`{"host": "db.example.com", "name": "own-secret", "tolerations": [{"key": "a"}], "bypass": "a"}`, `{}`},
+		{`{"env": [{"name": "TOKEN", "valueFrom": {}}], "createSecret": true, "existingSecretKey": "a"}`, `{}`},
+	} {
+		g, r := NewWithT(t), releaseOf("a", objects...)
+		r.Values = []byte(c.values)
+		plain, secret, _ := r.splitValues()
+		g.Expect(json.Marshal(secret)).To(MatchJSON(c.secret))
+		g.Expect(suspects("", plain, r.onlyInSecrets())).To(BeEmpty())
+		file, _ := exactYAML(secret, secret)
+		inline, _ := json.Marshal(plain)
+		g.Expect(render.MergeValues([]render.ValuesFile{{Data: file}, {Data: inline}})).To(MatchJSON(c.values))
+	}
+}
+
+func TestRefreshNamesTheSecretOnceAndWithinTheLimit(t *testing.T) {
+	g, r := NewWithT(t), releaseOf("a")
+	r.component, r.Values = "a", []byte(`{"password":"x"}`)
+	spec := &v1alpha1.PlatformBundleSpec{Phases: []v1alpha1.Phase{{Components: []v1alpha1.Component{r.asComponent()}}}}
+	c, own := &spec.Phases[0].Components[0], v1alpha1.ValuesReference{Kind: "ConfigMap"}
+	c.ValuesFrom = append(c.ValuesFrom, own)
+	refresh(spec, []*release{r}, &Result{})
+	g.Expect(c.ValuesFrom).To(HaveExactElements(own, r.valuesSecret()))
+
+	result := &Result{}
+	c.ValuesFrom = slices.Repeat([]v1alpha1.ValuesReference{own}, maxValuesFrom)
+	_, refreshed := refresh(spec, []*release{r}, result)
+	g.Expect(refreshed).To(BeEmpty())
+	g.Expect(c.ValuesFrom).To(HaveLen(maxValuesFrom))
+	g.Expect(result.Gaps).To(ConsistOf(ContainSubstring("no room")))
+}
+
+func TestDifferences(t *testing.T) {
+	pod := func(spec string) string {
+		return "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: " + spec + "}"
+	}
+	job := func(name string) string { return "{apiVersion: batch/v1, kind: Job, metadata: {name: " + name + "}}" }
+	secret := func(data string) string { return "{apiVersion: v1, kind: Secret, metadata: {name: s}, " + data + "}" }
+	sum := func(digit string) string { return pod("{sum: " + strings.Repeat(digit, 64) + "}") }
+	for _, c := range []struct {
+		want, running string
+		renders       []string
+	}{
+		{"Pod ns/p spec.containers[proxy]", pod("{containers: [{name: proxy}, {name: a}]}"), []string{pod("{containers: [{name: a}]}")}},
+		{"Pod ns/p spec.image", pod("{image: mirror/a, r: 1}"), []string{pod("{image: a, r: 2}"), pod("{image: a, r: 3}")}},
+		{"Pod ns/p spec.args", pod("{args: [a, b]}"), []string{pod("{args: [a]}")}},
+		{"Pod ns/p spec.limits", pod("{a: b}"), []string{pod("{a: b, limits: {cpu: 1}}")}},
+		{"Job ns/added", job("added") + "\n---\n" + pod("{}"), []string{pod("{}")}},
+		{"Job ns/removed", "", []string{job("removed")}},
+		{"", job("a-1"), []string{job("a-2"), job("a-3")}},
+		{"", job("only-at-install"), []string{"", job("only-at-install")}},
+		{"", pod(`{text: "b=1,a=2\n", size: "1e+06", none: null, empty: {}}`), []string{pod(`{text: "a=2,b=1", size: "1000000"}`)}},
+		{"", secret("data: {a: YiBh}"), []string{secret("stringData: {a: a b}")}},
+		{"Secret ns/s data.a", secret("data: {a: YiBh}"), []string{secret("stringData: {a: c}")}},
+		{"", sum("a"), []string{sum("b")}},
+		{"", job("a, namespace: ns, labels: {helm.toolkit.fluxcd.io/name: a}"), []string{job("a")}},
+	} {
+		g := NewWithT(t)
+		read := func(text string) outline {
+			documents, err := manifest.Decode("", []byte(text))
+			g.Expect(err).NotTo(HaveOccurred())
+			return outlineOf("ns", documents)
+		}
+		var renders []any
+		for _, text := range c.renders {
+			renders = append(renders, read(text))
+		}
+		g.Expect(strings.Join(differences(nil, read(c.running), renders), "; ")).To(Equal(c.want), c.running)
+	}
 }
 
 func TestValuesSurviveTheFile(t *testing.T) {

@@ -22,6 +22,7 @@ type release struct {
 	namespace, name string
 	traits          helmrelease.ChartTraits
 	objects         []*manifest.Object
+	byFlux          bool
 
 	repo, component string
 	passCredentials bool
@@ -107,7 +108,6 @@ func (r *release) readObjects(result *Result) {
 		definitions, _ := manifest.Decode("", file) // The folder may also hold a README.
 		documents = append(documents, definitions...)
 	}
-	byFlux := false
 	for _, document := range documents {
 		for _, field := range manifest.FieldsAt(document.Fields, manifest.UnknownFields(document.Fields)) {
 			result.warn("%s: %s has the unknown field %s. If the API server has dropped it, so will the bundle",
@@ -117,10 +117,10 @@ func (r *release) readObjects(result *Result) {
 		metadata["namespace"] = cmp.Or(manifest.Text(metadata, "namespace"), r.namespace)
 		if object, err := manifest.NewObject(document.Origin, document.Fields); err == nil {
 			r.objects = append(r.objects, object)
-			byFlux = byFlux || object.Labels["helm.toolkit.fluxcd.io/name"] != ""
+			r.byFlux = r.byFlux || object.Labels["helm.toolkit.fluxcd.io/name"] != ""
 		}
 	}
-	if byFlux {
+	if r.byFlux {
 		result.warn("Flux manages %s. Suspend its HelmRelease before you apply the bundle, "+
 			"and delete it only while it is suspended. Or use --from flux, which reads its sources too", r)
 	}

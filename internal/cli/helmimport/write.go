@@ -20,7 +20,7 @@ var keyOrder = []string{"name", "namespace", "releaseName", "storageNamespace", 
 
 // WriteYAML writes a bundle to be read and edited.
 func WriteYAML(out io.Writer, bundle *v1alpha1.PlatformBundle) error {
-	data, err := json.MarshalIndent(bundle, "", "  ")
+	data, err := json.Marshal(bundle)
 	if err != nil {
 		return err
 	}
@@ -28,17 +28,23 @@ func WriteYAML(out io.Writer, bundle *v1alpha1.PlatformBundle) error {
 	if err != nil {
 		return err
 	}
-	text, err := yaml.Marshal(ordered(runtime.DeepCopyJSON(fields)))
+	text, err := exactYAML(fields, ordered(runtime.DeepCopyJSON(fields)))
 	if err != nil {
 		return err
 	}
-	// Values must come back exactly, or adoption is an upgrade. The library garbles a few, such as the key <<, and JSON
-	// is YAML too.
-	if read, _ := manifest.DecodeMappings(text); len(read) != 1 || !reflect.DeepEqual(read[0], fields) {
-		text = slices.Concat(data, []byte("\n"))
-	}
 	_, err = out.Write(text)
 	return err
+}
+
+// exactYAML writes fields, which layout holds in the order to write them in. Values must come back exactly, or adoption
+// is an upgrade. The library garbles a few, such as the key <<, and JSON is YAML too.
+func exactYAML(fields manifest.Fields, layout any) ([]byte, error) {
+	text, err := yaml.Marshal(layout)
+	if read, _ := manifest.DecodeMappings(text); err == nil && len(read) == 1 && reflect.DeepEqual(read[0], fields) {
+		return text, nil
+	}
+	text, err = json.MarshalIndent(fields, "", "  ")
+	return append(text, '\n'), err
 }
 
 func ordered(value any) any {
