@@ -12,7 +12,9 @@ import (
 	"github.com/platformbundle/operator/internal/build/apiconvert"
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/kube/helmrelease"
+	"github.com/platformbundle/operator/internal/model/live"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/source"
 )
@@ -34,15 +36,43 @@ func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Rele
 	if found == nil || found.Revision <= reached {
 		return nil, err // The bundle has gone past it, and has only lost its state.
 	}
+	objects := r.objectsOf(it.namespace, found)
 	if found.Retired && !past.installed && (past.current == nil || past.current.Takeover == "") {
-		// It was taken over, and that was uninstalled or rolled back. A rollback has left what was to be pruned.
-		if found.RetiredBy == r.owners.Bundle {
-			it.component.HelmObjects = r.objectsOf(it.namespace, found)
+		if r.owners.Bundle == "" || found.RetiredBy != r.owners.Bundle {
+			return nil, nil // Another bundle took it over, and has been uninstalled or has handed it on.
 		}
-		return nil, nil
+		retried, err := r.wasRolledBack(ctx, it.component.Release, objects)
+		if !retried {
+			return nil, err
+		}
 	}
-	it.component.HelmObjects = r.objectsOf(it.namespace, found)
+	it.component.HelmObjects = objects
 	return found, nil
+}
+
+// wasRolledBack reports whether a release that this bundle has retired still runs, and the bundle has not gone past it.
+func (r *renderer) wasRolledBack(ctx context.Context, name string, objects []release.HelmObject) (bool, error) {
+	handovers, err := r.owners.Handovers(ctx, name, slices.Values([]manifest.ID{}))
+	if err != nil || len(handovers) > 0 {
+		return false, err
+	}
+	needed := 1
+	for _, o := range objects {
+		needed = max(needed, order.Proof(o.ID))
+	}
+	for _, o := range objects {
+		if order.Proof(o.ID) < needed {
+			continue
+		}
+		object, err := r.live.get(ctx, o.GroupKind().WithVersion(o.Version).GroupVersion().String(), o.ID)
+		if err != nil {
+			return false, err
+		}
+		if actual := live.Summarize(object); object != nil && !actual.Keep && !actual.Deleting {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // objectsOf lists the objects of a release's manifest, but for those that have gone with their kind.

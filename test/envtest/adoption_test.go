@@ -159,6 +159,7 @@ var _ = Describe("Adopting a release with an upgrade", func() {
 
 		b.upgrade(base, app)
 		Expect([]object{old, oldRole}).To(HaveEach(beGone()))
+		Expect(b.status().Phases[0].Components[1].ReleaseRevision).To(BeEquivalentTo(2), "it is still an upgrade")
 	})
 
 	DescribeTable("leaves the release whole if its turn never comes", func(end func(bundle)) {

@@ -107,6 +107,19 @@ var _ = Describe("After a loss of state, a chart's hooks", func() {
 		Expect(jobs.started()).To(HaveExactElements("pre-upgrade", "post-upgrade"))
 	})
 
+	It("are those of an upgrade for a chart that was left in place, and comes back changed", func() {
+		chart, other := chartOfObjects(hooks()...), inline("other", configMap("other", "a"))
+		b := install(chart, other)
+		Expect(jobs.started()).To(HaveLen(2))
+		cluster.whileOperatorIsDown(func() {
+			loseOutput(b)
+			b.change(other)
+		})
+		b.awaitReady()
+		b.upgrade(inMode("b", chart), other)
+		Expect(jobs.started()).To(HaveExactElements("pre-upgrade", "post-upgrade"))
+	})
+
 	It("run if the rollout had yet to reach them", func() {
 		gate, chart := deployment("gate"), chartOfObjects(hooks()...)
 		b := installPhases(phase("first", inline("gate", configMap("gate", "a"))), phase("second", chart))

@@ -88,7 +88,8 @@ func checkLeftovers(now snapshot, e edition, excused map[id]bool) (problems []st
 	var state []*unstructured.Unstructured
 	for object, actual := range now {
 		switch content := stateContent(actual); {
-		case content == "authorities", content == "handover" && e.number == 0, object.kind == bundleKind:
+		case content == "authorities", object.kind == bundleKind:
+		case content == "handover" && (e.number == 0 || len(excused) > 0): // It goes with objects that were left.
 		case content != "":
 			state = append(state, actual)
 		case e.owner(object) == nil && !object.holdsData() && !object.isHook() && !excused[object]:

@@ -76,9 +76,9 @@ func HandoversOf(record *store.Record, around order.Surroundings) []store.Handov
 func AllCharts(string, []*store.Entry) bool { return true }
 
 // Departures returns the handovers of the charts that are not in stays, which is nil if the whole bundle goes, and
-// that are orphaned or in demand.
+// that are orphaned, in demand, or not to be pruned as their render was lost.
 func (r *Revisions) Departures(stays *order.Plan, demands []*ownership.Demand) []store.Handover {
-	if len(demands)+len(r.Orphans) == 0 {
+	if len(demands)+len(r.Orphans) == 0 && !r.Unproven {
 		return nil
 	}
 	current, previous := r.Current.ByName(), r.Previous.ByName()
@@ -90,7 +90,7 @@ func (r *Revisions) Departures(stays *order.Plan, demands []*ownership.Demand) [
 			return false
 		}
 		c := cmp.Or(current[name], previous[name])
-		return slices.Contains(r.Orphans, name) || slices.ContainsFunc(entries, wanted) ||
+		return r.Unproven && stays != nil || slices.Contains(r.Orphans, name) || slices.ContainsFunc(entries, wanted) ||
 			c != nil && ownership.Expecting(demands, c, r.Account) != ""
 	})
 }
