@@ -34,8 +34,7 @@ type injector struct {
 }
 
 // injectOutside brings the CA to the targets that are not the bundle's own, and returns them as they then are.
-func (j *injector) injectOutside(ctx context.Context, changes Changes) (callers, error) {
-	outside := outsideCallers(j.cluster.Watches, j.record, j.plan, j.report)
+func (j *injector) injectOutside(ctx context.Context, outside callers, changes Changes) (callers, error) {
 	var wanted []manifest.ID
 	for n, c := range outside.list {
 		overlay, hold := j.caBundles(c)

@@ -110,6 +110,11 @@ func (k *Keeper) open(ctx context.Context, record *store.Record, in issuer.Input
 			k.lookout.forget(i)
 		}
 	}
+	if len(r.issuers) > 0 {
+		if err := r.injector.takeOver(ctx, r.injector.expectedCallers()); err != nil {
+			return nil, err
+		}
+	}
 	return r, nil
 }
 

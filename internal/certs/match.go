@@ -11,6 +11,7 @@ import (
 	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/model/live"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/pki"
 )
 
 // caller is an object that may need the CA.
@@ -31,12 +32,18 @@ func liveCaller(id manifest.ID, object *live.Object, own bool) caller {
 // matchedSite is a call that one of the bundle's certificates answers.
 type matchedSite struct {
 	manifest.Site
+	call        issuer.Call
 	issuer      *issuer.Issuer
 	certificate *issuer.Certificate
 }
 
 // roots returns the site's caBundle.
-func (s matchedSite) roots() []byte { return s.certificate.Roots(s.issuer.Authority).PEM() }
+func (s matchedSite) roots() []byte {
+	return pki.Union(s.certificate.Roots(s.issuer.Authority), s.inherited()).PEM()
+}
+
+// inherited returns the roots that the site keeps from before it got the bundle's.
+func (s matchedSite) inherited() pki.Certificates { return s.issuer.Inherited[s.call.Field].Roots }
 
 // lacksRoots reports whether the site has another caBundle in an object that exists.
 func (s matchedSite) lacksRoots(c caller) bool {
@@ -63,6 +70,7 @@ func (m matcher) match(c caller) []matchedSite {
 				found.certificate.Name, c.id, other)
 			continue
 		}
+		found.call = issuer.Call{Field: c.id.String() + " " + site.Key, Host: site.Host}
 		matched = append(matched, found)
 	}
 	return matched
@@ -131,9 +139,10 @@ func (m matcher) caBundles(c caller) (apply.Overlay, *issuer.Hold) {
 	return overlay, nil
 }
 
-// issued reports whether the certificates that answer an object's calls exist. Until then its old CA may be right.
+// issued reports whether the certificates that answer an object's calls exist. Until then its old CA may be right,
+// which does not matter if it keeps that.
 func (m matcher) issued(c caller) bool {
-	missing := func(s matchedSite) bool { return !s.certificate.IsUnder(s.issuer.Authority) }
+	missing := func(s matchedSite) bool { return !s.certificate.IsUnder(s.issuer.Authority) && s.inherited() == nil }
 	return !slices.ContainsFunc(m.match(c), missing)
 }
 

@@ -89,7 +89,16 @@ func (r *Round) Finish(ctx context.Context, changes Changes) error {
 	if err := k.secrets.observe(ctx, r.issuers, r.record, r.plan); err != nil {
 		return err
 	}
-	outside, err := r.injector.injectOutside(ctx, changes)
+	outside := outsideCallers(k.cluster.Watches, r.record, r.plan, &r.Report)
+	if len(outside.list) > 0 { // A watch may have shown one since Begin.
+		if err := r.injector.takeOver(ctx, outside.list); err != nil {
+			return err
+		}
+		if err := k.store.SaveCASecret(ctx, k.caSecret); err != nil {
+			return err
+		}
+	}
+	outside, err := r.injector.injectOutside(ctx, outside, changes)
 	if err != nil || len(r.issuers) == 0 {
 		return err
 	}

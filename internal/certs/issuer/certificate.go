@@ -18,6 +18,8 @@ type Certificate struct {
 	Applied, Untouched bool
 	// WithCertManager means that cert-manager still keeps the Secret, for a Certificate that waits to be pruned.
 	WithCertManager bool
+	// Calls lists the caBundles that the certificate answers.
+	Calls []Call
 }
 
 // Secret is a certificate's only store. It serves for as long as it does not change in the cluster.

@@ -72,7 +72,7 @@ func (i *Issuer) Advance(p Progress) Look {
 	case i.fleet != nil:
 		return i.keepStep(p, istiod)
 	case i.Stage == v1alpha1.StageStable:
-		return ForgetSighting
+		return i.endTakeovers(p.Seen)
 	}
 	if i.waitingFor = i.awaitStage(p, istiod); i.waitingFor != "" {
 		return KeepSighting

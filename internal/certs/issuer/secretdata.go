@@ -40,6 +40,9 @@ func (i *Issuer) SecretData(c *Certificate, w Write) (Content, *Hold) {
 	case (w.Creates || c.Live.Data == nil) && c.hasOtherRoot(i.Authority):
 		return Content{}, &Hold{Detail: "is not put back while istiod has another root"}
 	}
+	if pair, vouching := i.formerPair(c); pair != nil && !w.RolledOut {
+		return Content{Data: i.dataOf(c, w, pair, pki.Union(c.Roots(i.Authority), vouching).PEM())}, nil
+	}
 	pair, because, err := i.pairFor(c, w.RolledOut)
 	switch {
 	case err != nil:
@@ -48,7 +51,11 @@ func (i *Issuer) SecretData(c *Certificate, w Write) (Content, *Hold) {
 	case pair == nil:
 		return Content{}, &Hold{Detail: i.Lacks}
 	}
-	layout, roots := c.Layout(), c.rootsBeside(i.Authority, pair, i.in.Now)
+	return Content{Data: i.dataOf(c, w, pair, c.rootsBeside(i.Authority, pair, i.in.Now)), Because: because}, nil
+}
+
+func (i *Issuer) dataOf(c *Certificate, w Write, pair *pki.Pair, roots []byte) map[string][]byte {
+	layout := c.Layout()
 	standard, data := pki.TLSLayout.Write(pair, i.Published()), layout.Write(pair, i.Published())
 	standard[pki.TLSLayout.Roots], data[layout.Roots] = roots, roots
 	if c.Mesh && w.Type == corev1.SecretTypeTLS {
@@ -57,7 +64,7 @@ func (i *Issuer) SecretData(c *Certificate, w Write) (Content, *Hold) {
 	for key, source := range c.Keys {
 		data[key] = standard[string(source)]
 	}
-	return Content{Data: data, Because: because}, nil
+	return data
 }
 
 // pairFor returns nil if there is no certificate, and nobody can sign one.

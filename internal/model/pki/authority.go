@@ -31,7 +31,8 @@ type Authority struct {
 	Dropped Certificates `json:"dropped,omitempty"`
 	// HeldUntil is when istiod has had time to take up its last intermediate.
 	HeldUntil time.Time `json:"heldUntil,omitzero"`
-	// Inherited holds what was taken over from cert-manager, by the namespace/name of a Secret.
+	// Inherited holds what was taken over: from cert-manager by the namespace/name of a Secret, and from a caBundle by
+	// the name of that field.
 	Inherited map[string]Inheritance `json:"inherited,omitempty"`
 	// Fleet is set while a fleet's hub decides the roots.
 	Fleet *Membership `json:"fleet,omitempty"`
