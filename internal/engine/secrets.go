@@ -39,7 +39,7 @@ func (s *session) secrets() *redact.Set {
 		r.set.Add(from.build.Secrets...)
 	}
 	for _, stored := range from.releases {
-		r.set.AddRendered(stored.SecretValues()...)
+		stored.Conceal(r.set)
 	}
 	return r.set
 }

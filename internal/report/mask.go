@@ -27,7 +27,7 @@ func NewMask(given []string, objects []manifest.Fields) Mask {
 	m := Mask{secrets: redact.Of(given...)}
 	for _, object := range objects {
 		if id := manifest.IDOf(object); id.Is(manifest.Secret) {
-			m.secrets.AddRendered(redact.Rendered(id.Namespace, id.Name, manifest.DataOf(object))...)
+			m.secrets.AddSecret(id.Namespace, id.Name, manifest.DataOf(object))
 		}
 	}
 	return m

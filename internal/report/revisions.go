@@ -81,7 +81,7 @@ func maskOf(revisions ...Revision) Mask {
 	m := Mask{secrets: redact.Of()}
 	for _, r := range revisions {
 		m.secrets.Add(r.Secrets...)
-		m.secrets.AddRendered(r.Release.SecretValues()...)
+		r.Release.Conceal(m.secrets)
 	}
 	return m
 }

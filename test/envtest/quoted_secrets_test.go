@@ -72,6 +72,20 @@ spec:
 		expectHidden()
 	})
 
+	DescribeTable("stays hidden, also after a restart and in the plugin, when it is short and",
+		func(key, expression string) {
+			b.upgrade(fromTemplate("app", "{{ $p := "+expression+" }}\n"+reporting("$p")+
+				"\n---\n{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {"+key+": {{ $p | quote }} } }"))
+			old = must(report().field(".data.mode"))
+			Expect(kubectlBundle("get", "manifest", b.name()).output()).To(And(mention("[redacted]"), Not(mention(old))))
+			deny("DELETE")
+			cluster.whileOperatorIsDown(b.delete)
+			expectHidden()
+		},
+		Entry("under a key that says so", "password", `"qzxjv"`),
+		Entry("generated", "cookie", `randAlpha 6`),
+	)
+
 	It("stays hidden in a rollback to it", func() {
 		setPassword(next)
 		b.awaitSourceChange()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/build/render/random"
+	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
@@ -49,7 +50,8 @@ func (t Target) covers(f field) bool {
 // Result is a render. Its Output is never nil.
 type Result struct {
 	*render.Output
-	// Secrets holds the texts that were read from Secrets, to be kept out of messages.
+	// Secrets holds the texts that were read from Secrets, and the short ones that were generated into some, to be kept
+	// out of messages.
 	Secrets []string
 	// Regenerated holds the indexes of the targets in which something is generated.
 	Regenerated map[int]bool
@@ -82,7 +84,25 @@ func Render(request Request) (Result, error) {
 	if err == nil && j.Continues {
 		j, err = j.closest()
 	}
+	if err == nil {
+		j.Secrets = append(j.Secrets, j.shortSecrets()...)
+	}
 	return j.Result, err
+}
+
+// shortSecrets returns the generated values in Secrets that their length would not give away as secret.
+func (j *job) shortSecrets() (secrets []string) {
+	isShort := func(value random.Value) bool { return redact.Short(value.Text) }
+	if !slices.ContainsFunc(j.Random.Values, isShort) {
+		return nil
+	}
+	for _, f := range j.fieldsIn(j.Output) {
+		fills := func(value random.Value) bool { return value.Text == f.text }
+		if f.key() != "" && redact.Short(f.text) && slices.ContainsFunc(j.Random.Values, fills) {
+			secrets = append(secrets, f.text)
+		}
+	}
+	return secrets
 }
 
 func (j *job) run() (err error) {

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/platformbundle/operator/internal/build/keep"
-	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
@@ -128,7 +127,7 @@ func (i *importer) data(id manifest.ID) map[string][]byte {
 	for key, text := range keep.KeysOf(object) {
 		keys[key] = []byte(text)
 	}
-	i.secrets.AddRendered(redact.Rendered(id.Namespace, id.Name, keys)...)
+	i.secrets.AddSecret(id.Namespace, id.Name, keys)
 	return keys
 }
 

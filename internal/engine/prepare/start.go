@@ -12,6 +12,7 @@ import (
 	"github.com/platformbundle/operator/internal/build"
 	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/fault/redact"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/store"
@@ -95,10 +96,10 @@ func newSecrets(result build.Result, known []string) []string {
 		}
 		known = result.Release.SecretData()
 	}
-	if !reads && !looksUp {
-		return nil
+	// What a chart has only generated is known from its Secrets, unless it is short.
+	isKnown := func(secret string) bool {
+		return slices.Contains(known, secret) || !reads && !looksUp && !redact.Short(secret)
 	}
-	isKnown := func(secret string) bool { return slices.Contains(known, secret) }
 	return result.Release.Holding(slices.DeleteFunc(slices.Clone(result.Secrets), isKnown))
 }
 

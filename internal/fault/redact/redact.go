@@ -2,15 +2,26 @@ package redact
 
 import (
 	"encoding/pem"
+	"regexp"
 	"strings"
 )
 
 // Marker stands for a secret.
 const Marker = "[redacted]"
 
-// shortestRendered is the length from which a value that a chart has put into a Secret is looked for in other places.
-// Charts keep user names and ports there too.
+// shortestRendered is the length from which any value that a chart has put into a Secret is looked for in other
+// places. Charts keep user names and ports there too.
 const shortestRendered = 8
+
+var (
+	passwordKey = regexp.MustCompile(`(?i)passw|passphrase|pwd|(pass|secret|token|key|pin|credentials?)$`)
+	// switchValue is what a key such as usePassword has.
+	switchValue  = regexp.MustCompile(`(?i)^(true|false|null|none)$`)
+	ordinaryWord = regexp.MustCompile(`^([A-Za-z][a-z]*|[0-9]+)$`)
+)
+
+// Short reports whether a value in a rendered Secret has to be known for a secret to be hidden.
+func Short(value string) bool { return len(value) >= Shortest && len(value) < shortestRendered }
 
 // Of returns the set of secrets that users have given.
 func Of(secrets ...string) *Set {
@@ -32,20 +43,36 @@ func (s *Set) Add(secrets ...string) {
 }
 
 // Rendered returns what is worth hiding of the data of a Secret with the given name and namespace. The lines of a file
-// of settings are not, nor the namespace or the release's name.
-func Rendered(namespace, name string, data map[string][]byte) []string {
-	var secrets []string
+// of settings are not, nor the namespace or the release's name. words are the passwords that may well be part of
+// something else, as admin is of cluster-admin.
+func Rendered(namespace, name string, data map[string][]byte) (secrets, words []string) {
 	for key, value := range data {
 		text := strings.TrimSpace(string(value))
-		if key == "namespace" || len(text) < shortestRendered || strings.Contains(name+" "+namespace, text) {
-			continue
+		named := strings.Contains(name+" "+namespace, text)
+		switch {
+		case key == "namespace" || len(text) < Shortest:
+		case !named && !Short(text):
+			secrets = append(secrets, string(value))
+		case !passwordKey.MatchString(key) || switchValue.MatchString(text):
+		case named || ordinaryWord.MatchString(text):
+			words = append(words, string(value))
+		default:
+			secrets = append(secrets, string(value))
 		}
-		secrets = append(secrets, string(value))
 	}
-	return secrets
+	return secrets, words
 }
 
-// AddRendered enters the results of Rendered. Only a private key is also looked for line by line.
+// AddSecret enters what is worth hiding of a rendered Secret.
+func (s *Set) AddSecret(namespace, name string, data map[string][]byte) {
+	secrets, words := Rendered(namespace, name, data)
+	s.AddRendered(secrets...)
+	for _, word := range words {
+		s.addWord(word)
+	}
+}
+
+// AddRendered enters secrets that a chart has rendered. Only a private key is also looked for line by line.
 func (s *Set) AddRendered(secrets ...string) {
 	for _, secret := range secrets {
 		if block, _ := pem.Decode([]byte(secret)); block != nil && strings.HasSuffix(block.Type, "PRIVATE KEY") {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -24,6 +25,8 @@ type Set struct {
 	// forms holds the secret that each stands for.
 	forms  map[string]string
 	byHead map[string][]string
+	// words holds the forms that count only where they stand alone.
+	words map[string]bool
 }
 
 // add enters all spellings of a secret, or of a part of it. White space around it does not count.
@@ -32,14 +35,36 @@ func (s *Set) add(part, secret string) {
 		return
 	}
 	if s.forms == nil {
-		s.forms, s.byHead = map[string]string{}, map[string][]string{}
+		s.forms, s.byHead, s.words = map[string]string{}, map[string][]string{}, map[string]bool{}
 	}
 	for _, form := range spellings(part) {
+		delete(s.words, form)
 		if len(form) >= headBytes && !s.Has(form) {
 			head := form[:headBytes]
 			s.forms[form], s.byHead[head] = secret, append(s.byHead[head], form)
 		}
 	}
+}
+
+// addWord enters a secret that is not looked for inside a longer word or name, unless it is entered by add too.
+func (s *Set) addWord(secret string) {
+	word := strings.TrimSpace(secret)
+	if !s.Has(word) {
+		s.add(secret, secret)
+		s.words[word] = true
+	}
+}
+
+// A word is part of a name if a letter or a digit is beside it, or a hyphen, a dot or an underscore and then one.
+var (
+	nameEnd   = regexp.MustCompile(`[[:alnum:]][-._]?$`)
+	nameStart = regexp.MustCompile(`^[-._]?[[:alnum:]]`)
+)
+
+func standsAlone(text string, start, end int) bool {
+	before := text[max(start-2, 0):start]
+	escaped := strings.HasPrefix(before, `\`) // As in a quoted line break.
+	return (escaped || !nameEnd.MatchString(before)) && !nameStart.MatchString(text[end:min(end+2, len(text))])
 }
 
 // Has reports whether the whole of text is a secret.
@@ -72,7 +97,7 @@ func (s *Set) scan(text string, found func(at int, form string)) {
 	}
 	for at := 0; at+headBytes <= len(text); at++ {
 		for _, form := range s.byHead[text[at:at+headBytes]] {
-			if strings.HasPrefix(text[at:], form) {
+			if strings.HasPrefix(text[at:], form) && (!s.words[form] || standsAlone(text, at, at+len(form))) {
 				found(at, form)
 			}
 		}

@@ -72,3 +72,37 @@ func TestText(t *testing.T) {
 		NewWithT(t).Expect(redact.Of(c.secrets...).Text(c.text)).To(Equal(c.want))
 	}
 }
+
+func TestWhatIsHiddenOfARenderedSecret(t *testing.T) {
+	for _, c := range []struct{ key, value, text, want string }{
+		{"password", "x7Kq", "mysql -px7Kq", "mysql -p#"},
+		{"DB_PWD", "hunter2", "aHVudGVyMg==", "#"},
+		{"admin-password", "admin", "app:admin@db, or admin.", "app:#@db, or #."},
+		{"admin-password", "admin", `"a\nadmin"`, `"a\n#"`},
+		{"admin-password", "admin", "cluster-admin administrator admin.svc", "cluster-admin administrator admin.svc"},
+		{"apiKey", "1234", "1234 of 512345", "# of 512345"},
+		{"password", "postgres", "PGPASSWORD=postgres postgres-main", "PGPASSWORD=# postgres-main"},
+		{"token", "databases", "token databases", "token #"},
+		{"password", "abc", "abc", "abc"},
+		{"usePassword", "true", "true", "true"},
+		{"username", "admin", "admin", "admin"},
+		{"port", "5432", "5432", "5432"},
+		{"host", "postgres", "postgres", "postgres"},
+		{"url", "longenough", "-plongenough", "-p#"},
+	} {
+		set := redact.Of()
+		set.AddSecret("databases", "postgres-main", map[string][]byte{c.key: []byte(c.value)})
+		NewWithT(t).Expect(set.Replace(c.text, "#")).To(Equal(c.want), "%s: %s", c.key, c.value)
+	}
+}
+
+func TestAWordThatAUserHasGivenIsHiddenEverywhere(t *testing.T) {
+	data := map[string][]byte{"password": []byte("admin")}
+	before, after := redact.Of("admin"), redact.Of()
+	before.AddSecret("ns", "db", data)
+	after.AddSecret("ns", "db", data)
+	after.Add("admin")
+	for _, set := range []*redact.Set{before, after} {
+		NewWithT(t).Expect(set.Replace("-padmin", "#")).To(Equal("-p#"))
+	}
+}

@@ -8,19 +8,31 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
-// SecretValues returns, in order, what is worth hiding of the Secrets that the release has among its objects and hooks.
+// SecretValues returns, in order, what is worth hiding of the Secrets that the release has among its objects and hooks,
+// but for ordinary words.
 func (r *Release) SecretValues() []string {
 	var values []string
 	for _, c := range r.Components() {
 		for _, object := range c.withHooks() {
 			if object.ID.Is(manifest.Secret) {
-				values = append(values,
-					redact.Rendered(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))...)
+				secrets, _ := redact.Rendered(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))
+				values = append(values, secrets...)
 			}
 		}
 	}
 	slices.Sort(values)
 	return slices.Compact(values)
+}
+
+// Conceal enters in a set the Secrets that the release has among its objects and hooks.
+func (r *Release) Conceal(set *redact.Set) {
+	for _, c := range r.Components() {
+		for _, object := range c.withHooks() {
+			if object.ID.Is(manifest.Secret) {
+				set.AddSecret(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))
+			}
+		}
+	}
 }
 
 // SecretData returns every value of the Secrets that the release has among its objects and hooks.
