@@ -1,6 +1,7 @@
 package envtest_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -117,6 +118,41 @@ var _ = Describe("Manifests of removed APIs", func() {
 		Entry("have no successor", podSecurityPolicy, "Pod Security Admission"),
 		Entry("cannot be converted", func() object { return oldDeployment().with(`spec: {template: {metadata: null}}`) }, "spec.selector"),
 	)
+
+	It("are refused with a webhook that only a removed version would call, until a patch adds a rule", func() {
+		server := newWebhookServer("127.0.0.1")
+		guard := webhookConfiguration(validatingKind, "deployments",
+			fmt.Sprintf("{url: %q, caBundle: %q}", server.listen("127.0.0.1:0"), server.caBundle))
+		webhook := guard.manifest.Object["webhooks"].([]any)[0].(map[string]any)
+		webhook["matchPolicy"] = "Equivalent"
+		webhook["rules"] = append(webhook["rules"].([]any), map[string]any{
+			"apiGroups": []any{"extensions", "apps"}, "apiVersions": []any{"v1beta1"},
+			"resources": []any{"deployments"}, "operations": []any{"CREATE"},
+		}, map[string]any{
+			"apiGroups": []any{""}, "apiVersions": []any{"v1"},
+			"resources": []any{"limitranges"}, "operations": []any{"CREATE"},
+		})
+		calledFor := func(o object) error { return dryRunCounted(o, &server.reviews) }
+
+		By("showing that the API server would not call it")
+		ownNamespace().create()
+		guard.create()
+		Eventually(calledFor).WithArguments(guardedObject()).Should(Succeed())
+		Expect(calledFor(deployment("probe"))).To(MatchError(mention("without a call")))
+		guard.delete()
+
+		old := inline("app", guard.with(`apiVersion: admissionregistration.k8s.io/v1beta1`))
+		b := submit(old)
+		b.awaitStalled(v1alpha1.ReasonManifestInvalid, guard.String(), "deployments of apps/v1", "patch")
+		b.upgrade(withOptions(old, `
+patches:
+- target: {kind: ValidatingWebhookConfiguration}
+  patch: |
+    - op: add
+      path: /webhooks/0/rules/-
+      value: {apiGroups: [apps], apiVersions: [v1], resources: [deployments], operations: [CREATE, UPDATE]}`))
+		Eventually(calledFor).WithArguments(deployment("probe")).Should(Succeed())
+	})
 
 	Describe("as they were published", func() {
 		const system = "istio-system"

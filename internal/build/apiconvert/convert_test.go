@@ -60,6 +60,32 @@ func TestRefusesWhatCannotBeCarriedOver(t *testing.T) {
 	}
 }
 
+func TestAWebhookForARemovedVersion(t *testing.T) {
+	const (
+		old    = "{apiGroups: [extensions], apiVersions: [v1beta1], resources: [deployments]}"
+		served = "{apiGroups: [apps], apiVersions: [v1], resources: [deployments]}"
+		pods   = `{apiGroups: [""], apiVersions: [v1], resources: [pods]}`
+		all    = `{apiGroups: ["*"], apiVersions: ["*"], resources: ["*"]}`
+	)
+	for webhooks, refused := range map[string]bool{
+		"{rules: [" + old + "]}":                            true,
+		"{rules: [" + old + "], matchPolicy: Equivalent}":   true,
+		"{rules: [" + old + ", " + pods + "]}":              true,
+		"{rules: [" + old + "]}, {rules: [" + all + "]}":    true,
+		"{rules: [" + old + ", " + served + "]}":            false,
+		"{rules: [" + old + "]}, {rules: [" + served + "]}": false,
+		"{rules: [" + all + "]}":                            false,
+	} {
+		_, err := Convert(object(t, manifest.AdmissionGroup+"/v1beta1", "ValidatingWebhookConfiguration",
+			"webhooks: ["+webhooks+"]"), current)
+		want := Succeed()
+		if refused {
+			want = MatchError(ContainSubstring("never be called for deployments of apps/v1"))
+		}
+		NewWithT(t).Expect(err).To(want, webhooks)
+	}
+}
+
 func TestKeepsMistakesForTheTypeCheck(t *testing.T) {
 	const template = "selector: {matchLabels: {a: b}}"
 	for name, c := range map[string]struct {

@@ -6,7 +6,7 @@ import "k8s.io/apimachinery/pkg/runtime/schema"
 // if the default has changed, since whoever applies a field owns it.
 type rule func(*conversion)
 
-var webhookRules = []rule{keepWebhookDefaults, declareSideEffects, renameDuplicateWebhooks, reportUnmatchedRules}
+var webhookRules = []rule{keepWebhookDefaults, declareSideEffects, renameDuplicateWebhooks, refuseUnmatchedRules}
 
 // kindRules are applied in order. An entry with no version is for every removed version of its kind. A kind with no
 // entry changes only its apiVersion.

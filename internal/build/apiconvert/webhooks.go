@@ -62,28 +62,48 @@ func numbered(name string, taken sets.Set[string]) string {
 	}
 }
 
-// reportUnmatchedRules finds resources that a webhook guards only in a removed version, and so guards no longer. The
-// rules are not widened, since the webhook's server may not understand the successor.
-func reportUnmatchedRules(c *conversion) {
+// refuseUnmatchedRules finds resources that a webhook guards only in a removed version, and so would guard no longer:
+// even matchPolicy Equivalent knows only the versions that are served. The rules are not widened, since a server that
+// is sent a version which it does not understand may pass everything, or nothing.
+func refuseUnmatchedRules(c *conversion) {
 	for i, webhook := range entries(c.object, "webhooks") {
 		missed := sets.New[string]()
 		for from := range successors {
-			if to, moved := successor(from, c.served); moved && guards(webhook, from) && !guards(webhook, to) {
-				missed.Insert(to.Kind)
+			to, moved := successor(from, c.served)
+			if moved && guards(webhook, from) && !guards(webhook, to) && !namesResource(c.object, to) {
+				missed.Insert(resourceOf(to) + " of " + to.GroupVersion().String())
 			}
 		}
 		if len(missed) > 0 {
-			c.differs("webhooks[%d].rules match %s only in removed versions, so the webhook is not called for them",
+			c.refuse("webhooks[%d].rules match only removed versions, so it would never be called for %s: "+
+				"patch in a rule for that version if its server understands it, or else patch the old rule out",
 				i, strings.Join(sets.List(missed), ", "))
 		}
 	}
 }
 
-func guards(webhook manifest.Fields, kind schema.GroupVersionKind) bool {
-	resource, _ := meta.UnsafeGuessKindToResource(kind) // The guess is right for every kind in removals.
-	return slices.ContainsFunc(manifest.Maps(webhook, "rules"), func(match manifest.Fields) bool {
-		covers := func(key, value string) bool { return lists(match, key, value) || lists(match, key, "*") }
-		return covers("apiGroups", kind.Group) && covers("apiVersions", kind.Version) &&
-			(covers("resources", resource.Resource) || lists(match, "resources", "*/*"))
+// namesResource reports whether some webhook of a configuration is meant for a kind, as where each version has its own.
+func namesResource(configuration manifest.Fields, kind schema.GroupVersionKind) bool {
+	return slices.ContainsFunc(manifest.Maps(configuration, "webhooks"), func(webhook manifest.Fields) bool {
+		return slices.ContainsFunc(manifest.Maps(webhook, "rules"), func(match manifest.Fields) bool {
+			return lists(match, "resources", resourceOf(kind)) && matches(match, kind)
+		})
 	})
+}
+
+func guards(webhook manifest.Fields, kind schema.GroupVersionKind) bool {
+	return slices.ContainsFunc(manifest.Maps(webhook, "rules"), func(match manifest.Fields) bool {
+		return matches(match, kind)
+	})
+}
+
+func matches(match manifest.Fields, kind schema.GroupVersionKind) bool {
+	covers := func(key, value string) bool { return lists(match, key, value) || lists(match, key, "*") }
+	return covers("apiGroups", kind.Group) && covers("apiVersions", kind.Version) &&
+		(covers("resources", resourceOf(kind)) || lists(match, "resources", "*/*"))
+}
+
+func resourceOf(kind schema.GroupVersionKind) string {
+	resource, _ := meta.UnsafeGuessKindToResource(kind) // The guess is right for every kind in removals.
+	return resource.Resource
 }

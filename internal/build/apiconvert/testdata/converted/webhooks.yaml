@@ -58,7 +58,6 @@ webhooks:
 ---
 # webhooks[0].sideEffects is NoneOnDryRun in place of Some, so dry runs call the webhook where they were refused
 # webhooks[1].name is check-3.example.com, as an earlier webhook is named check.example.com
-# webhooks[2].rules match Deployment, Ingress only in removed versions, so the webhook is not called for them
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
@@ -89,15 +88,5 @@ webhooks:
   failurePolicy: Ignore
   matchPolicy: Exact
   name: check-2.example.com
-  rules:
-  - apiGroups:
-    - extensions
-    apiVersions:
-    - v1beta1
-    operations:
-    - UPDATE
-    resources:
-    - ingresses
-    - deployments
   sideEffects: None
   timeoutSeconds: 30

@@ -39,5 +39,3 @@ webhooks:
   clientConfig: {url: "https://127.0.0.1:9443/c"}
   sideEffects: None
   failurePolicy: null
-  rules:
-  - {operations: [UPDATE], apiGroups: [extensions], apiVersions: [v1beta1], resources: [ingresses, deployments]}

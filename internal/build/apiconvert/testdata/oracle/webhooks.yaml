@@ -102,16 +102,5 @@ webhooks:
   name: check-2.example.com
   namespaceSelector: {}
   objectSelector: {}
-  rules:
-  - apiGroups:
-    - extensions
-    apiVersions:
-    - v1beta1
-    operations:
-    - UPDATE
-    resources:
-    - ingresses
-    - deployments
-    scope: '*'
   sideEffects: None
   timeoutSeconds: 30
