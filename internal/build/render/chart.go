@@ -62,7 +62,7 @@ func (j *job) renderChart(ask func(Query) []byte, out *product) error {
 		return fault.Join(faults)
 	}
 	out.warn("skipped hooks for events that Helm 3 does not have", hooks.unknown)
-	return nil
+	return refusePointers(loaded, out.documents)
 }
 
 func (p *product) decodeFiles(decoder manifest.Decoder, files []source.File) (faults []*fault.Fault) {

@@ -105,3 +105,24 @@ func TestImpostorsInAChartAreNamed(t *testing.T) {
 		t.Errorf("got %q", out.Warnings)
 	}
 }
+
+func TestAPointerIsNotDeployed(t *testing.T) {
+	const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a214614ab2935c943f9e0ff69d22e\nsize 12\n"
+	using := func(data string) string {
+		return "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: rules}\ndata:\n  " + data + "\n"
+	}
+	for _, data := range []string{
+		`a: {{ .Files.Get "rules.bin" | quote }}`,
+		`a: {{ .Files.Get "rules.bin" | b64enc }}`,
+		`a: {{ print "x" (.Files.Get "rules.bin") | b64enc }}`,
+		`{{ (.Files.Glob "*.bin").AsSecrets }}`,
+	} {
+		for _, dir := range []string{"", "charts/db/"} {
+			chart := files{dir + "rules.bin": pointer, dir + "templates/a.yaml": using(data)}
+			chart["charts/db/Chart.yaml"] = "apiVersion: v2\nname: db\nversion: 1.0.0\n"
+			_, err := shared.Render(t.Context(), chart.chart(""))
+			expectInvalid(t, err, v1alpha1.ReasonRenderFailed, "rules.bin", "Git LFS pointer", "ConfigMap")
+		}
+	}
+	mustRender(t, shared, files{"rules.bin": pointer, "templates/a.yaml": using("a: size 12")}.chart(""))
+}
