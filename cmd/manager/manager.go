@@ -65,6 +65,11 @@ func newManager(ctx context.Context, s settings) (manager.Manager, error) {
 	if err := controllers.Setup(ctx, mgr, s.Options); err != nil {
 		return nil, fmt.Errorf("setting up the controller: %w", err)
 	}
+	if s.protectState {
+		if err := mgr.Add(protectState(mgr.GetClient(), s.Namespace)); err != nil {
+			return nil, fmt.Errorf("protecting the state: %w", err)
+		}
+	}
 	return mgr, nil
 }
 

@@ -31,7 +31,7 @@ type settings struct {
 	metricsAddress, metricsCertPath string
 	metricsSecure                   bool
 
-	printVersion bool
+	protectState, printVersion bool
 }
 
 func parseFlags() settings {
@@ -61,6 +61,8 @@ func parseFlags() settings {
 		})
 	flag.BoolVar(&s.RequireServiceAccount, "require-service-account", false,
 		"Refuse bundles that have no serviceAccountRef.")
+	flag.BoolVar(&s.protectState, "protect-state", false,
+		"Add admission policies that keep the namespace and the CRDs from being deleted while bundles or fleets exist.")
 	flag.StringVar(&s.ClusterName, "cluster-name", "",
 		"Name of the cluster in notifications. The default is the UID of kube-system.")
 	flag.BoolVar(&s.printVersion, "version", false, "Print the version and exit.")

@@ -82,6 +82,7 @@ spec:
         - --zap-log-level=info
         - --zap-encoder=json
         - --metrics-bind-address=:8443
+        - --protect-state
         env:
         - name: POD_NAMESPACE
           valueFrom:

@@ -165,8 +165,13 @@ func lastLines(lines []string) string {
 // kubectl runs the kubectl that came with the control plane, and returns what it printed.
 func kubectl(args ...string) string {
 	GinkgoHelper()
+	output, err := tryKubectl(args...)
+	Expect(err).NotTo(HaveOccurred(), "%s", output)
+	return output
+}
+
+func tryKubectl(args ...string) (string, error) {
 	args = append([]string{"--kubeconfig", cluster.kubeconfig, "--cache-dir", GinkgoT().TempDir()}, args...)
 	output, err := exec.Command(filepath.Join(controlplane.Assets(), "kubectl"), args...).CombinedOutput()
-	Expect(err).NotTo(HaveOccurred(), "%s", output)
-	return string(output)
+	return string(output), err
 }

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/test/corpus"
@@ -141,5 +142,49 @@ var _ = Describe("The operator's chart", Ordered, ContinueOnFailure, func() {
 		kubectl("delete", "-k", base, "-l", "app.kubernetes.io/component=operator")
 		Expect(removed).To(HaveEach(beGone()))
 		Expect([]object{crd(), namespaceNamed(operatorNamespace)}).To(HaveEach(survive()))
+	})
+})
+
+var _ = Describe("An operator that was installed without Helm", func() {
+	It("loses no bundle, state or CA to kubectl delete, however often that runs, and then can be removed whole", func() {
+		useNewCluster()
+		base := filepath.Join(corpus.RepoRoot(), "config", "default")
+		kubectl("apply", "--server-side", "--force-conflicts", "-k", base)
+		Expect(operatorDeployment()).To(haveFieldThat(".spec.template.spec.containers[0].args", mention("--protect-state")))
+		cluster.runOperatorWith("--protect-state")
+		b := installSpec(hooks.spec())
+		home, crd := namespaceNamed(operatorNamespace), crdNamed("platformbundles.platformbundle.io")
+		dryRun := func(o object) error { return cluster.Delete(ctx, o.live(), client.DryRunAll) }
+		Eventually(dryRun).WithArguments(home).Should(MatchError(mention(b.name(), "CA keys")))
+		Expect(dryRun(ownNamespace())).To(Succeed())
+
+		cluster.whileOperatorIsDown(func() {
+			for range 2 {
+				output, err := tryKubectl("delete", "-k", base)
+				Expect(err).To(HaveOccurred())
+				Expect(output).To(mention(b.name(), "CA keys"))
+				Expect([]object{operatorDeployment(), operatorAccount()}).To(HaveEach(beGone()))
+				Expect([]object{home, crd, b.object, b.stateHead(), b.caSecret()}).To(HaveEach(survive()))
+			}
+			kubectl("apply", "--server-side", "--force-conflicts", "-k", base)
+		})
+		b.reconcile()
+		Expect(b.history()).To(HaveLen(1))
+
+		fleet, members := emptyFleet("fleet", "null"), crdNamed("platformfleetmembers.platformbundle.io")
+		fleet.create()
+		b.uninstall()
+		Eventually(dryRun).WithArguments(crd).Should(Succeed())
+		Eventually(dryRun).WithArguments(members).Should(MatchError(mention("PlatformFleet fleet")))
+		Expect(dryRun(home)).To(MatchError(mention("PlatformFleet fleet")))
+
+		fleet.delete()
+		Eventually(dryRun).WithArguments(home).Should(Succeed())
+		cluster.whileOperatorIsDown(func() {
+			crds := filepath.Join(corpus.RepoRoot(), "config", "crd")
+			kubectl("delete", "-k", crds)
+			Expect(dryRun(home)).To(Succeed())
+			kubectl("apply", "--server-side", "-k", crds)
+		})
 	})
 })

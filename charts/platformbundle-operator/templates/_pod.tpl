@@ -38,6 +38,10 @@
 - --metrics-cert-path=/etc/platformbundle/metrics
 {{- end }}
 {{- end }}
+{{- /* Plain manifests hold the namespace and the CRDs, and kubectl delete heeds no annotation. */}}
+{{- if not .Release.Service }}
+- --protect-state
+{{- end }}
 {{- with .Values.clusterName }}
 - {{ print "--cluster-name=" . | quote }}
 {{- end }}
