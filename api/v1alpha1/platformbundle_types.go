@@ -113,8 +113,8 @@ type PlatformBundleSpec struct {
 	// +kubebuilder:default=Retry
 	OnFailure FailurePolicy `json:"onFailure,omitempty"`
 
-	// AcceptDataLoss names CRDs that may be changed even where their objects lose data by it. If the scope of one
-	// changes, it is deleted with all its objects and created again.
+	// AcceptDataLoss names CRDs whose next change may lose data of their objects. If the scope of one changes, it is
+	// deleted with all its objects and created again. To accept a later loss, remove the name and add it again.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=64

@@ -106,6 +106,7 @@ func (p *pass) situation() revision.Situation {
 // observe takes in what has happened since the last pass: requests, and a build that has finished.
 func (p *pass) observe(ctx context.Context) {
 	p.revisions.NoteOrphans(p.goal)
+	p.revisions.NoteConsent(p.goal)
 	if p.revisions.TakeRegeneration(p.goal) {
 		p.builder.Restart()
 	}

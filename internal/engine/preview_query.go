@@ -105,6 +105,9 @@ func (query Query) open(ctx context.Context) (_ *pass, notes []string, _ error) 
 		notes = append(notes, "You may not impersonate "+account+
 			", so the cluster was read as you, and that ServiceAccount's permissions were not checked.")
 	}
+	if query.Live != nil { // An entry of acceptDataLoss that only the new spec has cannot have been used.
+		s.revisions.NoteConsent(revision.Goal{PlatformBundle: query.Live})
+	}
 	if query.Stateless && query.Live != nil {
 		guessRecord(ctx, s.cluster, s.revisions.Record, query.Live, bundle)
 	}

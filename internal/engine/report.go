@@ -111,8 +111,11 @@ func (r reporter) warnings() (warnings []string) {
 		r.findings.Notes, revisions.Cautions, refusalWarnings(revisions.Refused), revisions.Left)
 	if revisions.Complete && revisions.Spec == r.Goal.Digest {
 		for _, name := range r.Goal.Spec.AcceptDataLoss {
-			warnings = append(warnings,
-				"spec.acceptDataLoss lists "+name+", which lets every later change of it lose data too: remove it")
+			effect := "lets its next change lose data"
+			if revisions.Consent(r.Goal).Used(name) {
+				effect = "is used up"
+			}
+			warnings = append(warnings, "spec.acceptDataLoss lists "+name+", which "+effect+": remove it")
 		}
 	}
 	if n := revisions.LeftUnnamed; n > 0 {

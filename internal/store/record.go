@@ -83,6 +83,9 @@ type State struct {
 	HeedsNulls bool `json:"heedsNulls,omitempty"`
 	// Orphans lists the components whose deletionPolicy was Orphan when the spec last had them.
 	Orphans []string `json:"orphans,omitempty"`
+	// ConsentUsed holds, for each entry of spec.acceptDataLoss that is used, the hash of the CRD that it was used for,
+	// or "" once that change is over. Nil, unlike empty, means that it is not known which are used.
+	ConsentUsed map[string]string `json:"consentUsed,omitzero"`
 	// Retired lists the adopted Helm releases that Helm no longer sees.
 	Retired []string `json:"retired,omitempty"`
 	// Rollback is set while Current stands in for what the spec asks for.

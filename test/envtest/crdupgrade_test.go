@@ -41,6 +41,51 @@ var _ = Describe("A change of a CRD", func() {
 			Entry("changes the scope", clusterScoped, "spec.scope"),
 		)
 
+		DescribeTable("that comes by itself is refused, until the entry is set again, if acceptDataLoss has served",
+			func(first string) {
+				source := configMapNamed("source")
+				publish := func(crd object) { source.with(`data: {crd.yaml: %q}`, manifests(crd)).write() }
+				ownNamespace().write()
+				publish(widgetsWith(coloured))
+				b.upgrade(fromConfigMap("app", source))
+				b.acceptDataLoss(widgetCRD())
+				b.awaitReady()
+				publish(widgetsWith(first))
+				b.awaitSourceChange()
+				Expect(b.warnings()).To(mention("spec.acceptDataLoss", "used up"))
+
+				cluster.whileOperatorIsDown(func() { publish(clusterScoped()) })
+				b.awaitRefusal(widgetCRD(), "spec.scope", "used up")
+				Expect(theirs).To(survive())
+
+				b.patch(`spec: {acceptDataLoss: null}`)
+				b.awaitRefusal(widgetCRD(), "by adding")
+				b.acceptDataLoss(widgetCRD())
+				b.awaitReady()
+				Expect(widgetCRD()).To(haveField(".spec.scope", "Cluster"))
+			},
+			Entry("a loss", sized),
+			Entry("a change that lost nothing", coloured+`, shape: {type: string}`),
+		)
+
+		It("that someone made by hand is undone with a loss only once for each acceptance", func() {
+			upgradeByHand := func() {
+				cluster.whileOperatorIsDown(func() {
+					widgetsWith(coloured + `, shape: {type: string}`).write()
+					theirs.with(`spec: {shape: round}`).store()
+				})
+			}
+			b.acceptDataLoss(widgetCRD())
+			b.awaitReady()
+			upgradeByHand()
+			Eventually(b.warnings).Should(mention("used up"))
+			Expect(widgetCRD()).NotTo(haveFieldThat(".spec.versions", mention("shape")))
+
+			upgradeByHand()
+			b.awaitRefusal(widgetCRD(), "spec.shape", "used up")
+			Expect(theirs).To(haveField(".spec.shape", "round"))
+		})
+
 		DescribeTable("goes through with one write and no warning if it",
 			func(changed func() object) {
 				b.upgrade(inline("app", changed()))
@@ -229,6 +274,11 @@ var _ = Describe("A CRD's conversion webhook", func() {
 			b.awaitRefusal(crd, "spec.size", theirs.String())
 			Expect(writtenPaths()).NotTo(ContainElement(HaveSuffix("/" + theirs.name())))
 			Expect(crd).To(haveStoredVersions("v1alpha1", "v1"))
+
+			b.acceptDataLoss(crd)
+			b.awaitReady()
+			Expect(crd).To(haveStoredVersions("v1"))
+			Expect(b.warnings()).To(mention("used up"))
 			b.uninstall()
 		})
 	})

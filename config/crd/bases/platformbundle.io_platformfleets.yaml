@@ -124,8 +124,8 @@ spec:
                 properties:
                   acceptDataLoss:
                     description: |-
-                      AcceptDataLoss names CRDs that may be changed even where their objects lose data by it. If the scope of one
-                      changes, it is deleted with all its objects and created again.
+                      AcceptDataLoss names CRDs whose next change may lose data of their objects. If the scope of one changes, it is
+                      deleted with all its objects and created again. To accept a later loss, remove the name and add it again.
                     items:
                       maxLength: 253
                       pattern: ^[a-z0-9][-a-z0-9]*\.[-.a-z0-9]+$

@@ -20,6 +20,9 @@ const schemaLag = 5 * time.Second
 // conclude records what came of a write.
 func (x *Executor) conclude(ctx context.Context, w *write) decide.Outcome {
 	x.Found.Corrections = append(x.Found.Corrections, w.corrections...)
+	if w.losesData { // A repair has no revision to use the entry up.
+		x.Revisions.UseConsent(x.Goal, w.Request.Object)
+	}
 	switch {
 	case !w.sent:
 		x.Clock.WakeIn(0)

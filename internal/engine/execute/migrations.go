@@ -3,7 +3,6 @@ package execute
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
@@ -48,7 +47,7 @@ func (g Migrator) Migrate(ctx context.Context, open bool) Migrations {
 			found.Waiting = append(found.Waiting,
 				step.ID.String()+" "+cmp.Or(g.Secrets().Text(outcome.Waiting), "is about to drop its old versions"))
 			if len(outcome.Losses) > 0 && found.Failure == nil {
-				found.Failure = prepare.UnsafeChange(step.ID, outcome.Losses)
+				found.Failure = prepare.UnsafeChange(step.ID, outcome.Losses, g.Revisions.Consent(g.Goal))
 				found.Failure.Message = g.plan().Place(step) + ": " + step.ID.String() + " " + found.Failure.Message
 			}
 		}
@@ -88,7 +87,9 @@ func (g Migrator) advanceMigration(
 		g.Clock.WakeIn(time.Until(m.migrateAt))
 		return m.migration
 	}
-	accepted := slices.Contains(g.Goal.Spec.AcceptDataLoss, step.ID.Name)
+	// An unused entry may be meant for the next revision, so it is taken only once this migration proves to need it.
+	consent := g.Revisions.Consent(g.Goal)
+	accepted := consent.Used(step.ID.Name) && consent.Covers(step.Object)
 	progress, outcome, err := crdmigrate.Advance(ctx, g.Cluster,
 		step.Fields(), entry.Migration.Progress, accepted, budget)
 	if progress != entry.Migration.Progress {
@@ -99,6 +100,8 @@ func (g Migrator) advanceMigration(
 		outcome = crdmigrate.Outcome{Waiting: "cannot be migrated for now: " + g.quote(err), RetryAfter: RecheckEvery}
 	} else if outcome.Finished {
 		outcome.RetryAfter = time.Second
+	} else if len(outcome.Losses) > 0 && g.Revisions.UseConsent(g.Goal, step.Object) {
+		outcome = crdmigrate.Outcome{Waiting: "is about to be migrated with the accepted loss", RetryAfter: time.Second}
 	}
 	g.NoteUnanswered(outcome.Waiting)
 	m.migration, m.migrateAt = outcome, time.Now().Add(outcome.RetryAfter)

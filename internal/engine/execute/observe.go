@@ -36,6 +36,8 @@ type write struct {
 	inheritance, claim []byte
 	// differing names the fields of the spec that are not as the write has them.
 	differing []string
+	// losesData means that it is a CRD's, with a loss that the bundle accepts.
+	losesData bool
 
 	sent   bool
 	result apply.Result

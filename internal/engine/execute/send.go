@@ -86,6 +86,7 @@ func (s sender) resolve(ctx context.Context, w *write) error {
 		return nil
 	}
 	found, err := prepare.NewCRDCheck(s.Cluster, s.Goal, s.Revisions).Assess(ctx, w.Request.Object)
+	w.losesData = w.losesData || err == nil && len(found.Losses) > 0
 	if err == nil && found.Rescoped {
 		w.Rescoped = true
 		s.decide(w)

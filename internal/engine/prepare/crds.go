@@ -3,7 +3,6 @@ package prepare
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine/revision"
@@ -24,14 +23,13 @@ type CRDCheck struct {
 	// applied holds, for each object of the inventory, the hash with which it was last applied.
 	applied map[manifest.ID]string
 	orphans map[manifest.ID]bool
-	// accepted is spec.acceptDataLoss.
-	accepted []string
+	consent revision.Consent
 }
 
 // NewCRDCheck copies what it needs of a record.
 func NewCRDCheck(cluster *kube.Cluster, goal revision.Goal, revisions *revision.Revisions) CRDCheck {
 	c := CRDCheck{
-		cluster: cluster, plan: revisions.Plan, accepted: goal.Spec.AcceptDataLoss,
+		cluster: cluster, plan: revisions.Plan, consent: revisions.Consent(goal),
 		applied: map[manifest.ID]string{}, orphans: map[manifest.ID]bool{},
 	}
 	for id, entry := range revisions.Inventory {
@@ -56,8 +54,8 @@ func (c CRDCheck) Assess(ctx context.Context, crd *manifest.Object) (crdmigrate.
 	if err != nil {
 		return found, fmt.Errorf("cannot be checked against its objects: %w", err)
 	}
-	if len(found.Losses) > 0 && !slices.Contains(c.accepted, crd.ID.Name) {
-		return found, UnsafeChange(crd.ID, found.Losses)
+	if len(found.Losses) > 0 && !c.consent.Covers(crd) {
+		return found, UnsafeChange(crd.ID, found.Losses, c.consent)
 	}
 	return found, nil
 }
@@ -79,10 +77,14 @@ func (c CRDCheck) rewrites(id manifest.ID) bool {
 }
 
 // UnsafeChange completes a sentence that begins with the CRD's name.
-func UnsafeChange(crd manifest.ID, losses []string) *fault.Fault {
+func UnsafeChange(crd manifest.ID, losses []string, consent revision.Consent) *fault.Fault {
+	how := "adding " + crd.Name + " to spec.acceptDataLoss"
+	if consent.Used(crd.Name) {
+		how = "removing " + crd.Name + " from spec.acceptDataLoss, where it is used up, and then adding it again"
+	}
 	return fault.Blockedf(v1alpha1.ReasonUnsafeCRDChange,
-		"would lose data: %s. Change those objects or the CRD, or accept the loss by adding %s to spec.acceptDataLoss",
-		fault.Few(losses, 3, "; "), crd.Name)
+		"would lose data: %s. Change those objects or the CRD, or accept the loss by %s",
+		fault.Few(losses, 3, "; "), how)
 }
 
 // assessAll assesses every CRD that a plan changes, and returns what is worth a warning and what is a fault.

@@ -49,6 +49,7 @@ func (r *Revisions) Accept(goal Goal, out Output, now time.Time) {
 		r.supersede(out)
 		r.revise(goal, out, now)
 		r.makeCurrent(goal, out)
+		r.useConsentOnChanges(goal)
 	}
 	r.Spec, r.Rollback = goal.Digest, nil
 	r.DropPending()

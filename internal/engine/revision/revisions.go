@@ -81,6 +81,9 @@ func Open(record *store.Record, bundle *v1alpha1.PlatformBundle, around order.Su
 		r.numberRenders(previous)
 		r.trimSuccesses(bundle.Spec.GetHistoryLimit())
 	}
+	if r.ConsentUsed == nil {
+		r.presumeConsentUsed(GoalOf(bundle))
+	}
 	if !record.HasSpareSecrets() {
 		record.MarkSaved()
 	}
