@@ -38,8 +38,8 @@ func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Rele
 	}
 	objects := r.objectsOf(it.namespace, found)
 	if found.Retired && !past.installed && (past.current == nil || past.current.Takeover == "") {
-		if r.owners.Bundle == "" || found.RetiredBy != r.owners.Bundle {
-			return nil, nil // Another bundle took it over, and has been uninstalled or has handed it on.
+		if r.owners.Bundle == "" || found.RetiredBy != r.owners.Bundle || !past.isNew(it.component) {
+			return nil, nil // Another bundle took it over, or this one under another name.
 		}
 		retried, err := r.wasRolledBack(ctx, it.component.Release, objects)
 		if !retried {

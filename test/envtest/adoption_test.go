@@ -162,6 +162,29 @@ var _ = Describe("Adopting a release with an upgrade", func() {
 		Expect(b.status().Phases[0].Components[1].ReleaseRevision).To(BeEquivalentTo(2), "it is still an upgrade")
 	})
 
+	DescribeTable("prunes nothing if it is given up after its hook has failed", func(end func(bundle)) {
+		migrate := job("migrate")
+		migrate.hold()
+		installOld()
+		failing := adopting(fromTemplate("app", manifests(configMap("stays", "a"), migrate.asHook("pre-upgrade"))))
+		b := submit(failing)
+		migrate.exceedBackoffLimit()
+		b.awaitStalled(v1alpha1.ReasonHookFailed)
+		end(b)
+		Expect([]object{old, oldRole}).To(HaveEach(survive()))
+	},
+		Entry("as the bundle is deleted", bundle.uninstall),
+		Entry("as the component is removed", func(b bundle) { b.upgrade(inline("base", configMap("base", "a"))) }),
+	)
+
+	It("counts on from the bundle's revision when the component is renamed later", func() {
+		installOld()
+		b := install(app)
+		b.upgrade(withValues(app, "a: 1"))
+		b.upgrade(withOptions(withValues(app, "a: 2"), `{name: renamed, releaseName: app}`))
+		Expect(b.firstComponent().ReleaseRevision).To(BeEquivalentTo(4))
+	})
+
 	DescribeTable("leaves the release whole if its turn never comes", func(end func(bundle)) {
 		installOld()
 		gate := deployment("gate")

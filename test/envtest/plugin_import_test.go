@@ -100,7 +100,7 @@ var _ = Describe("kubectl bundle import", func() {
 		Expect(b.importCall(app).plus("--dry-run").exitsWith(1).stderr).To(mention(stored.String(), "--dry-run"))
 		Expect(stored).To(beGone())
 		stored.create()
-		Expect(b.importCall(app).exitsWith(1).stderr).To(mention("another Secret has its name"))
+		Expect(b.importCall(app).exitsWith(2).stderr).To(mention("another Secret has its name"))
 		Expect(stored).To(haveField(".data", ""))
 		stored.delete()
 

@@ -111,7 +111,11 @@ func (c comparer) unexplained(ctx context.Context, stored []manifest.Document, i
 		if len(fields) == 0 {
 			break
 		}
-		if output, err := c.renderer.Render(ctx, other); err == nil { // Helm did not meet what the chart refuses.
+		output, err := c.renderer.Render(ctx, other)
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if err == nil { // Helm did not meet what the chart refuses.
 			renders = append(renders, outlineOf(namespace, output.Documents))
 			fields = differences(nil, running, renders)
 		}

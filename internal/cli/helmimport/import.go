@@ -95,7 +95,9 @@ func Import(ctx context.Context, c *kube.Cluster, options Options) (*Result, err
 			return nil, err
 		}
 	}
-	storeSecrets(ctx, c, slices.Concat(refreshed, releases), options.DryRun, result)
+	if err := storeSecrets(ctx, c, slices.Concat(refreshed, releases), options.DryRun, result); err != nil {
+		return nil, err
+	}
 	nameComponents(releases, spec.Phases...)
 	labels := readNamespaceLabels(ctx, c)
 	levels := arrange(releases, labels, result)

@@ -136,6 +136,7 @@ func TestSecretValuesAreSplitOff(t *testing.T) {
 		{`{"urls": ["https://example.com", "redis://:x@db"]}`, `{"urls": ["https://example.com", "redis://:x@db"]}`},
 		{`{"env": [{"name": "DB_PASS", "value": "x"}]}`, `{"env": [{"name": "DB_PASS", "value": "x"}]}`},
 		{`{"one": {"name": "API_TOKEN", "value": "x"}}`, `{"one": {"name": "API_TOKEN", "value": "x"}}`},
+		{`{"salt": "pepper"}`, `{"salt": "pepper"}`},
 		{`{"ini": "password = x", "other": "password = ${X}"}`, `{"ini": "password = x"}`},
 		{`{"a": "s3cr3t", "b": "czNjcjN0", "c": "https://example.com/T0P", "level": "info"}`,
 			`{"a": "s3cr3t", "b": "czNjcjN0", "c": "https://example.com/T0P"}`},
@@ -144,6 +145,7 @@ func TestSecretValuesAreSplitOff(t *testing.T) {
 	} {
 		g, r := NewWithT(t), releaseOf("a", objects...)
 		r.Values = []byte(c.values)
+		r.Extras = [][]byte{[]byte(`{apiVersion: v1, kind: Secret, metadata: {name: hook}, stringData: {a: pepper}}`)}
 		plain, secret, _ := r.splitValues()
 		g.Expect(json.Marshal(secret)).To(MatchJSON(c.secret))
 		g.Expect(suspects("", plain, r.onlyInSecrets())).To(BeEmpty())

@@ -74,9 +74,18 @@ func below(path, key string) string { return strings.TrimPrefix(path+"."+key, ".
 // onlyInSecrets returns a test for the texts that a release has put in a Secret, and in no other object.
 func (r *release) onlyInSecrets() func(text string) bool {
 	var hidden, open []string
+	var objects []manifest.Fields
 	for _, object := range r.objects {
-		fields := object.Fields()
-		if object.ID.Is(manifest.Secret) {
+		objects = append(objects, object.Fields())
+	}
+	for _, text := range r.Extras {
+		hooks, _ := manifest.Decode("", text) // What cannot be read proves nothing.
+		for _, hook := range hooks {
+			objects = append(objects, hook.Fields)
+		}
+	}
+	for _, fields := range objects {
+		if manifest.IDOf(fields).Is(manifest.Secret) {
 			for _, data := range manifest.DataOf(fields) {
 				hidden = append(hidden, string(data))
 			}
@@ -135,8 +144,9 @@ func (r *release) valuesSecret() v1alpha1.ValuesReference {
 	}
 }
 
-// storeSecrets writes the Secrets that the releases' components name. It tells of paths, never of values.
-func storeSecrets(ctx context.Context, c *kube.Cluster, releases []*release, dryRun bool, result *Result) {
+// storeSecrets writes the Secrets that the releases' components name. It tells of paths, never of values. It
+// fails where a component would get other values than its release's.
+func storeSecrets(ctx context.Context, c *kube.Cluster, releases []*release, dryRun bool, result *Result) error {
 	if slices.ContainsFunc(releases, (*release).hasValues) {
 		result.warn("the values in the bundle do not look secret, but may hold secrets. " +
 			"Read them before you commit or apply it")
@@ -147,23 +157,29 @@ func storeSecrets(ctx context.Context, c *kube.Cluster, releases []*release, dry
 			continue
 		}
 		id, what := manifest.NewID(manifest.Secret, r.namespace, r.valuesSecret().Name), fault.Few(paths, 5, ", ")
-		err := errors.New("import again without --dry-run")
+		exists, err := false, errors.New("import again without --dry-run")
 		if !dryRun {
-			err = r.storeSecret(ctx, c, id, values)
+			exists, err = r.storeSecret(ctx, c, id, values)
 		}
-		if err != nil {
-			result.Gaps = append(result.Gaps, fmt.Sprintf("%s needs %s for %s, and that is not written: %v",
-				r, id, what, err))
-		} else {
+		if err == nil {
 			result.Stored = append(result.Stored, fmt.Sprintf("%s holds values of %s: %s", id, r, what))
+			continue
 		}
+		err = fmt.Errorf("%s needs %s for %s, and that is not written: %w", r, id, what, err)
+		if exists {
+			return err
+		}
+		result.Gaps = append(result.Gaps, err.Error())
 	}
+	return nil
 }
 
-func (r *release) storeSecret(ctx context.Context, c *kube.Cluster, id manifest.ID, values manifest.Fields) error {
+func (r *release) storeSecret(
+	ctx context.Context, c *kube.Cluster, id manifest.ID, values manifest.Fields,
+) (existed bool, _ error) {
 	text, err := exactYAML(values, values)
 	if err != nil {
-		return err
+		return false, err
 	}
 	ref := r.valuesSecret()
 	body, _ := json.Marshal(manifest.Fields{ // Strings always encode.
@@ -182,5 +198,5 @@ func (r *release) storeSecret(ctx context.Context, c *kube.Cluster, id manifest.
 	default:
 		_, err = c.Patch(ctx, kube.DataRef(id), types.MergePatchType, body)
 	}
-	return err
+	return existing != nil, err
 }

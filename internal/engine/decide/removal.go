@@ -23,8 +23,6 @@ type Leaving struct {
 	Orphaned bool
 	// IsHook means that the current release has it as a hook, and ToCertManager that it leaves it to cert-manager.
 	IsHook, ToCertManager bool
-	// StillHelms means that it is of a Helm release which the bundle has not come to take over.
-	StillHelms bool
 	// HeldElsewhere means that another bundle's inventory lists it.
 	HeldElsewhere bool
 }
@@ -49,16 +47,16 @@ func Removal(l *Leaving) Action {
 		return keep("it was there before the revision that was rolled back")
 	case l.Orphaned:
 		return keep("its component's deletionPolicy is Orphan")
-	case l.StillHelms:
-		return keep("it is still in Helm release " + l.Recorded.HelmRelease)
+	case l.Uninstall && !l.Recorded.Held():
+		return keep("the adoption of Helm release " + l.Recorded.HelmRelease + " has not finished")
 	case !l.Read:
 		return Action{Verb: NeedLive}
 	case l.Live == nil:
 		return Action{Verb: None}
 	}
 	namespace, labelled := l.Recorded.Is(manifest.Namespace), l.Labelled()
-	ofHelm := !l.Recorded.Held() // Even a purge takes only the data that the bundle has held.
-	spared := (!l.Purge || ofHelm) && (order.Protected(l.Recorded.ID) || l.Recorded.Protected)
+	ofHelm := !l.Recorded.Held()
+	spared := !l.Purge && (order.Protected(l.Recorded.ID) || l.Recorded.Protected)
 	switch {
 	case ofHelm && l.Live.HelmRelease != l.Recorded.HelmRelease:
 		return keep("it no longer has the annotations of Helm release " + l.Recorded.HelmRelease)

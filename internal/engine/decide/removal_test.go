@@ -44,8 +44,8 @@ func TestRemoval(t *testing.T) {
 		"only Helm's":             {secretID, func(l *leaving) { leftBy(l, "ns/old") }, decide.Delete},
 		"now another release's":   {secretID, func(l *leaving) { leftBy(l, "ns/other") }, decide.Keep},
 		"Helm's, and claimed":     {secretID, func(l *leaving) { leftBy(l, "ns/old"); l.HeldElsewhere = true }, decide.Keep},
-		"Helm's, not taken over":  {secretID, func(l *leaving) { leftBy(l, "ns/old"); l.StillHelms = true }, decide.Keep},
-		"Helm's data, in a purge": {claim, func(l *leaving) { leftBy(l, "ns/old"); l.Purge = true }, decide.Keep},
+		"Helm's, in an uninstall": {secretID, func(l *leaving) { leftBy(l, "ns/old"); l.Uninstall = true }, decide.Keep},
+		"Helm's data, in a purge": {claim, func(l *leaving) { leftBy(l, "ns/old"); l.Uninstall, l.Purge = true, true }, decide.Keep},
 		"Helm's Namespace":        {namespace, func(l *leaving) { leftBy(l, "ns/old") }, decide.Keep},
 		"a Namespace with our labels": {namespace, func(l *leaving) {
 			l.Live = &live.Object{Fingerprints: map[string]string{live.GuestManager("b"): "set"}}

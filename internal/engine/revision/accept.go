@@ -56,10 +56,8 @@ func (r *Revisions) Accept(goal Goal, out Output, now time.Time) {
 }
 
 func (r *Revisions) enter(out Output) {
-	// What was to be pruned of a Helm release is wanted after all, or is still Helm's.
-	maps.DeleteFunc(r.Inventory, func(id manifest.ID, entry *store.Entry) bool {
-		return !entry.Held() && (out.Plan.Steps[id] != nil || !slices.Contains(r.Retired, entry.HelmRelease))
-	})
+	// Only an adoption that goes on prunes what Helm has left, and that enters it again.
+	maps.DeleteFunc(r.Inventory, func(_ manifest.ID, entry *store.Entry) bool { return !entry.Held() })
 	for _, id := range r.Added(out.Plan) {
 		r.Inventory[id] = &store.Entry{ID: id, Existed: out.Existing[id]}
 	}
@@ -78,7 +76,8 @@ func (r *Revisions) enter(out Output) {
 func (r *Revisions) enterHelmLeftovers(out Output) {
 	for phase, c := range out.Release.Components() {
 		unrendered := c.Provisional && len(c.Objects) == 0
-		if unrendered || r.Installed[c.Name].Release == c.Release {
+		installed := r.Installed[c.Name] // One that is read from the status has no Release.
+		if unrendered || installed.Release == c.Release || installed.Release == "" && installed.Input != "" {
 			continue
 		}
 		for _, old := range c.HelmObjects {

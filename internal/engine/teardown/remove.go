@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -96,7 +95,6 @@ func (t *Teardown) leaving(entry *store.Entry) decide.Leaving {
 	return decide.Leaving{
 		Bundle: t.Goal.Name, Recorded: entry, Uninstall: uninstall, Purge: t.purges(), Unproven: revisions.Unproven,
 		Orphaned: revisions.Orphaned(entry), IsHook: !uninstall && revisions.Current.HasHook(entry.ID),
-		StillHelms:    uninstall && !entry.Held() && !slices.Contains(revisions.Retired, entry.HelmRelease),
 		ToCertManager: !uninstall && entry.Overlay != "" && revisions.Plan.LeavesToCertManager(entry.ID),
 	}
 }
@@ -199,6 +197,8 @@ func (t *Teardown) excuse(r *removal, err error) error {
 	switch {
 	case apierrors.IsForbidden(err) && r.Live == nil && r.Recorded.UID == "":
 		r.left = "the bundle is not known to have created it, and its ServiceAccount may not look"
+	case apierrors.IsForbidden(err) && !r.Recorded.Held():
+		r.left = "only Helm release " + r.Recorded.HelmRelease + " had it, and the bundle may not delete it"
 	case apierrors.IsForbidden(err) && t.Cluster.NamespaceGone(r.Recorded.ID):
 		// It has gone with its namespace, and so have the ServiceAccount's rights there.
 	default:
