@@ -8,6 +8,7 @@ import (
 	"text/template"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -71,7 +72,12 @@ func (p protection) apply(ctx context.Context, c client.Client) error {
 		object.SetOwnerReferences([]metav1.OwnerReference{{
 			APIVersion: owner.GetAPIVersion(), Kind: owner.GetKind(), Name: owner.GetName(), UID: owner.GetUID(),
 		}})
-		err := c.Apply(ctx, client.ApplyConfigurationFromUnstructured(object),
+		live := object.DeepCopy()
+		err := c.Get(ctx, client.ObjectKeyFromObject(object), live)
+		if err == nil && equality.Semantic.DeepDerivative(object.Object, live.Object) {
+			continue
+		}
+		err = c.Apply(ctx, client.ApplyConfigurationFromUnstructured(object),
 			client.FieldOwner(v1alpha1.FieldManager), client.ForceOwnership)
 		if err != nil {
 			return fmt.Errorf("applying the %s: %w", object.GetKind(), err)

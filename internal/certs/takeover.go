@@ -38,6 +38,7 @@ func (j *injector) takeOver(ctx context.Context, callers []caller) error {
 			return s.issuer.Authority == nil || s.certificate.Mesh
 		})
 		for _, site := range sites {
+			site.certificate.CallerLags = site.certificate.CallerLags || c.live == nil || site.lacksRoots(c)
 			if !slices.Contains(site.certificate.Calls, site.call) {
 				site.certificate.Calls = append(site.certificate.Calls, site.call)
 			}

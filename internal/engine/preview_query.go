@@ -109,6 +109,7 @@ func (query Query) open(ctx context.Context) (_ *pass, notes []string, _ error) 
 		s.revisions.NoteConsent(revision.Goal{PlatformBundle: query.Live})
 	}
 	if query.Stateless && query.Live != nil {
+		clear(s.revisions.ConsentUsed) // Only the state says which entries are used.
 		guessRecord(ctx, s.cluster, s.revisions.Record, query.Live, bundle)
 	}
 	return e.newPass(s, bundle, revision.Peers{}), notes, nil

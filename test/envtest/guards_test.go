@@ -82,10 +82,11 @@ var _ = Describe("A webhook's trust in its server", func() {
 	It("is given although cainjector, which no longer serves it, still owns its caBundle", func() {
 		spec := hooks.spec(hooks.validator())
 		b := install(spec.Phases[0].Components...)
-		hooks.validator().setInEveryWebhook("cert-manager-cainjector", "clientConfig/caBundle", encode(newRoot().certificate))
+		former := newRoot().certificate
+		hooks.validator().setInEveryWebhook("cert-manager-cainjector", "clientConfig/caBundle", encode(former))
 
 		b.upgradeSpec(spec)
-		Expect(hooks.validator()).To(trust(hooks.secret().roots()))
+		Expect(hooks.validator()).To(trustInAnyOrder(hooks.secret().roots() + former))
 		Expect(b.warnings()).NotTo(mention("cainjector"))
 	})
 

@@ -170,6 +170,7 @@ var _ = Describe("An operator that was installed without Helm", func() {
 		})
 		b.reconcile()
 		Expect(b.history()).To(HaveLen(1))
+		b.expectSilentRestart(hooks.service())
 
 		fleet, members := emptyFleet("fleet", "null"), crdNamed("platformfleetmembers.platformbundle.io")
 		fleet.create()

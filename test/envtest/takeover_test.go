@@ -9,6 +9,10 @@ import (
 	"github.com/platformbundle/operator/api/v1alpha1"
 )
 
+func trustInAnyOrder(roots string) OmegaMatcher {
+	return haveCABundlesThat(HaveEach(WithTransform(parseCertificates, ConsistOf(parseCertificates(roots)))))
+}
+
 var _ = Describe("A server that runs under another CA", func() {
 	var (
 		root   keyPair
@@ -65,12 +69,10 @@ var _ = Describe("A server that runs under another CA", func() {
 		withoutOneFailure(call, func() {
 			b := submitSpec(own())
 			b.awaitWaitingFor(hooks.workload().String())
+			Eventually(hooks.secret).ShouldNot(beSignedBy(root.certificate), "the workload may need the new one")
 			steadily(call).Should(Succeed())
-			Expect(hooks.secret()).To(beSignedBy(root.certificate))
-			server.lag = shortOverlap / 2
 			hooks.workload().release()
 			b.awaitReady()
-			Eventually(hooks.secret).ShouldNot(beSignedBy(root.certificate))
 		})
 	})
 
@@ -82,9 +84,6 @@ var _ = Describe("A server that runs under another CA", func() {
 		installSpec(spec)
 		ours := hooks.secret().roots()
 		Expect(ours).To(holdCertificates(1))
-		trustInAnyOrder := func(roots string) OmegaMatcher {
-			return haveCABundlesThat(HaveEach(WithTransform(parseCertificates, ConsistOf(parseCertificates(roots)))))
-		}
 		Expect(hooks.validator()).To(trustInAnyOrder(ours + root.certificate))
 		Expect(other).To(trustInAnyOrder(ours + theirs))
 		Expect(hooks.crd()).To(trust(ours))

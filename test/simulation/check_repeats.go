@@ -14,6 +14,8 @@ type memory struct {
 	storedState
 	// shaken lasts from a loss of state until a complete rollout is stored.
 	shaken bool
+	// uninstalled lasts from the end of a bundle until the next one has state.
+	uninstalled bool
 	// shown is the history in the bundle's status.
 	shown []v1alpha1.Revision
 }
@@ -27,6 +29,7 @@ func (m *memory) follow(e event) (rollsBack bool) {
 	}
 	before := m.Rollback
 	written := m.storedState.follow(e)
+	m.uninstalled = e.id().kind == bundleKind && e.deleted || m.uninstalled && !written
 	m.shaken = e.losesState() || m.shaken && (!written || !m.Complete)
 	return before == nil && m.Rollback != nil
 }
@@ -93,7 +96,7 @@ func (s *script) checkPassword(events []event) (problems []string) {
 			password, earlier[value] = value, true
 		}
 		pruned := e.id() == passwordSecret && e.deleted && !e.byUser // checkDeletions judges that.
-		if pruned || now[passwordSecret] == nil && (known.shaken || !s.asksForChart(now[id{bundleKind, s.name}])) {
+		if pruned || now[passwordSecret] == nil && (known.shaken || known.uninstalled || !s.asksForChart(now[id{bundleKind, s.name}])) {
 			password = ""
 		}
 	}

@@ -119,6 +119,10 @@ func TestCheckOfThePassword(t *testing.T) {
 		{"after a loss of its Secret", anew, after(func(f *forgery) { f.remove(passwordSecret, true) })},
 		{"after a reinstall over it", anew, after(func(f *forgery) { f.reinstall(v1alpha1.DeletionPolicyOrphan) })},
 		{"after an uninstall", "", after(func(f *forgery) { f.reinstall(v1alpha1.DeletionPolicyDelete, passwordSecret) })},
+		{"after a loss of its Secret before a reinstall has state", "", after(func(f *forgery) {
+			f.reinstall(v1alpha1.DeletionPolicyOrphan)
+			f.remove(passwordSecret, true)
+		})},
 		{"after a loss of both", "", after(func(f *forgery) {
 			f.remove(head, true)
 			f.remove(passwordSecret, true)

@@ -20,6 +20,8 @@ type Certificate struct {
 	WithCertManager bool
 	// Calls lists the caBundles that the certificate answers.
 	Calls []Call
+	// CallerLags means that one of them has yet to get the bundle's CA.
+	CallerLags bool
 }
 
 // Secret is a certificate's only store. It serves for as long as it does not change in the cluster.
@@ -30,6 +32,8 @@ type Secret struct {
 	Ours bool
 	// Pair is the certificate in Data, and pending one that has been issued to replace it.
 	Pair, pending *pki.Pair
+	// trustedSince is when all callers were first seen with the bundle's CA, while Pair was another's.
+	trustedSince time.Time
 }
 
 // Roots returns those that the certificate's clients must trust now.

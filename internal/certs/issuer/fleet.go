@@ -117,6 +117,9 @@ func (i *Issuer) keepStep(p Progress, behind []string) Look {
 	switch {
 	case i.Rotating() || !i.KeepsDroppedRoot():
 		return ForgetSighting
+	case now.Before(i.LastTakeover().Add(i.Policy.Overlap)):
+		i.found.WakeAt(i.LastTakeover().Add(i.Policy.Overlap))
+		return ForgetSighting
 	case p.Seen.Doubt != "":
 		i.found.Warnf("an old root stays in the caBundles until its last certificate expires, since %s", p.Seen.Doubt)
 	case !p.Seen.Ended.IsZero():

@@ -40,8 +40,10 @@ func (i *Issuer) SecretData(c *Certificate, w Write) (Content, *Hold) {
 	case (w.Creates || c.Live.Data == nil) && c.hasOtherRoot(i.Authority):
 		return Content{}, &Hold{Detail: "is not put back while istiod has another root"}
 	}
-	if pair, vouching := i.formerPair(c); pair != nil && !w.RolledOut {
-		return Content{Data: i.dataOf(c, w, pair, pki.Union(c.Roots(i.Authority), vouching).PEM())}, nil
+	// Another CA's certificate stays no longer than need be, as the rest of the rollout may need the new one.
+	former, vouching := i.formerPair(c)
+	if former != nil && !w.RolledOut && i.awaitsCallers(c) {
+		return Content{Data: i.dataOf(c, w, former, pki.Union(c.Roots(i.Authority), vouching).PEM())}, nil
 	}
 	pair, because, err := i.pairFor(c, w.RolledOut)
 	switch {

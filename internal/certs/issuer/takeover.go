@@ -3,9 +3,13 @@ package issuer
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/platformbundle/operator/internal/model/pki"
 )
+
+// caBundleLag is ample time for API servers to take up a caBundle.
+const caBundleLag = time.Second
 
 // Call is one caBundle whose server has one of the issuer's certificates.
 type Call struct {
@@ -21,7 +25,7 @@ func (i *Issuer) TakeOver(c *Certificate, call Call, roots pki.Certificates) {
 }
 
 // formerPair returns another CA's certificate in the Secret, with the roots that vouch for it, if every call trusts
-// it. It stays until the rollout is over, since a caBundle gets the bundle's CA later than the Secret would.
+// it.
 func (i *Issuer) formerPair(c *Certificate) (*pki.Pair, pki.Certificates) {
 	if len(c.Calls) == 0 || i.LastTakeover().IsZero() {
 		return nil, nil
@@ -45,6 +49,23 @@ func (i *Issuer) formerPair(c *Certificate) (*pki.Pair, pki.Certificates) {
 		}
 	}
 	return pair, i.Inherited[c.Calls[0].Field].Roots
+}
+
+// awaitsCallers reports whether a call may not trust the bundle's CA yet.
+func (i *Issuer) awaitsCallers(c *Certificate) bool {
+	if c.CallerLags {
+		c.Live.trustedSince = time.Time{}
+		return true
+	}
+	if c.Live.trustedSince.IsZero() {
+		c.Live.trustedSince = i.in.Now
+	}
+	effective := c.Live.trustedSince.Add(caBundleLag)
+	if !i.in.Now.Before(effective) {
+		return false
+	}
+	i.found.WakeAt(effective)
+	return true
 }
 
 // endTakeovers drops the roots that caBundles have kept as a rotation does: after the overlap, once no server presents

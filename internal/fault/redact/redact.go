@@ -48,13 +48,13 @@ func (s *Set) Add(secrets ...string) {
 func Rendered(namespace, name string, data map[string][]byte) (secrets, words []string) {
 	for key, value := range data {
 		text := strings.TrimSpace(string(value))
-		named := strings.Contains(name+" "+namespace, text)
 		switch {
 		case key == "namespace" || len(text) < Shortest:
-		case !named && !Short(text):
+		case strings.Contains(name+" "+namespace, text): // Blanking it out of every name would give it away.
+		case !Short(text):
 			secrets = append(secrets, string(value))
 		case !passwordKey.MatchString(key) || switchValue.MatchString(text):
-		case named || ordinaryWord.MatchString(text):
+		case ordinaryWord.MatchString(text):
 			words = append(words, string(value))
 		default:
 			secrets = append(secrets, string(value))
