@@ -96,12 +96,16 @@ func (g Migrator) advanceMigration(
 		entry.Migration.Progress = progress
 		g.Clock.WakeIn(0) // Once it has finished, the next pass applies the CRD as it is declared.
 	}
-	if err != nil { // It holds up this CRD, and not the bundle's certificates or repairs.
+	switch {
+	case err != nil: // It holds up this CRD, and not the bundle's certificates or repairs.
 		outcome = crdmigrate.Outcome{Waiting: "cannot be migrated for now: " + g.quote(err), RetryAfter: RecheckEvery}
-	} else if outcome.Finished {
+	case outcome.Finished:
 		outcome.RetryAfter = time.Second
-	} else if len(outcome.Losses) > 0 && g.Revisions.UseConsent(g.Goal, step.Object) {
-		outcome = crdmigrate.Outcome{Waiting: "is about to be migrated with the accepted loss", RetryAfter: time.Second}
+	case len(outcome.Losses) > 0:
+		taken := g.Revisions.UseConsent(g.Goal, step.Object)
+		if taken {
+			outcome = crdmigrate.Outcome{Waiting: "is about to be migrated with its loss", RetryAfter: time.Second}
+		}
 	}
 	g.NoteUnanswered(outcome.Waiting)
 	m.migration, m.migrateAt = outcome, time.Now().Add(outcome.RetryAfter)

@@ -99,7 +99,7 @@ func (r *Revisions) Departures(stays *order.Plan, demands []*ownership.Demand) [
 func (r *Revisions) Handovers(matches func(string, []*store.Entry) bool) (handovers []store.Handover) {
 	applied := map[string][]*store.Entry{}
 	for _, entry := range r.Inventory {
-		if entry.UID != "" && !entry.ID.Is(manifest.Namespace) {
+		if entry.UID != "" && !entry.Is(manifest.Namespace) {
 			applied[entry.Component] = append(applied[entry.Component], entry)
 		}
 	}
