@@ -15,6 +15,7 @@ import (
 	"github.com/platformbundle/operator/internal/build/keep"
 	"github.com/platformbundle/operator/internal/build/render"
 	"github.com/platformbundle/operator/internal/fault"
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/model/release"
 )
@@ -98,12 +99,13 @@ func (r *liveReader) concealSecret(object manifest.Fields) {
 
 // get returns an object or nil. For a Secret, nil means that it does not exist.
 func (r *liveReader) get(ctx context.Context, apiVersion string, id manifest.ID) (manifest.Fields, error) {
-	version, kind := schema.FromAPIVersionAndKind(apiVersion, id.Kind).Version, r.cluster.Kind(id.GroupKind())
-	if !kind.Serves(version) || r.references.reserved(id) || !isAddressable(id) {
+	if r.references.reserved(id) || !isAddressable(id) {
 		return nil, nil
 	}
-	if !kind.Namespaced {
-		id.Namespace = ""
+	id, kind := scoped(r.cluster, id)
+	version := schema.FromAPIVersionAndKind(apiVersion, id.Kind).Version
+	if !kind.Serves(version) {
+		return nil, nil
 	}
 	object, err := r.cluster.Get(ctx, kind.Ref(version, id))
 	switch {
@@ -113,6 +115,15 @@ func (r *liveReader) get(ctx context.Context, apiVersion string, id manifest.ID)
 		return nil, fmt.Errorf("reading %s, to keep the values that the chart has generated: %w", id, err)
 	}
 	return object, nil
+}
+
+// scoped returns an ID with no namespace if its kind has none, and that kind, which is nil if the cluster lacks it.
+func scoped(c Cluster, id manifest.ID) (manifest.ID, *kube.Kind) {
+	kind := c.Kind(id.GroupKind())
+	if kind != nil && !kind.Namespaced {
+		id.Namespace = ""
+	}
+	return id, kind
 }
 
 // isAddressable is false for an ID that no object can have. The checks of the render report it.

@@ -152,10 +152,12 @@ func (r *renderer) renderOrAdopt(ctx context.Context, it *item, renderAs renderF
 			return nil, err
 		}
 	}
-	// Only its objects show whose successor a chart is, so it takes a second render to continue that release.
-	if from := it.component.HandedOver; from.Inherited {
-		it.past.install = from
-		if output, err = renderAs(it.past.revisionOf(it.component, it.inputs.outdated), known); err != nil {
+	if it.component.HandedOver.Inherited {
+		it.past.install = it.component.HandedOver
+	}
+	// Only its objects show whose successor a chart is, so it may take a second render to continue that release.
+	if revision := it.past.revisionOf(it.component, it.inputs.outdated); revision != it.component.Revision {
+		if output, err = renderAs(revision, known); err != nil {
 			return output, err
 		}
 	}

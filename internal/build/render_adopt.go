@@ -36,11 +36,12 @@ func (r *renderer) helmRelease(ctx context.Context, it *item) (*helmrelease.Rele
 	if found == nil || found.Revision <= reached {
 		return nil, err // The bundle has gone past it, and has only lost its state.
 	}
+	takenBefore := found.Retired && !past.installed && (past.current == nil || past.current.Takeover == "")
+	if takenBefore && (r.owners.Bundle == "" || found.RetiredBy != r.owners.Bundle || !past.isNew(it.component)) {
+		return nil, nil // Another bundle took it over, or this one under another name.
+	}
 	objects := r.objectsOf(it.namespace, found)
-	if found.Retired && !past.installed && (past.current == nil || past.current.Takeover == "") {
-		if r.owners.Bundle == "" || found.RetiredBy != r.owners.Bundle || !past.isNew(it.component) {
-			return nil, nil // Another bundle took it over, or this one under another name.
-		}
+	if takenBefore {
 		retried, err := r.wasRolledBack(ctx, it.component.Release, objects)
 		if !retried {
 			return nil, err
@@ -56,12 +57,12 @@ func (r *renderer) wasRolledBack(ctx context.Context, name string, objects []rel
 	if err != nil || len(handovers) > 0 {
 		return false, err
 	}
-	needed := 1
+	needed := order.WeakProof
 	for _, o := range objects {
-		needed = max(needed, order.Proof(o.ID))
+		needed = max(needed, order.ProofOf(o.ID))
 	}
 	for _, o := range objects {
-		if order.Proof(o.ID) < needed {
+		if order.ProofOf(o.ID) < needed {
 			continue
 		}
 		object, err := r.live.get(ctx, o.GroupKind().WithVersion(o.Version).GroupVersion().String(), o.ID)
@@ -80,15 +81,11 @@ func (r *renderer) objectsOf(namespace string, old *helmrelease.Release) (object
 	documents, _ := manifest.Decode("", old.Manifest) // takeOver reports what is wrong with it.
 	for _, document := range documents {
 		_, _ = apiconvert.Convert(document.Fields, servedBy(r.cluster)) // If it fails, the kind may still be served.
-		id, gvk := idIn(namespace, document), manifest.KindOf(document.Fields)
-		kind := r.cluster.Kind(id.GroupKind())
-		if kind == nil || !isAddressable(id) {
-			continue
+		written := idIn(namespace, document)
+		id, kind := scoped(r.cluster, written)
+		if kind != nil && isAddressable(written) {
+			objects = append(objects, release.HelmObject{ID: id, Version: manifest.KindOf(document.Fields).Version})
 		}
-		if !kind.Namespaced {
-			id.Namespace = ""
-		}
-		objects = append(objects, release.HelmObject{ID: id, Version: gvk.Version})
 	}
 	return objects
 }

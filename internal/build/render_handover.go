@@ -19,10 +19,7 @@ func (r *renderer) handedOver(
 	}
 	apiVersions := map[manifest.ID]string{}
 	for _, document := range documents {
-		id := it.inputs.patchedID(document)
-		if kind := r.cluster.Kind(id.GroupKind()); kind != nil && !kind.Namespaced {
-			id.Namespace = ""
-		}
+		id, _ := scoped(r.cluster, it.inputs.patchedID(document))
 		apiVersions[id] = manifest.KindOf(document.Fields).GroupVersion().String()
 	}
 	handovers, err := r.owners.Handovers(ctx, it.component.Release, maps.Keys(apiVersions))
@@ -47,12 +44,12 @@ func (r *liveReader) stillStands(
 	ctx context.Context, h store.Handover, apiVersions map[manifest.ID]string,
 ) (bool, error) {
 	// What an uninstall leaves proves nothing, unless the chart has no more than that.
-	needed := min(order.Proof(h.Objects[0].ID), 1)
+	needed := min(order.ProofOf(h.Objects[0].ID), order.WeakProof)
 	for _, witness := range h.Objects {
-		if apiVersions[witness.ID] == "" || order.Proof(witness.ID) < needed {
+		if apiVersions[witness.ID] == "" || order.ProofOf(witness.ID) < needed {
 			continue
 		}
-		needed = order.Proof(witness.ID)
+		needed = order.ProofOf(witness.ID)
 		object, err := r.get(ctx, apiVersions[witness.ID], witness.ID)
 		if err != nil || manifest.Text(object, "metadata", "uid") == string(witness.UID) {
 			return err == nil, err

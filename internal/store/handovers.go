@@ -36,8 +36,8 @@ type Witness struct {
 	UID types.UID `json:"uid"`
 }
 
-// SecretName is the same for all handovers of one release by one bundle.
-func (h Handover) SecretName() string {
+// secretName is the same for all handovers of one release by one bundle.
+func (h Handover) secretName() string {
 	return namePrefix + digest.Short([]byte(h.From+" "+h.Release)) + ".handover"
 }
 
@@ -60,7 +60,7 @@ func (s *Store) Handovers(ctx context.Context) (handovers []Handover, err error)
 // SaveHandover stores a handover, which outlives the bundle that it is from.
 func (s *Store) SaveHandover(ctx context.Context, h Handover) error {
 	data, _ := json.Marshal(h) // It always encodes.
-	secret := newSecret(h.SecretName(), h.From, contentHandover,
+	secret := newSecret(h.secretName(), h.From, contentHandover,
 		map[string][]byte{formatKey: []byte(strconv.Itoa(handoverFormatVersion)), handoverKey: data})
 	delete(secret.Labels, ownerLabel)
 	if _, err := s.overwrite(ctx, secret); err != nil {
@@ -71,7 +71,7 @@ func (s *Store) SaveHandover(ctx context.Context, h Handover) error {
 
 // DeleteHandover deletes a handover, if it is stored.
 func (s *Store) DeleteHandover(ctx context.Context, h Handover) error {
-	if err := s.secrets.Delete(ctx, h.SecretName(), metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
+	if err := s.secrets.Delete(ctx, h.secretName(), metav1.DeleteOptions{}); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting the handover of release %s: %w", h.Release, err)
 	}
 	return nil

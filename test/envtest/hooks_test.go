@@ -274,3 +274,17 @@ var _ = Describe("A chart's hooks", func() {
 		})
 	})
 })
+
+var _ = It("A hook that is deleted once it has succeeded is created with no read first", func() {
+	hook := configMap("scratch", "a")
+	forgetRequests()
+	install(chartOfObjects(hook.asHook("pre-install").deletedOn("hook-succeeded")))
+	var methods []string
+	for _, request := range cluster.proxy.Requests() {
+		if request.Path == hook.path() {
+			methods = append(methods, request.Method)
+		}
+	}
+	Expect(methods).To(ContainElement("DELETE"))
+	Expect(methods[0]).To(Equal("PATCH"))
+})

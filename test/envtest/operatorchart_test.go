@@ -179,6 +179,12 @@ var _ = Describe("An operator that was installed without Helm", func() {
 		Eventually(dryRun).WithArguments(members).Should(MatchError(mention("PlatformFleet fleet")))
 		Expect(dryRun(home)).To(MatchError(mention("PlatformFleet fleet")))
 
+		By("deleting the policy, as its message offers, until the next operator puts it back")
+		objectNamed("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "platformbundle-keep-fleets").delete()
+		Eventually(dryRun).WithArguments(home).Should(Succeed())
+		cluster.restartOperator()
+		Eventually(dryRun).WithArguments(home).Should(MatchError(mention("PlatformFleet fleet")))
+
 		fleet.delete()
 		Eventually(dryRun).WithArguments(home).Should(Succeed())
 		cluster.whileOperatorIsDown(func() {

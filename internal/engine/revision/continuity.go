@@ -14,7 +14,7 @@ import (
 // A ConfigMap that passes between two applications does not make them one.
 func witnesses(c *release.Component) []*manifest.Object {
 	workloads := slices.DeleteFunc(slices.Clone(c.Objects), func(o *manifest.Object) bool {
-		return !manifest.IsWorkload(o.ID) || o.ID.Is(manifest.Job)
+		return order.ProofOf(o.ID) != order.StrongProof
 	})
 	if len(workloads) == 0 {
 		return c.Objects

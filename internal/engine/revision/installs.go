@@ -109,7 +109,7 @@ func (r *Revisions) Handovers(matches func(string, []*store.Entry) bool) (handov
 			continue
 		}
 		slices.SortFunc(entries, func(a, b *store.Entry) int {
-			return cmp.Or(order.Proof(b.ID)-order.Proof(a.ID), cmp.Compare(a.String(), b.String()))
+			return cmp.Or(cmp.Compare(order.ProofOf(b.ID), order.ProofOf(a.ID)), cmp.Compare(a.String(), b.String()))
 		})
 		h := store.Handover{From: r.Bundle, Install: install}
 		for _, entry := range entries[:min(len(entries), maxWitnesses)] {

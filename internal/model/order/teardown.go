@@ -13,16 +13,25 @@ func Protected(id manifest.ID) bool {
 	return id.Is(manifest.CRD) || id.Is(manifest.Namespace) || id.Is(manifest.Volume) || id.Is(manifest.VolumeClaim)
 }
 
-// Proof says how well an object shows that its chart is installed: 2 for a lasting workload, 0 for what an uninstall
-// leaves too, and 1 for any other.
-func Proof(id manifest.ID) int {
+// Proof is how well an object shows that its chart is installed.
+type Proof int
+
+// An uninstall leaves a protected object too, and only a lasting workload tells one application from another.
+const (
+	NoProof Proof = iota
+	WeakProof
+	StrongProof
+)
+
+// ProofOf goes by an object's kind.
+func ProofOf(id manifest.ID) Proof {
 	switch {
 	case manifest.IsWorkload(id) && !id.Is(manifest.Job):
-		return 2
+		return StrongProof
 	case Protected(id):
-		return 0
+		return NoProof
 	}
-	return 1
+	return WeakProof
 }
 
 // Teardown sorts objects into waves, each of which must be gone before the next is deleted: custom resources, while

@@ -12,13 +12,9 @@ import (
 // but for ordinary words.
 func (r *Release) SecretValues() []string {
 	var values []string
-	for _, c := range r.Components() {
-		for _, object := range c.withHooks() {
-			if object.ID.Is(manifest.Secret) {
-				secrets, _ := redact.Rendered(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))
-				values = append(values, secrets...)
-			}
-		}
+	for id, data := range r.eachSecret {
+		secrets, _ := redact.Rendered(id.Namespace, id.Name, data)
+		values = append(values, secrets...)
 	}
 	slices.Sort(values)
 	return slices.Compact(values)
@@ -26,10 +22,16 @@ func (r *Release) SecretValues() []string {
 
 // Conceal enters in a set the Secrets that the release has among its objects and hooks.
 func (r *Release) Conceal(set *redact.Set) {
+	for id, data := range r.eachSecret {
+		set.AddSecret(id.Namespace, id.Name, data)
+	}
+}
+
+func (r *Release) eachSecret(yield func(manifest.ID, map[string][]byte) bool) {
 	for _, c := range r.Components() {
 		for _, object := range c.withHooks() {
-			if object.ID.Is(manifest.Secret) {
-				set.AddSecret(object.ID.Namespace, object.ID.Name, manifest.DataOf(object.Fields()))
+			if object.ID.Is(manifest.Secret) && !yield(object.ID, manifest.DataOf(object.Fields())) {
+				return
 			}
 		}
 	}
