@@ -31,6 +31,9 @@ type injector struct {
 	plan      *order.Plan
 	now       time.Time
 	report    *Report
+	lookout   *lookout
+	// unverified holds the APIServices that still skip verification.
+	unverified []manifest.ID
 }
 
 // injectOutside brings the CA to the targets that are not the bundle's own, and returns them as they then are.
@@ -43,6 +46,10 @@ func (j *injector) injectOutside(ctx context.Context, outside callers, changes C
 			wanted = append(wanted, c.id)
 		}
 		if hold != nil || len(overlay.CABundles) == 0 || !recorded && (!changes.Inject || !j.issued(c)) {
+			continue
+		}
+		if hold := j.awaitServer(ctx, c); hold != nil {
+			j.report.Waiting = append(j.report.Waiting, c.id.String()+" "+hold.Detail)
 			continue
 		}
 		if !recorded {

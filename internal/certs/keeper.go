@@ -49,7 +49,7 @@ func NewKeeper(options Options, c *kube.Cluster) *Keeper {
 		secrets: &secretReader{cluster: c, reserved: options.Store.Reserved, contents: map[watched]*content{}},
 		lookout: &lookout{
 			prober: prober{cluster: c, dialCluster: options.DialCluster, dialURL: options.DialURL},
-			wake:   options.Wake, sightings: map[string]*sighting{},
+			wake:   options.Wake, sightings: map[string]*sighting{}, ofCallers: map[manifest.ID]*sighting{},
 		},
 		handovers: &handovers{cluster: c, kept: map[manifest.ID]kept{}, prepared: map[manifest.ID]string{}},
 		outsiders: outsiders{},
@@ -86,7 +86,7 @@ func (k *Keeper) Preview(
 }
 
 func (k *Keeper) open(ctx context.Context, record *store.Record, in issuer.Inputs) (*Round, error) {
-	r := &Round{keeper: k, record: record, plan: in.Plan, now: in.Now}
+	r := &Round{keeper: k, record: record, plan: in.Plan, now: in.Now, preview: in.Preview}
 	if in.Plan != nil && len(in.Plan.Certificates) > 0 {
 		if err := k.loadCASecret(ctx, in.Bundle.Name); err != nil {
 			return nil, err
@@ -96,7 +96,8 @@ func (k *Keeper) open(ctx context.Context, record *store.Record, in issuer.Input
 	}
 	r.injector = &injector{
 		matcher: matcher{bundle: in.Bundle.Name, issuers: r.issuers, found: &r.Findings},
-		cluster: k.cluster, outsiders: k.outsiders, record: record, plan: in.Plan, now: in.Now, report: &r.Report,
+		cluster: k.cluster, outsiders: k.outsiders, lookout: k.lookout,
+		record: record, plan: in.Plan, now: in.Now, report: &r.Report,
 	}
 	if err := k.secrets.observe(ctx, r.issuers, record, in.Plan); err != nil {
 		return nil, err

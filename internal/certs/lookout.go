@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/platformbundle/operator/internal/certs/issuer"
+	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
 // lookout finds out which certificates the servers of each issuer present. Its looks run beside the passes.
@@ -14,12 +15,16 @@ type lookout struct {
 	wake   func(bundle string)
 	// sightings are by the issuer's key.
 	sightings map[string]*sighting
+	// ofCallers holds those of the servers that APIServices wait for.
+	ofCallers map[manifest.ID]*sighting
 }
 
 type sighting struct {
 	issuer.Sighting
 	// running delivers the doubt of the look under way.
 	running chan string
+	// since is when a caller began to wait.
+	since time.Time
 }
 
 func (l *lookout) of(i *issuer.Issuer) *sighting {
@@ -29,13 +34,19 @@ func (l *lookout) of(i *issuer.Issuer) *sighting {
 	return l.sightings[i.Key]
 }
 
+func (l *lookout) ofCaller(id manifest.ID, now time.Time) *sighting {
+	if l.ofCallers[id] == nil {
+		l.ofCallers[id] = &sighting{since: now}
+	}
+	return l.ofCallers[id]
+}
+
 func (l *lookout) latest(i *issuer.Issuer) issuer.Sighting { return l.of(i).Sighting }
 
 func (l *lookout) forget(i *issuer.Issuer) { delete(l.sightings, i.Key) }
 
 // collect takes in a look that has finished, and reports whether there was one.
-func (l *lookout) collect(i *issuer.Issuer, now time.Time) bool {
-	s := l.of(i)
+func (s *sighting) collect(now time.Time) bool {
 	select {
 	case s.Doubt = <-s.running:
 		s.Ended, s.running = now, nil
@@ -56,12 +67,20 @@ func (l *lookout) lookAgain(
 		return due
 	default:
 		sites, doubt := m.servers(i, all)
-		result, outgoing := make(chan string, 1), i.Outgoing()
-		s.running = result
-		go func() {
-			result <- cmp.Or(doubt, l.prober.doubt(context.WithoutCancel(ctx), sites, outgoing))
-			l.wake(m.bundle)
-		}()
+		outgoing := i.Outgoing()
+		l.start(s, m.bundle, func() string {
+			return cmp.Or(doubt, l.prober.doubt(context.WithoutCancel(ctx), sites, outgoing))
+		})
 	}
 	return time.Time{}
+}
+
+// start runs a look, and then asks for a pass.
+func (l *lookout) start(s *sighting, bundle string, look func() (doubt string)) {
+	result := make(chan string, 1)
+	s.running = result
+	go func() {
+		result <- look()
+		l.wake(bundle)
+	}()
 }

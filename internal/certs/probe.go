@@ -44,6 +44,18 @@ func (p prober) doubt(ctx context.Context, sites []manifest.Site, retired pki.Ce
 	return doubt
 }
 
+// stranger says so if a server behind a site presents a certificate that is not under some roots, or returns "".
+func (p prober) stranger(ctx context.Context, site manifest.Site, roots pki.Certificates) (doubt string) {
+	defer fault.Recover(func(err error) { doubt = err.Error() })
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	chains, _ := p.presented(ctx, site)
+	if slices.ContainsFunc(chains, func(chain pki.Certificates) bool { return !chain.Under(roots) }) {
+		return site.Host + " presents another"
+	}
+	return ""
+}
+
 // presented returns the certificates of the servers behind a site, and whether every server was seen.
 func (p prober) presented(ctx context.Context, site manifest.Site) (chains []pki.Certificates, all bool) {
 	dial, addresses := p.dialURL, []string{net.JoinHostPort(site.Host, strconv.Itoa(site.Port))}

@@ -2,6 +2,7 @@ package certs
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ type Round struct {
 	record *store.Record
 	plan   *order.Plan
 	now    time.Time
+	// preview means that nothing is written, so no server is waited for.
+	preview bool
 
 	issuers  []*issuer.Issuer
 	injector *injector
@@ -48,7 +51,9 @@ func (r *Round) Overlay(
 ) (overlay apply.Overlay, hold *issuer.Hold) {
 	if len(object.Sites) > 0 {
 		own := caller{id: object.ID, labels: object.Labels, Caller: object.Caller, live: actual, own: true}
-		overlay, hold = r.injector.caBundles(own)
+		if overlay, hold = r.injector.caBundles(own); hold == nil && !r.preview {
+			hold = r.injector.awaitServer(ctx, own)
+		}
 		if object.Injector != manifest.CAInjector {
 			return overlay, hold
 		}
@@ -99,6 +104,9 @@ func (r *Round) Finish(ctx context.Context, changes Changes) error {
 		}
 	}
 	outside, err := r.injector.injectOutside(ctx, outside, changes)
+	maps.DeleteFunc(k.lookout.ofCallers, func(id manifest.ID, _ *sighting) bool {
+		return !slices.Contains(r.injector.unverified, id)
+	})
 	if err != nil || len(r.issuers) == 0 {
 		return err
 	}
@@ -123,7 +131,7 @@ func (r *Round) Finish(ctx context.Context, changes Changes) error {
 // advance shows an issuer how far its roots have got, and has its servers looked at if it asks.
 func (r *Round) advance(ctx context.Context, i *issuer.Issuer, all callers) {
 	lookout := r.keeper.lookout
-	if lookout.collect(i, r.now) {
+	if lookout.of(i).collect(r.now) {
 		r.WakeAt(r.now) // A rotation that is requested may be free to start now.
 	}
 	progress := issuer.Progress{At: time.Now(), Unsure: all.unsure, Seen: lookout.latest(i)}

@@ -37,38 +37,61 @@ func (j *injector) takeOver(ctx context.Context, callers []caller) error {
 		sites := slices.DeleteFunc(quiet.match(c), func(s matchedSite) bool {
 			return s.issuer.Authority == nil || s.certificate.Mesh
 		})
+		if slices.ContainsFunc(sites, func(s matchedSite) bool { return j.mayTrustAnother(c, s) }) {
+			object, err := j.cluster.Get(ctx, callerRef(c.id))
+			if err != nil {
+				return fmt.Errorf("reading %s: %w", c.id, err)
+			}
+			if skipsVerification(object) {
+				j.unverified = append(j.unverified, c.id)
+			}
+			inherit(sites, object)
+		}
+		// A call that inherits no root has the certificate replaced at once. This one can do with any, unless its wait
+		// for the new one would keep the others from getting the CA.
+		if slices.Contains(j.unverified, c.id) && !j.precedesAny(quiet, c, callers) {
+			continue
+		}
 		for _, site := range sites {
 			site.certificate.CallerLags = site.certificate.CallerLags || c.live == nil || site.lacksRoots(c)
 			if !slices.Contains(site.certificate.Calls, site.call) {
 				site.certificate.Calls = append(site.certificate.Calls, site.call)
 			}
 		}
-		if !slices.ContainsFunc(sites, func(s matchedSite) bool { return j.mayTrustAnother(c, s) }) {
-			continue
-		}
-		object, err := j.cluster.Get(ctx, callerRef(c.id))
-		if err != nil {
-			return fmt.Errorf("reading %s: %w", c.id, err)
-		}
-		trusted := map[string][]byte{}
-		for _, field := range manifest.TrustFields(object) {
-			trusted[field.Key], _ = base64.StdEncoding.DecodeString(field.Text()) // The server encoded a caBundle.
-		}
-		for _, site := range sites {
-			site.issuer.TakeOver(site.certificate, site.call, pki.ParseCertificates(trusted[site.Key]))
-		}
 	}
 	return nil
 }
 
-// mayTrustAnother is false once the certificate is in place and the object has had its CA: another is then drift.
+// precedesAny reports whether another caller of the same certificate gets the CA only after an APIService is ready.
+func (j *injector) precedesAny(m matcher, api caller, callers []caller) bool {
+	shares := func(other matchedSite) bool {
+		return slices.ContainsFunc(m.match(api), func(s matchedSite) bool { return s.certificate == other.certificate })
+	}
+	return api.own && slices.ContainsFunc(callers, func(other caller) bool {
+		later := !other.own || j.plan.Steps[other.id].Phase > j.plan.Steps[api.id].Phase
+		return later && slices.ContainsFunc(m.match(other), shares)
+	})
+}
+
+func inherit(sites []matchedSite, object manifest.Fields) {
+	trusted := map[string][]byte{}
+	for _, field := range manifest.TrustFields(object) {
+		trusted[field.Key], _ = base64.StdEncoding.DecodeString(field.Text()) // The server encoded a caBundle.
+	}
+	for _, site := range sites {
+		site.issuer.TakeOver(site.certificate, site.call, pki.ParseCertificates(trusted[site.Key]))
+	}
+}
+
+// mayTrustAnother is false once the certificate is in place and the object has had its CA: another is then drift. An
+// APIService with no caBundle may trust anyone.
 func (j *injector) mayTrustAnother(c caller, site matchedSite) bool {
 	entry := j.record.Inventory[c.id]
 	switch {
 	case site.certificate.Applied && (overlaid(j.record, c.id) || slices.Contains(j.record.Injected, c.id)):
 		return false
 	case c.live != nil:
-		return c.live.Trust[site.Key].Value != "" && site.lacksRoots(c)
+		return (c.live.Trust[site.Key].Value != "" || c.id.Is(manifest.APIService)) && site.lacksRoots(c)
 	}
 	return entry != nil && (entry.Existed || entry.UID != "") // No watch shows what is to be adopted.
 }

@@ -2,6 +2,7 @@ package envtest_test
 
 import (
 	"crypto/x509"
+	"errors"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -73,6 +74,54 @@ var _ = Describe("A server that runs under another CA", func() {
 			steadily(call).Should(Succeed())
 			hooks.workload().release()
 			b.awaitReady()
+		})
+	})
+
+	DescribeTable("is not verified by an APIService that skipped that, until it has reloaded", func(adopted bool) {
+		api := hooks.apiService().with(`spec: {insecureSkipTLSVerify: true}`)
+		api.createOutside()
+		addEndpoint(hooks.service())
+		spec := takingOver(api)
+		if !adopted {
+			spec = takingOver()
+			spec.Certificates[0].InjectInto = targets(api)
+		}
+		server.frozen.Store(true)
+		withoutOneFailure(func() error { return callAggregatedAPI(api) }, func() {
+			b := submitSpec(spec)
+			b.awaitWaitingFor(api.String() + " gets its CA once")
+			Eventually(hooks.secret).ShouldNot(beSignedBy(root.certificate))
+			cluster.restartOperator()
+			steadily(api).Should(trustNothing())
+			server.frozen.Store(false)
+			b.awaitReady()
+			Expect(api).To(And(trust(hooks.secret().roots()), verifyTLS()))
+		})
+	},
+		Entry("and is adopted", true),
+		Entry("and is outside the bundle", false),
+	)
+
+	Context("behind a webhook, and an APIService that skips verification,", func() {
+		var api object
+		BeforeEach(func() {
+			api = hooks.apiService().with(`spec: {insecureSkipTLSVerify: true}`).createOutside()
+			addEndpoint(hooks.service())
+		})
+
+		It("fails no call of either", func() {
+			withoutOneFailure(func() error { return errors.Join(call(), callAggregatedAPI(api)) }, func() {
+				installSpec(takingOver(api, hooks.validator()))
+				Expect(api).To(verifyTLS())
+			})
+		})
+
+		It("is taken over also if the webhook is in a later phase", func() {
+			spec := takingOver(api)
+			spec.Phases = append(spec.Phases, phase("later", adopting(inline("webhook", hooks.validator()))))
+			installSpec(spec)
+			Expect(api).To(verifyTLS())
+			Eventually(call).Should(Succeed())
 		})
 	})
 
