@@ -31,7 +31,8 @@ valuesFrom. Nothing else in the cluster is changed.
 
 Helm does not record where a chart came from. It is looked for in your Helm
 repositories, unless --repo says where it is. A release that differs from what its
-chart and values give, as after a post-renderer, is left out.
+chart and values give, as after a post-renderer, is left out. So is one whose chart
+cannot be fetched with Helm's logins.
 
 With --from flux or --from argocd, write bundles for HelmReleases and
 Kustomizations, or for Applications: those of the cluster, or with -f those of a

@@ -11,13 +11,19 @@ import (
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/test/corpus"
+	"github.com/platformbundle/operator/test/registry"
 )
 
 // homeWithRepository returns a home folder in which the real Helm has added a repository.
 func homeWithRepository(url string) (variable string) {
 	GinkgoHelper()
+	return homeAfterHelm("repo", "add", "local", url)
+}
+
+func homeAfterHelm(args ...string) (variable string) {
+	GinkgoHelper()
 	variable = "HOME=" + GinkgoT().TempDir()
-	command := exec.Command(filepath.Join(corpus.RepoRoot(), "bin", string(helm3)), "repo", "add", "local", url)
+	command := exec.Command(filepath.Join(corpus.RepoRoot(), "bin", string(helm3)), args...)
 	command.Env = []string{variable}
 	output, err := command.CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s", output)
@@ -144,7 +150,7 @@ exec /bin/sed -e '/^# Source/d' -e 's|"registry.example.com/app:1"}|"mirror.exam
 		Expect(refused.stderr).To(mention("--skip-comparison", "in "+web.String()+
 			" spec.template.spec.containers[main].image; "+web.String()+" spec.template.spec.containers[proxy]. "))
 		unreachable := kubectlBundle("import", "-n", namespace, "--repo", newServer().URL).exitsWith(1)
-		Expect(unreachable.stderr).To(mention("a post-renderer has rewritten it"))
+		Expect(unreachable.stderr).To(mention("cannot be compared with its chart", "--skip-comparison"))
 		Expect(importedPhases(b.importCall(app).plus("--skip-comparison").output())).To(Equal([][]string{{"app"}}))
 
 		app.Adopt, app.Patches = true, []v1alpha1.Patch{{Target: v1alpha1.Target{Kind: "Deployment"}, Patch: `[
@@ -154,6 +160,38 @@ exec /bin/sed -e '/^# Source/d' -e 's|"registry.example.com/app:1"}|"mirror.exam
 		b.awaitReady()
 		Expect(web).To(And(running, belongTo(b)))
 	})
+
+	DescribeTable("compares a private chart with Helm's login", func(publish func(archive string) (url, home string)) {
+		archive := filepath.Join(GinkgoT().TempDir(), "app-1.0.0.tgz")
+		Expect(os.WriteFile(archive, versionChart("1.0.0"), 0o600)).To(Succeed())
+		url, home := publish(archive)
+		renderer := fileHolding("#!/bin/sh\nexec /bin/sed 's/1.0.0/rewritten/'\n")
+		Expect(os.Chmod(renderer, 0o700)).To(Succeed())
+		helm3.run(namespace, "install", "app", archive, "--create-namespace", "--post-renderer", renderer)
+
+		call := kubectlBundle("import", "-n", namespace, "--repo", url)
+		Expect(call.exitsWith(1).stderr).To(mention("is left out", "Log in with Helm"))
+		Expect(call.withEnv(home).exitsWith(1).stderr).To(mention("is left out", report().String()+" data.mode"))
+
+		helm3.run(namespace, "upgrade", "app", archive)
+		imported := call.withEnv(home).exitsWith(0)
+		Expect(importedPhases(imported.stdout)).To(Equal([][]string{{"app"}}))
+		Expect(imported.stderr).To(mention("source.secretRef"))
+		Expect(imported.stdout + imported.stderr).NotTo(mention(registry.Password))
+	},
+		Entry("to a repository", func(archive string) (string, string) {
+			server := serve(filepath.Dir(archive))
+			server.RequireLogin(registry.Username, registry.Password)
+			return server.URL, homeAfterHelm("repo", "add", "local", server.URL+"/",
+				"--username", registry.Username, "--password", registry.Password)
+		}),
+		Entry("to a registry", func(archive string) (string, string) {
+			r := registry.Start(GinkgoT())
+			helm3.push(archive, r, "charts")
+			return r.URL("charts"), homeAfterHelm("registry", "login", r.Host, "--plain-http",
+				"--username", registry.Username, "--password", registry.Password)
+		}),
+	)
 
 	It("takes nothing for a post-renderer's that depends on when and where Helm rendered", func() {
 		chart := chartDir(`

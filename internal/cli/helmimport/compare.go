@@ -1,12 +1,13 @@
 package helmimport
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -29,17 +30,20 @@ type comparer struct {
 	cluster  *kube.Cluster
 	sources  *source.Session
 	renderer *render.Renderer
+	// logins holds those for charts in registries.
+	logins map[*release]login
 }
 
-// withoutAltered leaves out the releases that would lose something at their first render. Patches are not made up for
-// them: one for a rewritten registry would hold the image's tag at today's, through every upgrade.
+// withoutAltered leaves out the releases that would lose something at their first render, or might. Patches are not
+// made up for them: one for a rewritten registry would hold the image's tag at today's, through every upgrade.
 func withoutAltered(
 	ctx context.Context, c *kube.Cluster, pipeline build.Pipeline, releases []*release, result *Result,
 ) (kept []*release, err error) {
 	if err := c.Discover(ctx, time.Now()); err != nil {
 		return nil, err
 	}
-	with := comparer{cluster: c, sources: pipeline.Fetcher.Session(), renderer: pipeline.Renderer}
+	logins := registryLogins(ctx, releases, result)
+	with := comparer{cluster: c, sources: pipeline.Fetcher.Session(), renderer: pipeline.Renderer, logins: logins}
 	defer with.sources.Close()
 	fields, errs := make([][]string, len(releases)), make([]error, len(releases))
 	kube.Concurrently(releases, func(i int, r *release) {
@@ -47,29 +51,21 @@ func withoutAltered(
 			fields[i], errs[i] = with.alteredFields(ctx, r)
 		}
 	})
-	const advice = "Its next upgrade would undo that. Import it with --skip-comparison, and add patches or values " +
-		"for what is to stay"
 	for i, r := range releases {
 		switch {
 		case len(fields[i]) > 0:
 			result.Gaps = append(result.Gaps, fmt.Sprintf("%s is left out: it differs from what its chart and values "+
-				"give, as after a post-renderer, in %s. %s", r, fault.Few(fields[i], 10, "; "), advice))
-			continue
-		case errs[i] != nil && r.isRewritten():
-			result.Gaps = append(result.Gaps, fmt.Sprintf("%s is left out: a post-renderer has rewritten it, and it "+
-				"cannot be compared with its chart (%v). %s", r, errs[i], advice))
-			continue
+				"give, as after a post-renderer, in %s. Its next upgrade would undo that. Import it with "+
+				"--skip-comparison, and add patches or values for what is to stay", r, fault.Few(fields[i], 10, "; ")))
 		case errs[i] != nil:
-			result.warn("%s is not compared with its chart, so a post-renderer may have gone unnoticed: %v", r, errs[i])
+			result.Gaps = append(result.Gaps, fmt.Sprintf("%s is left out: it cannot be compared with its chart (%v). "+
+				"Log in with Helm if the chart needs that, or import it with --skip-comparison if no post-renderer "+
+				"has changed it", r, errs[i]))
+		default:
+			kept = append(kept, r)
 		}
-		kept = append(kept, r)
 	}
 	return kept, ctx.Err()
-}
-
-// isRewritten reports whether the manifest has lost Helm's comments, as it does in kustomize. Flux always does that.
-func (r *release) isRewritten() bool {
-	return len(bytes.TrimSpace(r.Manifest)) > 0 && !bytes.Contains(r.Manifest, []byte("# Source: ")) && !r.byFlux
 }
 
 // alteredFields compares a release with its chart. Its error quotes no value.
@@ -80,12 +76,7 @@ func (c comparer) alteredFields(ctx context.Context, r *release) ([]string, erro
 	if err != nil {
 		return nil, errors.New("its manifest cannot be read")
 	}
-	from := r.asComponent().Source
-	resolved, err := c.sources.Resolve(ctx, source.Request{Source: from, Bundle: []v1alpha1.Source{from}})
-	if err != nil {
-		return nil, err
-	}
-	artifact, err := resolved.Fetch(ctx)
+	artifact, err := c.fetch(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -96,6 +87,27 @@ func (c comparer) alteredFields(ctx context.Context, r *release) ([]string, erro
 		},
 		Capabilities: render.Capabilities{KubeVersion: c.cluster.Version(), APIVersions: c.cluster.APIVersions()},
 	})
+}
+
+// fetch downloads a release's chart with Helm's login.
+func (c comparer) fetch(ctx context.Context, r *release) (*source.Artifact, error) {
+	keys, err := r.entry.login()
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(keys, c.logins[r])
+	from := r.asComponent().Source
+	if len(keys) > 0 {
+		from.SecretRef = &v1alpha1.ObjectReference{Namespace: "helm", Name: "login"}
+	}
+	resolved, err := c.sources.Resolve(ctx, source.Request{
+		Source: from, Bundle: []v1alpha1.Source{from},
+		Secret: func(context.Context, v1alpha1.ObjectReference) (map[string][]byte, error) { return keys, nil },
+	})
+	if err != nil {
+		return nil, errors.New(strings.Replace(err.Error(), "Secret helm/login", "Helm's login", 1))
+	}
+	return resolved.Fetch(ctx)
 }
 
 // unexplained renders a chart until each difference from a manifest is explained, or nothing is left to try.

@@ -112,7 +112,7 @@ func (r *release) asComponent() v1alpha1.Component {
 	c := v1alpha1.Component{
 		Name: r.component, Namespace: r.namespace, Adopt: true,
 		Source: v1alpha1.Source{Helm: &v1alpha1.HelmSource{
-			Repo: r.repo, Chart: r.Chart, Version: r.Version, PassCredentials: r.passCredentials,
+			Repo: r.repo, Chart: r.Chart, Version: r.Version, PassCredentials: r.entry.PassCredentials,
 		}},
 	}
 	if r.name != r.component {

@@ -25,7 +25,8 @@ type release struct {
 	byFlux          bool
 
 	repo, component string
-	passCredentials bool
+	// entry is Helm's for repo, or empty.
+	entry repository
 	// because completes a sentence about its phase.
 	because string
 }

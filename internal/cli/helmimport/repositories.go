@@ -25,15 +25,27 @@ type repositories struct {
 	cache      string
 }
 
-// repository is an entry of Helm's repositories.yaml. Its credentials are only noticed.
+// repository is an entry of Helm's repositories.yaml. Its credentials never enter the bundle.
 type repository struct {
 	Name     string `json:"name"`
 	URL      string `json:"url"`
 	Username string `json:"username"`
+	Password string `json:"password"`
 	CertFile string `json:"certFile"`
+	KeyFile  string `json:"keyFile"`
 	CAFile   string `json:"caFile"`
 	// PassCredentials is what helm repo add --pass-credentials sets.
 	PassCredentials bool `json:"pass_credentials_all"`
+}
+
+// address returns the URL without its credentials, or "" if the operator cannot fetch from it.
+func (r repository) address() string {
+	parsed := sourceURL(r.URL)
+	if parsed == nil {
+		return ""
+	}
+	parsed.User = nil
+	return parsed.String()
 }
 
 type indexEntry struct {
@@ -95,8 +107,27 @@ func sourceURL(address string) *url.URL {
 	return parsed
 }
 
-// resolve finds each release's repository. It never guesses: a chart of the same name may be somebody else's.
+// resolve finds each release's repository, and Helm's entry for it.
 func (r *repositories) resolve(releases []*release, result *Result) {
+	r.locate(releases, result)
+	for _, release := range releases {
+		at := slices.IndexFunc(r.configured, func(known repository) bool {
+			return strings.TrimSuffix(known.address(), "/") == strings.TrimSuffix(release.repo, "/")
+		})
+		if at < 0 || release.repo == "" {
+			continue
+		}
+		known := r.configured[at]
+		release.entry = known
+		if sourceURL(known.URL).User != nil || cmp.Or(known.Username, known.CertFile, known.CAFile) != "" {
+			result.warn("Helm has credentials or a CA for repository %s. They are not copied: "+
+				"give %s a source.secretRef", known.Name, release)
+		}
+	}
+}
+
+// locate never guesses: a chart of the same name may be somebody else's.
+func (r *repositories) locate(releases []*release, result *Result) {
 	offers := r.offers(releases, result)
 	for _, release := range releases {
 		release.repo = r.given[release.Chart]
@@ -106,13 +137,7 @@ func (r *repositories) resolve(releases []*release, result *Result) {
 		found, problem := pick(offers[release], release)
 		switch {
 		case problem == "":
-			address := sourceURL(found.URL)
-			if address.User != nil || cmp.Or(found.Username, found.CertFile, found.CAFile) != "" {
-				result.warn("Helm has credentials or a CA for repository %s. They are not copied: "+
-					"give %s a source.secretRef", found.Name, release)
-			}
-			address.User = nil
-			release.repo, release.passCredentials = address.String(), found.PassCredentials
+			release.repo = found.address()
 		case r.given[""] != "":
 			release.repo = r.given[""]
 		default:
