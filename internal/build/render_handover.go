@@ -43,9 +43,8 @@ func (r *renderer) handedOver(
 func (r *liveReader) stillStands(
 	ctx context.Context, h store.Handover, apiVersions map[manifest.ID]string,
 ) (bool, error) {
-	// What an uninstall leaves proves nothing, unless the chart has no more than that.
-	needed := min(order.ProofOf(h.Objects[0].ID), order.WeakProof)
-	for _, witness := range h.Objects {
+	var needed order.Proof
+	for _, witness := range h.Proofs() {
 		if apiVersions[witness.ID] == "" || order.ProofOf(witness.ID) < needed {
 			continue
 		}

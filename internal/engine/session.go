@@ -40,7 +40,7 @@ func (e *Engine) sessionOf(ctx context.Context, c *kube.Cluster, bundle *v1alpha
 	if err := c.Sync(ctx); err != nil {
 		return nil, err
 	}
-	if err := e.claims.Load(ctx); err != nil {
+	if err := e.claims.Load(ctx, c); err != nil {
 		return nil, err
 	}
 	e.mu.Lock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/platformbundle/operator/internal/model/digest"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/order"
 	"github.com/platformbundle/operator/internal/model/release"
 )
 
@@ -34,6 +36,13 @@ type Handover struct {
 type Witness struct {
 	manifest.ID
 	UID types.UID `json:"uid"`
+}
+
+// Proofs returns the objects that show the installation to be there. What an uninstall leaves proves nothing, unless
+// the chart has no more than that.
+func (h Handover) Proofs() []Witness {
+	needed := min(order.ProofOf(h.Objects[0].ID), order.WeakProof)
+	return slices.DeleteFunc(slices.Clone(h.Objects), func(w Witness) bool { return order.ProofOf(w.ID) < needed })
 }
 
 // secretName is the same for all handovers of one release by one bundle.

@@ -78,6 +78,21 @@ var _ = Describe("A chart that comes from another bundle", func() {
 		Expect(jobs.started()).To(HaveExactElements("setup"))
 	})
 
+	It("leaves a handover only for as long as its objects exist", func() {
+		orphan := func(name string) {
+			install(fromTemplate(name, manifests(configMap(name, "a")))).uninstallWith(v1alpha1.DeletionPolicyOrphan)
+		}
+		handoverOf := func(name string) OmegaMatcher {
+			return ContainElement(ContainSubstring(ownNamespace().name() + "/" + name))
+		}
+		orphan("deleted")
+		orphan("running")
+		Expect(handovers()).To(handoverOf("deleted"))
+		configMapNamed("deleted").delete()
+		one.uninstallWith(v1alpha1.DeletionPolicyOrphan)
+		Expect(handovers()).To(And(handoverOf("running"), handoverOf("app"), Not(handoverOf("deleted"))))
+	})
+
 	It("repeats no upgrade that its stuck phase has already made", func() {
 		gate := deployment("gate")
 		gate.hold()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/model/manifest"
 	"github.com/platformbundle/operator/internal/store"
 )
@@ -18,6 +19,11 @@ type Claims struct {
 	store  *store.Store
 	exists func(context.Context, store.Holder) bool
 	wake   func(bundle string)
+
+	// cluster is set by Load.
+	cluster *kube.Cluster
+	// leaving keeps a handover from being deleted as void while another of its name is stored.
+	leaving sync.Mutex
 
 	mu     sync.Mutex
 	loaded bool
@@ -45,8 +51,8 @@ func NewClaims(s *store.Store, exists func(context.Context, store.Holder) bool, 
 	}
 }
 
-// Load reads the inventories and handovers, unless it has done so.
-func (c *Claims) Load(ctx context.Context) error {
+// Load reads the inventories and handovers, unless it has done so. The cluster has the operator's own identity.
+func (c *Claims) Load(ctx context.Context, cluster *kube.Cluster) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.loaded {
@@ -68,7 +74,7 @@ func (c *Claims) Load(ctx context.Context) error {
 			c.replace(holder.Name, holding.Objects)
 		}
 	}
-	c.loaded = true
+	c.loaded, c.cluster = true, cluster
 	return nil
 }
 
