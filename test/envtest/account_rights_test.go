@@ -37,6 +37,18 @@ var _ = Describe("A ServiceAccount with few rights", func() {
 		Expect(helm3.releases(namespace)).To(BeEmpty())
 	})
 
+	It("leaves what only an adopted release has, where it may not delete that", func() {
+		narrow.may("list, patch", "", "secrets")
+		narrow.may("get, list, watch", "apps", "deployments")
+		old := deployment("old")
+		dir := chartDir(reporting(`"a"`) + "\n{{ if .Values.old }}\n---\n" + manifests(old) + "\n{{ end }}\n")
+		app := fromChartDir("app", dir)
+		helm3.install(withValues(app, "old: true"), dir)
+		b := installSpec(narrow.spec(adopting(app)))
+		Expect(b.warnings()).To(mention(old.String(), "may not delete"))
+		Expect(old).To(survive())
+	})
+
 	It("leaves replicas that the controller manager has scaled, where it may not list autoscalers", func() {
 		narrow.may(manage, "apps", "deployments")
 		web := deployment("web")

@@ -68,6 +68,23 @@ var _ = Describe("A change of a CRD", func() {
 			Entry("a change that lost nothing", coloured+`, shape: {type: string}`),
 		)
 
+		It("is planned as accepted for a user who may not read the state", func() {
+			const viewer installer = "viewer"
+			ownNamespace().write()
+			ownObject("v1", "ServiceAccount", string(viewer)).create()
+			viewer.mayEverywhere("get, list, watch", "", "namespaces")
+			viewer.mayEverywhere("get, list, watch", "apiextensions.k8s.io", "customresourcedefinitions")
+			viewer.mayEverywhere("get, list, watch", ownGroup(), "widgets")
+			viewer.mayEverywhere("get", "platformbundle.io", "platformbundles")
+			next := specOfComponents(inline("app", widgetsWith(sized)))
+			Expect(planAs(viewer, 2, b.planCall(next)).Faults).To(ConsistOf(HaveField("Reason", v1alpha1.ReasonUnsafeCRDChange)))
+
+			b.acceptDataLoss(widgetCRD())
+			b.awaitReady()
+			next.AcceptDataLoss = []string{widgetCRD().name()}
+			Expect(planAs(viewer, 1, b.planCall(next)).Warnings).To(mention("spec.colour"))
+		})
+
 		It("that someone made by hand is undone with a loss only once for each acceptance", func() {
 			upgradeByHand := func() {
 				cluster.whileOperatorIsDown(func() {
