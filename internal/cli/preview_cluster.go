@@ -151,8 +151,9 @@ func (p *preview) previewOne(
 			state.lack+". An object that seems left by another bundle may still belong to it.")
 	case query.Stateless:
 		result.Notes = append(result.Notes,
-			state.lack+". This plan is made from live objects alone: values that charts generate show as changes, "+
-				"certificates are left out, and what is pruned and which hooks run are estimates.")
+			state.lack+". This plan is made from live objects alone: values that charts generate, and some that "+
+				"the server defaults, show as changes, certificates are left out, and what is pruned and which "+
+				"hooks run are estimates.")
 		if live.Status.Plan != nil {
 			result.Notes = append(result.Notes,
 				"It is a new render, and may differ from the output that waits for approval.")

@@ -6,14 +6,17 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/internal/engine/execute"
+	"github.com/platformbundle/operator/internal/engine/revision"
 	"github.com/platformbundle/operator/internal/kube"
 	"github.com/platformbundle/operator/internal/kube/apply"
 	"github.com/platformbundle/operator/internal/model/live"
 	"github.com/platformbundle/operator/internal/model/manifest"
+	"github.com/platformbundle/operator/internal/model/release"
 	"github.com/platformbundle/operator/internal/store"
 )
 
@@ -82,6 +85,48 @@ func componentsOf(bundle *v1alpha1.PlatformBundle) map[string]v1alpha1.Component
 		}
 	}
 	return components
+}
+
+// rerender returns the objects that the running bundle has applied, as far as its spec still renders them.
+func rerender(ctx context.Context, p *pass, running *v1alpha1.PlatformBundle) (map[manifest.ID]*manifest.Object, error) {
+	p.builder.Start(ctx, revision.GoalOf(running), p.revisions, false)
+	b, err := p.builder.Await(ctx)
+	if err != nil {
+		return nil, err
+	}
+	objects := map[manifest.ID]*manifest.Object{}
+	if b.Output.Plan == nil { // The new spec may be what mends it.
+		return objects, nil
+	}
+	applied := map[string]bool{}
+	for _, c := range b.Output.Release.Components() {
+		applied[c.Name] = isRolledOut(running, c)
+	}
+	for id, step := range b.Output.Plan.Steps {
+		if applied[step.Component] {
+			objects[id] = step.Object
+		}
+	}
+	return objects, nil
+}
+
+// isRolledOut reports whether a bundle's status shows that it runs what a render of its spec was made from.
+func isRolledOut(bundle *v1alpha1.PlatformBundle, c *release.Component) bool {
+	status := bundle.Status
+	settled := status.ObservedGeneration == bundle.Generation && status.Plan == nil && !bundle.Spec.Suspend &&
+		meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady)
+	for _, phase := range status.Phases {
+		for _, shown := range phase.Components {
+			switch {
+			case shown.Name != c.Name:
+			case shown.InstalledDigest != "":
+				return c.HasInput(shown.InstalledDigest)
+			default:
+				return settled && shown.Digest == c.Content
+			}
+		}
+	}
+	return false
 }
 
 // withoutGuesses takes out of a change what only the lack of state has put there.

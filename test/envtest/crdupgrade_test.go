@@ -77,12 +77,12 @@ var _ = Describe("A change of a CRD", func() {
 			viewer.mayEverywhere("get, list, watch", ownGroup(), "widgets")
 			viewer.mayEverywhere("get", "platformbundle.io", "platformbundles")
 			next := specOfComponents(inline("app", widgetsWith(sized)))
-			Expect(planAs(viewer, 2, b.planCall(next)).Faults).To(ConsistOf(HaveField("Reason", v1alpha1.ReasonUnsafeCRDChange)))
+			Expect(planAs(viewer, 2, b.planCall(next)).Faults).To(ConsistOf(HaveField("Reason", string(v1alpha1.ReasonUnsafeCRDChange))))
 
 			b.acceptDataLoss(widgetCRD())
 			b.awaitReady()
 			next.AcceptDataLoss = []string{widgetCRD().name()}
-			Expect(planAs(viewer, 1, b.planCall(next)).Warnings).To(mention("spec.colour"))
+			Expect(planAs(viewer, 1, b.planCall(next)).Warnings).To(ContainElement(mention("spec.colour")))
 		})
 
 		It("that someone made by hand is undone with a loss only once for each acceptance", func() {

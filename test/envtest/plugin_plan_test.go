@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	gomegatypes "github.com/onsi/gomega/types"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/test/corpus"
@@ -279,6 +280,43 @@ var _ = Describe("kubectl bundle plan", func() {
 		Expect(estimated.Changes).To(ConsistOf(planned("update", configMapNamed("changed"), withDiff("+  mode: b")), planned("prune", configMapNamed("dropped"))))
 		b.rollOutAsPlanned(next)
 		Expect(b.planFor(2, account.spec(inline("app", deployment("web")))).Faults).To(ContainElement(HaveField("Reason", "PermissionDenied")))
+	})
+
+	Context("for a user who may not read the state", func() {
+		const viewer installer = "viewer"
+		// The server adds a protocol to each port, in a list that is owned whole.
+		policy := func(name, rule string) object {
+			return ownObject("networking.k8s.io/v1", "NetworkPolicy", name).with(`spec: {podSelector: {}, ingress: [{%s}]}`, rule)
+		}
+		const open, narrow = `ports: [{port: 80}]`, `ports: [{port: 80}], from: [{podSelector: {matchLabels: {app: web}}}]`
+		opens := func() gomegatypes.GomegaMatcher { return planned("update", policy("web", open), withDiff("app: web")) }
+		BeforeEach(func() {
+			ownNamespace().create()
+			ownObject("v1", "ServiceAccount", string(viewer)).create()
+			viewer.mayEverywhere("get, list, watch", "", "namespaces, configmaps")
+			viewer.mayEverywhere("get, list, watch", "networking.k8s.io", "networkpolicies")
+			viewer.mayEverywhere("get, list, watch", "apiextensions.k8s.io", "customresourcedefinitions")
+			viewer.mayEverywhere("get", "platformbundle.io", "platformbundles")
+		})
+
+		DescribeTable("shows a key that leaves an atomic list, and no default", func(component func(...object) v1alpha1.Component) {
+			b := install(component(policy("same", open), policy("web", narrow)))
+			planAs(viewer, 0, kubectlBundle("plan", b.name()))
+			next := specOfComponents(component(policy("same", open), policy("web", open)))
+			Expect(planAs(viewer, 1, b.planCall(next)).Changes).To(ConsistOf(opens()))
+		},
+			Entry("in manifests", func(objects ...object) v1alpha1.Component { return inline("app", objects...) }),
+			Entry("in a chart", func(objects ...object) v1alpha1.Component { return fromChartDir("app", chartDir(manifests(objects...))) }),
+		)
+
+		It("shows such a key also if the running spec no longer renders it", func() {
+			source := configMapNamed("source")
+			source.with(`data: {a.yaml: %q}`, manifests(policy("web", narrow))).write()
+			spec := specOfComponents(fromConfigMap("app", source))
+			b := installSpec(spec)
+			changed := source.with(`data: {a.yaml: %q}`, manifests(policy("web", open)))
+			Expect(planAs(viewer, 1, b.planCall(spec, changed)).Changes).To(ConsistOf(opens()))
+		})
 	})
 
 	It("exits with 2, and says what to do, if it has nothing to plan", func() {

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -36,6 +37,8 @@ type Previewed struct {
 type Past struct {
 	// Applied holds, by hash, the forms that the bundle may have given them.
 	Applied map[string]*manifest.Object
+	// Rerendered is nil unless the state cannot be read. It then holds those forms that could be rendered again.
+	Rerendered map[manifest.ID]*manifest.Object
 	// Installed returns the manifest from which another installer wrote one, or nil.
 	Installed func(step *order.Step, actual manifest.Fields) manifest.Fields
 }
@@ -217,10 +220,14 @@ func (p *Previewed) diff(w *write, actual manifest.Fields, past Past) (err error
 	if w.inheritance != nil {
 		inherited = w.adopted
 	}
-	if p.Action == decide.Adopt {
+	switch applied := cmp.Or(past.Applied[w.Recorded.Hash], past.Rerendered[p.ID]); {
+	case p.Action == decide.Adopt:
 		previous = drift.Inherited(w.Manager(), past.Installed(p.Step, actual), inherited)
-	} else if object := past.Applied[w.Recorded.Hash]; object != nil {
-		previous = object.Fields()
+	case applied != nil:
+		previous = applied.Fields()
+	case past.Rerendered != nil:
+		p.Before = drift.BeforeAtMost(w.Manager(), p.After, actual)
+		return nil
 	}
 	p.Before = drift.Before(w.Manager(), p.After, previous, actual)
 	return nil

@@ -15,8 +15,15 @@ func Before(manager string, desired, previous, actual manifest.Fields) manifest.
 	return view{adopting: at.ours == nil}.object(at, desired, previous, actual)
 }
 
+// BeforeAtMost is Before for an object whose last manifest is not known. In a value that is owned whole, a key that the
+// apply removes then looks like one that the server has defaulted, so both are shown.
+func BeforeAtMost(manager string, desired, actual manifest.Fields) manifest.Fields {
+	at := owners(manager, actual)
+	return view{adopting: at.ours == nil, atMost: true}.object(at, desired, nil, actual)
+}
+
 // view cuts a live object down. Where the manager owns nothing yet, previous says what it is about to inherit.
-type view struct{ adopting bool }
+type view struct{ adopting, atMost bool }
 
 // removes reports whether a value that is no longer declared goes.
 func (v view) removes(at place, previous any) bool {
@@ -73,7 +80,8 @@ func (v view) value(at place, desired, previous, actual any) any {
 	}
 	intact := v.adopting || at.ours != nil || len(at.others) == 0
 	switch {
-	case slices.Contains(labelSets, at.path[len(at.path)-1]) && !covers(actual, desired):
+	case slices.Contains(labelSets, at.path[len(at.path)-1]) && !covers(actual, desired),
+		v.atMost && at.ours != nil && exceeds(actual, desired):
 		return actual
 	case previous != nil && intact && covers(previous, actual) &&
 		(!covers(previous, desired) || !covers(desired, previous)):

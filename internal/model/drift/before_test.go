@@ -9,6 +9,29 @@ import (
 	"github.com/platformbundle/operator/internal/model/manifest"
 )
 
+func TestExceedsFindsAValueThatIsNotDeclared(t *testing.T) {
+	for name, c := range map[string]struct {
+		actual, desired string
+		want            bool
+	}{
+		"the same":         {`{"a": [{"b": 1}]}`, `{"a": [{"b": 1}]}`, false},
+		"another spelling": {`{"a": [{"cpu": "500m"}]}`, `{"a": [{"cpu": "0.5"}]}`, false},
+		"an empty map":     {`{"a": [{"b": {}}]}`, `{"a": [{}]}`, true},
+		"a key less":       {`{"a": [{}]}`, `{"a": [{"b": 1}]}`, false},
+		"a key more":       {`{"a": [{"b": {"c": false}}]}`, `{"a": [{"b": {}}]}`, true},
+		"an item more":     {`{"a": [{}, {}]}`, `{"a": [{}]}`, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			actual, err := manifest.Parse([]byte(c.actual))
+			g.Expect(err).NotTo(HaveOccurred())
+			desired, err := manifest.Parse([]byte(c.desired))
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(exceeds(actual, desired)).To(Equal(c.want))
+		})
+	}
+}
+
 func TestBeforeShowsWhatAnApplyConcerns(t *testing.T) {
 	const port = `'k:{"port":80,"protocol":"TCP"}'`
 	for name, c := range map[string]struct{ ours, theirs, actual, previous, desired, want string }{

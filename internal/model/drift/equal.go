@@ -41,6 +41,30 @@ func covers(desired, actual any) bool {
 	return desired == actual || respelled(desired, actual)
 }
 
+// exceeds reports whether actual has a value, at any depth, where desired has none.
+func exceeds(actual, desired any) bool {
+	if desired == nil {
+		return actual != nil
+	}
+	switch actual := actual.(type) {
+	case manifest.Fields:
+		fields, _ := desired.(manifest.Fields)
+		for key, value := range actual {
+			if exceeds(value, fields[key]) {
+				return true
+			}
+		}
+	case []any:
+		items, _ := desired.([]any)
+		for i, item := range actual {
+			if i >= len(items) || exceeds(item, items[i]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // plainQuantity leaves out long exponents, which take minutes to parse.
 var plainQuantity = regexp.MustCompile(`^[-+]?[0-9.]{1,24}([a-zA-Z]{0,2}|[eE][-+]?[0-9]{1,2})$`)
 
