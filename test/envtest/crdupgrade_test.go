@@ -69,13 +69,8 @@ var _ = Describe("A change of a CRD", func() {
 		)
 
 		It("is planned as accepted for a user who may not read the state", func() {
-			const viewer installer = "viewer"
-			ownNamespace().write()
-			ownObject("v1", "ServiceAccount", string(viewer)).create()
-			viewer.mayEverywhere("get, list, watch", "", "namespaces")
-			viewer.mayEverywhere("get, list, watch", "apiextensions.k8s.io", "customresourcedefinitions")
+			viewer := newViewer()
 			viewer.mayEverywhere("get, list, watch", ownGroup(), "widgets")
-			viewer.mayEverywhere("get", "platformbundle.io", "platformbundles")
 			next := specOfComponents(inline("app", widgetsWith(sized)))
 			Expect(planAs(viewer, 2, b.planCall(next)).Faults).To(ConsistOf(HaveField("Reason", string(v1alpha1.ReasonUnsafeCRDChange))))
 

@@ -131,3 +131,14 @@ func (p printedPlan) expectToBeWritten() {
 	Eventually(targets).WithArguments("").Should(ConsistOf(written))
 	Expect(targets(http.MethodDelete)).To(ConsistOf(deleted))
 }
+
+// newViewer returns a ServiceAccount that may plan a bundle of ConfigMaps, and may not read the operator's state.
+func newViewer() installer {
+	const viewer installer = "viewer"
+	ownNamespace().write()
+	ownObject("v1", "ServiceAccount", string(viewer)).create()
+	viewer.mayEverywhere("get, list, watch", "", "namespaces, configmaps")
+	viewer.mayEverywhere("get, list, watch", "apiextensions.k8s.io", "customresourcedefinitions")
+	viewer.mayEverywhere("get", "platformbundle.io", "platformbundles")
+	return viewer
+}

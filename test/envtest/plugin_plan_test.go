@@ -264,13 +264,9 @@ var _ = Describe("kubectl bundle plan", func() {
 	})
 
 	It("does its best, and says so, for a user who may read neither the state nor as the bundle's account", func() {
-		const viewer, account installer = "viewer", "account"
-		ownNamespace().create()
-		ownObject("v1", "ServiceAccount", string(viewer)).create()
+		const account installer = "account"
+		viewer := newViewer()
 		account.may("get, list, watch, create, patch, delete", "", "configmaps")
-		viewer.mayEverywhere("get, list, watch", "", "namespaces, configmaps")
-		viewer.mayEverywhere("get, list, watch", "apiextensions.k8s.io", "customresourcedefinitions")
-		viewer.mayEverywhere("get", "platformbundle.io", "platformbundles")
 		same := configMap("same", "a")
 		b := installSpec(account.spec(inline("app", same, configMap("changed", "a"), configMap("dropped", "a"))))
 		Expect(planAs(viewer, 0, kubectlBundle("plan", b.name())).Notes).To(ConsistOf(mention("may not impersonate"), mention("may not read")))
@@ -283,7 +279,7 @@ var _ = Describe("kubectl bundle plan", func() {
 	})
 
 	Context("for a user who may not read the state", func() {
-		const viewer installer = "viewer"
+		var viewer installer
 		// The server adds a protocol to each port, in a list that is owned whole.
 		policy := func(name, rule string) object {
 			return ownObject("networking.k8s.io/v1", "NetworkPolicy", name).with(`spec: {podSelector: {}, ingress: [{%s}]}`, rule)
@@ -291,12 +287,8 @@ var _ = Describe("kubectl bundle plan", func() {
 		const open, narrow = `ports: [{port: 80}]`, `ports: [{port: 80}], from: [{podSelector: {matchLabels: {app: web}}}]`
 		opens := func() gomegatypes.GomegaMatcher { return planned("update", policy("web", open), withDiff("app: web")) }
 		BeforeEach(func() {
-			ownNamespace().create()
-			ownObject("v1", "ServiceAccount", string(viewer)).create()
-			viewer.mayEverywhere("get, list, watch", "", "namespaces, configmaps")
+			viewer = newViewer()
 			viewer.mayEverywhere("get, list, watch", "networking.k8s.io", "networkpolicies")
-			viewer.mayEverywhere("get, list, watch", "apiextensions.k8s.io", "customresourcedefinitions")
-			viewer.mayEverywhere("get", "platformbundle.io", "platformbundles")
 		})
 
 		DescribeTable("shows a key that leaves an atomic list, and no default", func(component func(...object) v1alpha1.Component) {
@@ -306,7 +298,9 @@ var _ = Describe("kubectl bundle plan", func() {
 			Expect(planAs(viewer, 1, b.planCall(next)).Changes).To(ConsistOf(opens()))
 		},
 			Entry("in manifests", func(objects ...object) v1alpha1.Component { return inline("app", objects...) }),
-			Entry("in a chart", func(objects ...object) v1alpha1.Component { return fromChartDir("app", chartDir(manifests(objects...))) }),
+			Entry("in a chart", func(objects ...object) v1alpha1.Component {
+				return fromChartDir("app", chartDir(manifests(objects...)))
+			}),
 		)
 
 		It("shows such a key also if the running spec no longer renders it", func() {

@@ -170,6 +170,11 @@ func TestRefreshNamesTheSecretOnceAndWithinTheLimit(t *testing.T) {
 	g.Expect(refreshed).To(BeEmpty())
 	g.Expect(c.ValuesFrom).To(HaveLen(maxValuesFrom))
 	g.Expect(result.Gaps).To(ConsistOf(ContainSubstring("no room")))
+
+	c.ValuesFrom = c.ValuesFrom[1:] // The message's remedy.
+	_, refreshed = refresh(spec, []*release{r}, &Result{})
+	g.Expect(refreshed).To(ConsistOf(r))
+	g.Expect(c.ValuesFrom).To(And(HaveLen(maxValuesFrom), ContainElement(r.valuesSecret())))
 }
 
 func TestDifferences(t *testing.T) {
