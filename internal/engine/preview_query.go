@@ -61,13 +61,13 @@ func Ask(ctx context.Context, query Query) (*Preview, error) {
 	}
 	v := newPreviewer(ctx, p.executor, p.session.keeper)
 	v.result.Notes, v.stateless = notes, query.Stateless
+	if proceed, err := query.build(ctx, p, v); !proceed {
+		return v.result, err
+	}
 	if query.Stateless && query.Live != nil {
 		if v.past.Rerendered, err = rerender(ctx, p, query.Live); err != nil {
 			return nil, err
 		}
-	}
-	if proceed, err := query.build(ctx, p, v); !proceed {
-		return v.result, err
 	}
 	if err := awaitWatches(ctx, p.executor); err != nil {
 		return nil, err

@@ -87,22 +87,28 @@ func componentsOf(bundle *v1alpha1.PlatformBundle) map[string]v1alpha1.Component
 	return components
 }
 
-// rerender returns the objects that the running bundle has applied, as far as its spec still renders them.
-func rerender(ctx context.Context, p *pass, running *v1alpha1.PlatformBundle) (map[manifest.ID]*manifest.Object, error) {
+// rerender returns the objects that the running bundle has applied, as far as its spec still renders them. It
+// follows the build of the new spec, whose renders it reuses.
+func rerender(
+	ctx context.Context, p *pass, running *v1alpha1.PlatformBundle,
+) (map[manifest.ID]*manifest.Object, error) {
 	p.builder.Start(ctx, revision.GoalOf(running), p.revisions, false)
 	b, err := p.builder.Await(ctx)
 	if err != nil {
 		return nil, err
 	}
-	objects := map[manifest.ID]*manifest.Object{}
-	if b.Output.Plan == nil { // The new spec may be what mends it.
+	objects, plan := map[manifest.ID]*manifest.Object{}, b.Output.Plan
+	if b.Output.Release == p.revisions.Current {
+		plan = p.revisions.Plan
+	}
+	if plan == nil { // The new spec may be what mends it.
 		return objects, nil
 	}
 	applied := map[string]bool{}
 	for _, c := range b.Output.Release.Components() {
 		applied[c.Name] = isRolledOut(running, c)
 	}
-	for id, step := range b.Output.Plan.Steps {
+	for id, step := range plan.Steps {
 		if applied[step.Component] {
 			objects[id] = step.Object
 		}

@@ -6,7 +6,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	gomegatypes "github.com/onsi/gomega/types"
 
 	"github.com/platformbundle/operator/api/v1alpha1"
 	"github.com/platformbundle/operator/test/corpus"
@@ -285,7 +284,7 @@ var _ = Describe("kubectl bundle plan", func() {
 			return ownObject("networking.k8s.io/v1", "NetworkPolicy", name).with(`spec: {podSelector: {}, ingress: [{%s}]}`, rule)
 		}
 		const open, narrow = `ports: [{port: 80}]`, `ports: [{port: 80}], from: [{podSelector: {matchLabels: {app: web}}}]`
-		opens := func() gomegatypes.GomegaMatcher { return planned("update", policy("web", open), withDiff("app: web")) }
+		opens := func() OmegaMatcher { return planned("update", policy("web", open), withDiff("app: web")) }
 		BeforeEach(func() {
 			viewer = newViewer()
 			viewer.mayEverywhere("get, list, watch", "networking.k8s.io", "networkpolicies")
@@ -302,6 +301,13 @@ var _ = Describe("kubectl bundle plan", func() {
 				return fromChartDir("app", chartDir(manifests(objects...)))
 			}),
 		)
+
+		It("shows such a key if only a value changes", func() {
+			same := fromTemplate("same", manifests(policy("same", open)))
+			web := fromTemplate("web", "{{ if .Values.open }}\n"+manifests(policy("web", open))+"\n{{ else }}\n"+manifests(policy("web", narrow))+"\n{{ end }}")
+			b := install(same, web)
+			Expect(planAs(viewer, 1, b.planCall(specOfComponents(same, withValues(web, "open: true")))).Changes).To(ConsistOf(opens()))
+		})
 
 		It("shows such a key also if the running spec no longer renders it", func() {
 			source := configMapNamed("source")
