@@ -49,7 +49,7 @@ func (j *injector) takeOver(ctx context.Context, callers []caller) error {
 		}
 		// A call that inherits no root has the certificate replaced at once. This one can do with any, unless its wait
 		// for the new one would keep the others from getting the CA.
-		if slices.Contains(j.unverified, c.id) && !j.precedesAny(quiet, c, callers) {
+		if slices.Contains(j.unverified, c.id) && !j.precedesAny(quiet, c, sites, callers) {
 			continue
 		}
 		for _, site := range sites {
@@ -63,9 +63,9 @@ func (j *injector) takeOver(ctx context.Context, callers []caller) error {
 }
 
 // precedesAny reports whether another caller of the same certificate gets the CA only after an APIService is ready.
-func (j *injector) precedesAny(m matcher, api caller, callers []caller) bool {
+func (j *injector) precedesAny(m matcher, api caller, sites []matchedSite, callers []caller) bool {
 	shares := func(other matchedSite) bool {
-		return slices.ContainsFunc(m.match(api), func(s matchedSite) bool { return s.certificate == other.certificate })
+		return slices.ContainsFunc(sites, func(s matchedSite) bool { return s.certificate == other.certificate })
 	}
 	return api.own && slices.ContainsFunc(callers, func(other caller) bool {
 		later := !other.own || j.plan.Steps[other.id].Phase > j.plan.Steps[api.id].Phase
